@@ -93,6 +93,16 @@ pub enum Field {
     ParentName,
     /// A file's text.
     Content,
+    /// The path below the scope that holds the entry, with no leading separator. Separators are
+    /// spelled as for [`Field::Path`].
+    RelativePath,
+}
+
+impl Field {
+    /// Whether its text has separators.
+    pub fn is_path(self) -> bool {
+        matches!(self, Field::Path | Field::RelativePath)
+    }
 }
 
 /// A test of text.
@@ -146,6 +156,20 @@ pub enum Piece {
     Deep,
     /// `**/`: any number of whole folders, none included.
     Folders,
+    /// `[a-z]`: one character, never a separator.
+    Class {
+        /// `[!a-z]`: the character is in none of the ranges.
+        negated: bool,
+        /// The first and last character of each range.
+        ranges: Vec<(char, char)>,
+    },
+}
+
+impl Piece {
+    /// Whether it is a wildcard for exactly one character.
+    pub fn is_one_character(&self) -> bool {
+        matches!(self, Piece::One | Piece::Class { .. })
+    }
 }
 
 /// Where one end of a match may lie.

@@ -100,6 +100,14 @@ impl Order {
 }
 
 impl Row {
+    /// The path below the scope.
+    pub fn relative_path(&self) -> &[u8] {
+        let path = self.path.as_bytes();
+        let Some(folders) = self.depth.checked_sub(1) else { return &[] };
+        let end_of_scope = memchr::memrchr_iter(RawPath::SEPARATOR, path).nth(folders as usize);
+        &path[end_of_scope.map_or(0, |separator| separator + 1)..]
+    }
+
     /// The extension as it is on disk; empty for a folder and for a name without a dot.
     pub fn extension(&self) -> &[u8] {
         extension(self.path.name()).filter(|_| !self.flags.is_folder()).unwrap_or_default()
@@ -113,10 +121,10 @@ fn collect_words<'a>(filter: &'a Filter, words: &mut Vec<&'a str>) {
             parts.iter().for_each(|part| collect_words(part, words));
         }
         Filter::Text(
-            field @ (Field::Name | Field::Stem | Field::Path),
+            field @ (Field::Name | Field::Stem | Field::Path | Field::RelativePath),
             Pattern { shape: Shape::Glob { pieces, .. }, .. },
         ) => {
-            let piece = if *field == Field::Path { pieces.last() } else { pieces.first() };
+            let piece = if field.is_path() { pieces.last() } else { pieces.first() };
             if let Some(Piece::Text(text)) = piece {
                 words.extend(text.rsplit('/').next().filter(|word| !word.is_empty()));
             }

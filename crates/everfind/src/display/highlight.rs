@@ -39,6 +39,10 @@ impl Highlighter {
         for term in &self.0 {
             let (start, text) = match term.field {
                 Field::Path => (0, path),
+                Field::RelativePath => {
+                    let start = relative_start(row);
+                    (start, &path[start..])
+                }
                 Field::Stem => (name_start, stem(name, row.flags.is_folder())),
                 _ => (name_start, name),
             };
@@ -48,12 +52,21 @@ impl Highlighter {
     }
 }
 
+/// Where the part below the scope starts. A file list's row may have another system's separators.
+fn relative_start(row: &Row) -> usize {
+    let path = row.path.as_bytes();
+    (0..row.depth)
+        .fold(path.len() + 1, |start, _| name_start(&path[..start.saturating_sub(1)]))
+        .min(path.len())
+}
+
 fn collect(filter: &Filter, terms: &mut Vec<Term>) {
     match filter {
         Filter::All(parts) | Filter::Any(parts) => parts.iter().for_each(|it| collect(it, terms)),
-        Filter::Text(field @ (Field::Name | Field::Stem | Field::Path), pattern)
-            if terms.len() < MAX_TERMS =>
-        {
+        Filter::Text(
+            field @ (Field::Name | Field::Stem | Field::Path | Field::RelativePath),
+            pattern,
+        ) if terms.len() < MAX_TERMS => {
             terms.extend(Term::new(*field, pattern));
         }
         _ => {}
@@ -78,7 +91,7 @@ impl Term {
                     fold(text.as_bytes(), folding, &mut folded);
                     source += &format!("({})", regex::escape(&folded.to_str_lossy()));
                 }
-                Piece::One => source += "[^/]",
+                Piece::One | Piece::Class { .. } => source += "[^/]",
                 Piece::Run => source += "[^/]*?",
                 Piece::Deep | Piece::Folders => source += ".*?",
             }
@@ -95,7 +108,7 @@ impl Term {
         let (mut folded, mut origins) = (Vec::new(), Vec::new());
         for (start, end, _) in text.grapheme_indices() {
             match &text[start..end] {
-                b"\\" if self.field == Field::Path => folded.push(b'/'),
+                b"\\" if self.field.is_path() => folded.push(b'/'),
                 letter => fold(letter, folding, &mut folded),
             }
             origins.resize(folded.len(), start..end);

@@ -173,6 +173,7 @@ fn text(row: &Row, field: Field) -> Option<&[u8]> {
         Field::Stem => Some(stem(name, is_folder)),
         Field::Extension => (!is_folder).then(|| row.extension()),
         Field::Path => Some(row.path.as_bytes()),
+        Field::RelativePath => Some(row.relative_path()),
         Field::ParentName => folder.rsplit(|byte| *byte == RawPath::SEPARATOR).next(),
         Field::Content => None,
     }

@@ -31,7 +31,9 @@ pub fn is_unknown_function(filter: &Filter) -> bool {
 
 /// The `foo:bar` that a pattern was made from. As text it could match nothing on Windows.
 pub fn unknown_function(field: Field, pattern: &Pattern) -> Option<String> {
-    let (Field::Name | Field::Path, Shape::Glob { pieces, .. }) = (field, &pattern.shape) else {
+    let (Field::Name | Field::Path | Field::RelativePath, Shape::Glob { pieces, .. }) =
+        (field, &pattern.shape)
+    else {
         return None;
     };
     let Piece::Text(first) = pieces.first()? else { return None };

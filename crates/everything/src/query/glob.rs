@@ -14,6 +14,7 @@ pub fn print(field: Field, pattern: &Pattern, dialect: &Dialect) -> Bounds {
         (Field::Extension, _) => return extension(pattern, dialect),
         (Field::Name, _) => ("", Cost::Name),
         (Field::Path, _) => ("path:", Cost::Path),
+        (Field::RelativePath, _) => return fragments(Field::Path, pattern, dialect),
         (Field::Content, _) => ("content:", Cost::Contents),
         (Field::Stem, Dialect::New) => ("stem:", Cost::Name),
         (Field::ParentName, Dialect::New) => ("parentname:", Cost::Name),
@@ -35,11 +36,11 @@ pub fn print_related(relation: Relation, pattern: &Pattern, dialect: &Dialect) -
 
 /// The pieces with Everything's wildcards and separators.
 pub fn spell(pieces: &[Piece], field: Field) -> String {
-    let is_path = field == Field::Path;
+    let is_path = field.is_path();
     let spelled = pieces.iter().map(|piece| match piece {
         Piece::Text(text) if is_path => text.replace('/', r"\"),
         Piece::Text(text) => text.clone(),
-        Piece::One => "?".into(),
+        Piece::One | Piece::Class { .. } => "?".into(),
         Piece::Deep if is_path => "**".into(),
         Piece::Run | Piece::Deep => "*".into(),
         Piece::Folders => r"**\".into(),
@@ -73,14 +74,17 @@ impl Term<'_> {
         if pieces.iter().filter(|piece| **piece == Piece::Folders).count() > MAX_OPTIONAL_FOLDERS {
             return fragments(self.field, self.pattern, self.dialect);
         }
-        Bounds::any(alternatives(start, pieces, self.field).into_iter().map(|(start, pieces)| {
+        let each = alternatives(start, pieces, self.field).into_iter().map(|(start, pieces)| {
             let (start, pieces, end) = trimmed(start, &pieces, end, self.field);
             if pieces.iter().all(|piece| matches!(piece, Piece::Text(_))) {
                 self.literal(start, &spell(pieces, self.field), end)
             } else {
                 self.wildcards(start, pieces, end)
             }
-        }))
+        });
+        // A class is sent as `?`.
+        let has_class = pieces.iter().any(|piece| matches!(piece, Piece::Class { .. }));
+        if has_class { Bounds::any(each).loosened() } else { Bounds::any(each) }
     }
 
     /// What Windows forbids in names would be a wildcard or a separator to Everything.

@@ -11,6 +11,7 @@ mod glob;
 mod numbers;
 mod places;
 mod quote;
+mod relative;
 #[cfg(test)]
 mod tests;
 
@@ -79,6 +80,7 @@ impl Printer {
             Filter::Not(inner) => !self.print(inner),
             Filter::Text(field, pattern) => match foreign::unknown_function(*field, pattern) {
                 Some(term) if self.passes_unknown_functions => foreign::print(&term),
+                _ if *field == Field::RelativePath => relative::print(pattern, self),
                 _ => glob::print(*field, pattern, &self.dialect),
             },
             Filter::Flags(flags) => Bounds::all(flags.iter().map(flag)),

@@ -1,4 +1,4 @@
-//! Terms on the whole path. No paths are stored: names pick folders, and a folder is a range.
+//! Terms on paths. No paths are stored: names pick folders, and a folder is a range.
 
 use bstr::ByteSlice;
 use everfind_query::{Anchor, Error, Field, Matcher, Pattern, RawPath, Scratch};
@@ -10,7 +10,8 @@ use super::view::View;
 /// So few paths are built and tested sooner than the folders are searched.
 const FEW: usize = 256;
 
-pub fn narrow(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(), Error> {
+pub fn narrow(view: &View, set: &mut Set, field: Field, matcher: &Matcher) -> Result<(), Error> {
+    let skipped = if field == Field::RelativePath { view.relative_start() } else { 0 };
     let needs = matcher.needs();
     if set.count() > FEW {
         if let Some((start, needle, Anchor::Free)) = matcher.plain()
@@ -18,18 +19,18 @@ pub fn narrow(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(), Error
             && needle.strip_suffix(b"/").unwrap_or(needle).ends_with(last)
         {
             let is_one_name = start == Anchor::Free && needle == last;
-            return narrow_to_holders(view, set, last, (!is_one_name).then_some(matcher));
+            return narrow_to_holders(view, set, skipped, last, (!is_one_name).then_some(matcher));
         }
         for literal in &needs.in_name {
             names::narrow(view, set, &containing(literal)?)?;
         }
         for literal in needs.literals.iter().filter(|literal| !needs.in_name.contains(literal)) {
             if literal.len() > 1 && set.count() > FEW {
-                narrow_to_holders(view, set, literal, None)?;
+                narrow_to_holders(view, set, skipped, literal, None)?;
             }
         }
     }
-    test_each(view, set, matcher, b"")?;
+    test_each(view, set, skipped, matcher, b"")?;
     matcher.check()
 }
 
@@ -40,15 +41,17 @@ fn containing(literal: &[u8]) -> Result<Matcher, Error> {
 
 /// Keeps the entries whose path contains a text that ends within a name holding `literal`, or with
 /// the separator after it. `whole` matches that text; without it, the text is `literal` itself.
+/// The first `skipped` bytes of a path do not count.
 fn narrow_to_holders(
     view: &View,
     set: &mut Set,
+    skipped: usize,
     literal: &[u8],
     whole: Option<&Matcher>,
 ) -> Result<(), Error> {
     let in_name = containing(literal)?;
     let above = [view.folder_path.as_bytes(), &[RawPath::SEPARATOR]].concat();
-    if whole.unwrap_or(&in_name).is_match(&above, &mut Scratch::default()) {
+    if whole.unwrap_or(&in_name).is_match(&above[skipped..], &mut Scratch::default()) {
         return Ok(());
     }
     let mut holders = view.folders();
@@ -57,19 +60,25 @@ fn narrow_to_holders(
     let mut folders = view.only_folders(&holders);
     if let Some(whole) = whole {
         holders.intersect(set);
-        test_each(view, &mut holders, whole, b"")?;
-        test_each(view, &mut folders, whole, &[RawPath::SEPARATOR])?;
+        test_each(view, &mut holders, skipped, whole, b"")?;
+        test_each(view, &mut folders, skipped, whole, &[RawPath::SEPARATOR])?;
     }
     holders.unite(&view.below(&folders));
     set.intersect(&holders);
     Ok(())
 }
 
-/// Keeps the entries whose path, with `tail` appended, matches.
-fn test_each(view: &View, set: &mut Set, matcher: &Matcher, tail: &[u8]) -> Result<(), Error> {
+/// Keeps the entries whose path matches, less its first `skipped` bytes and with `tail` appended.
+fn test_each(
+    view: &View,
+    set: &mut Set,
+    skipped: usize,
+    matcher: &Matcher,
+    tail: &[u8],
+) -> Result<(), Error> {
     let state = || (view.cursor(), Scratch::default(), Vec::new());
     view.retain(set, state, |(cursor, scratch, text), id| {
-        cursor.path(id).clone_into(text);
+        cursor.path(id)[skipped..].clone_into(text);
         text.extend_from_slice(tail);
         matcher.is_match(text, scratch)
     })

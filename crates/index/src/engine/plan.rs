@@ -18,7 +18,7 @@ pub enum Plan {
     Name(Matcher),
     Stem(Matcher),
     ParentName(Matcher),
-    Path(Matcher),
+    Path(Field, Matcher),
     Number(Property, RangeInclusive<i64>),
     Related(Relation, Box<Plan>),
 }
@@ -68,7 +68,7 @@ impl Plan {
                     Field::Name => Plan::Name(matcher),
                     Field::Stem => Plan::Stem(matcher),
                     Field::Extension => Plan::Extensions(vec![matcher]),
-                    Field::Path => Plan::Path(matcher),
+                    Field::Path | Field::RelativePath => Plan::Path(*field, matcher),
                     Field::ParentName => Plan::ParentName(matcher),
                     Field::Content => return Err(not_indexed()),
                 }
@@ -98,10 +98,10 @@ impl Plan {
             Plan::Extensions(_) => 2,
             Plan::Name(matcher) | Plan::Stem(matcher) if has_trigram(matcher) => 4,
             Plan::Number(Property::Size | Property::Modified, _) => 6,
-            Plan::Path(matcher) if matcher.plain().is_some() => 8,
+            Plan::Path(_, matcher) if matcher.plain().is_some() => 8,
             Plan::Name(_) | Plan::Stem(_) | Plan::ParentName(_) => 10,
             Plan::Number(..) => 12,
-            Plan::Path(_) => 14,
+            Plan::Path(..) => 14,
             Plan::Related(..) => 16,
         }
     }
@@ -127,7 +127,7 @@ impl Plan {
             Plan::Name(matcher) => names::narrow(view, set, matcher)?,
             Plan::Stem(matcher) => names::narrow_by_stem(view, set, matcher)?,
             Plan::ParentName(matcher) => relatives::narrow_by_parent_name(view, set, matcher)?,
-            Plan::Path(matcher) => paths::narrow(view, set, matcher)?,
+            Plan::Path(field, matcher) => paths::narrow(view, set, *field, matcher)?,
             Plan::Number(property, range) => {
                 columns::narrow_by_number(view, set, *property, range)?
             }

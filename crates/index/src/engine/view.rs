@@ -62,6 +62,14 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Where, in the path of any entry, the part below the scope starts.
+    pub fn relative_start(&self) -> usize {
+        match self.folder_path.below(self.scope).filter(|between| !between.is_empty()) {
+            Some(between) => self.folder_path.0.len() - between.len(),
+            None => self.folder_path.join(b"x").0.len() - 1,
+        }
+    }
+
     pub fn denied_bytes(&self) -> &HashMap<Id, u64> {
         self.denied_bytes.get_or_init(|| {
             self.sum_upwards(

@@ -48,20 +48,29 @@ impl Dice {
     }
 
     fn pattern(&mut self, field: Field) -> Pattern {
-        let anchors = [Anchor::Free, Anchor::Free, Anchor::Free, Anchor::Edge, Anchor::Word];
+        let anchors = [
+            Anchor::Free,
+            Anchor::Free,
+            Anchor::Free,
+            Anchor::Edge,
+            Anchor::Word,
+            Anchor::Component,
+        ];
         let text = |dice: &mut Dice| {
             let word = dice.pick(WORDS);
             Piece::Text(match (field, dice.below(4)) {
                 (Field::Extension, _) => dice.pick(&["rs", "RS", "gz", "1", "", "p"]).to_owned(),
-                (Field::Path, 0) => format!("{word}/"),
-                (Field::Path, 1) => format!("/{word}"),
+                (Field::Path | Field::RelativePath, 0) => format!("{word}/"),
+                (Field::Path | Field::RelativePath, 1) => format!("/{word}"),
                 (_, 2) => dice.pick(ENDINGS).to_owned(),
                 _ => word.to_owned(),
             })
         };
         let mut pieces = vec![text(self)];
         if self.below(3) == 0 {
-            pieces.push(self.pick(&[Piece::Run, Piece::One, Piece::Deep, Piece::Folders]));
+            let ranges = vec![self.pick(&[('a', 'm'), ('0', '9'), ('É', 'É'), ('.', '/')])];
+            let class = Piece::Class { negated: self.below(3) == 0, ranges };
+            pieces.push(self.pick(&[Piece::Run, Piece::One, Piece::Deep, Piece::Folders, class]));
             pieces.push(text(self));
         }
         let (start, end) = (self.pick(&anchors), self.pick(&anchors));
@@ -79,7 +88,17 @@ impl Dice {
         let inner = |dice: &mut Dice| dice.filter(nesting - 1);
         match self.below(if nesting == 0 { 8 } else { 13 }) {
             0..5 => {
-                let field = self.pick(&[Name, Name, Name, Path, Path, Stem, Extension, ParentName]);
+                let field = self.pick(&[
+                    Name,
+                    Name,
+                    Name,
+                    Path,
+                    RelativePath,
+                    RelativePath,
+                    Stem,
+                    Extension,
+                    ParentName,
+                ]);
                 Filter::Text(field, self.pattern(field))
             }
             5 => Filter::Flags(self.pick(&[Flags::FOLDER, Flags::IGNORED, Flags::LINK])),
@@ -310,6 +329,7 @@ fn judge(filter: &Filter, rows: &[Row]) -> Vec<bool> {
                     Field::Extension => row.extension(),
                     Field::Stem => stem(row.path.name(), row.flags.is_folder()),
                     Field::Path => row.path.as_bytes(),
+                    Field::RelativePath => row.relative_path(),
                     Field::ParentName => parent.name(),
                     _ => row.path.name(),
                 };

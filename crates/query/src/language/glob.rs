@@ -176,7 +176,7 @@ fn pieces(head: &str, text: &str, field: Field, wild: bool) -> Vec<Piece> {
 fn stays_in_a_name(piece: &Piece) -> bool {
     match piece {
         Piece::Text(text) => !text.contains('/'),
-        Piece::One | Piece::Run => true,
+        Piece::One | Piece::Run | Piece::Class { .. } => true,
         Piece::Deep | Piece::Folders => false,
     }
 }

@@ -1,11 +1,15 @@
 //! Reduces a glob to its simplest form: most are plain text, and the rest become a regex.
 
 use bstr::ByteSlice;
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 
+use super::fold::{Folding, fold};
 use crate::{Anchor, Piece};
 
 /// Keeps `ß` one character for `?`, though it folds to two. No name holds it.
 pub(super) const JOINER: u8 = 0;
+/// In a wider range of a class, characters are not folded one by one. No alphabet is that long.
+const MAX_FOLDED_RANGE: u32 = 512;
 
 /// A glob with the wildcards at its ends turned into anchors.
 pub(super) struct Glob<'a> {
@@ -51,9 +55,14 @@ impl<'a> Glob<'a> {
 
     /// A regex over text that went through `prepare`, in which [`JOINER`] binds the letters that
     /// one character folded to.
-    pub fn to_regex(&self, skip_punctuation: bool, prepare: impl Fn(&str) -> Vec<u8>) -> String {
+    pub fn to_regex(
+        &self,
+        skip_punctuation: bool,
+        folding: Folding,
+        prepare: impl Fn(&str) -> Vec<u8>,
+    ) -> String {
         let skipped = if skip_punctuation { "[[:punct:]]*" } else { "" };
-        let joined = if self.pieces.contains(&Piece::One) { r"\x00?" } else { "" };
+        let joined = if self.pieces.iter().any(Piece::is_one_character) { r"\x00?" } else { "" };
         let literal = |text: &str| {
             let text = prepare(text);
             let letters = text.chars().map(|c| regex::escape(c.encode_utf8(&mut [0; 4])));
@@ -74,10 +83,41 @@ impl<'a> Glob<'a> {
                 Piece::Run if self.is_path => "(?-u:[^/])*",
                 Piece::Run | Piece::Deep => "(?-u:.)*",
                 Piece::Folders => "(?:(?-u:.)*/)?",
+                Piece::Class { negated, ranges } => {
+                    &format!(r"{}(?:\x00.)*", class(*negated, ranges, folding))
+                }
             };
             regex.extend([part, skipped]);
         }
         regex.push_str(&boundary(self.end, "$"));
         regex
     }
+}
+
+/// What the first letter of a folded character must be, for that character to match a class.
+fn class(negated: bool, ranges: &[(char, char)], folding: Folding) -> Hir {
+    let only = |letter| ClassUnicodeRange::new(letter, letter);
+    let (mut members, mut folded) = (Vec::new(), Vec::new());
+    for &(first, last) in ranges {
+        // A shell that ignores case lowers the two ends, so `[a-Z]` is every letter.
+        let [first, last] =
+            [first, last].map(|end| if folding.case { end } else { end.to_ascii_lowercase() });
+        if first > last {
+            continue;
+        }
+        members.push(ClassUnicodeRange::new(first, last));
+        if u32::from(last) - u32::from(first) < MAX_FOLDED_RANGE {
+            members.extend((first.max('\u{80}')..=last).filter_map(|letter| {
+                folded.clear();
+                fold(letter.encode_utf8(&mut [0; 4]).as_bytes(), folding, &mut folded);
+                folded.chars().next().map(only)
+            }));
+        }
+    }
+    let mut class = ClassUnicode::new(members);
+    if negated {
+        class.negate();
+    }
+    class.difference(&ClassUnicode::new([only('/'), only(JOINER.into())]));
+    Hir::class(Class::Unicode(class))
 }

@@ -62,13 +62,13 @@ enum Strategy {
 impl Matcher {
     /// Compiles `pattern` for the text of `field`.
     pub fn new(field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
-        let is_path = field == Field::Path;
+        let is_path = field.is_path();
         let (form, strategy, needs) = match &pattern.shape {
             Shape::Glob { start, pieces, end, skip_punctuation } => {
                 let form = Form {
                     folding: Folding { case: pattern.case, diacritics: pattern.diacritics },
                     unify_separators: is_path,
-                    joiner: pieces.contains(&Piece::One).then_some(JOINER),
+                    joiner: pieces.iter().any(Piece::is_one_character).then_some(JOINER),
                 };
                 let glob = Glob::new(*start, pieces, *end, is_path);
                 let needs = Needs::of_glob(&glob, pattern.diacritics, *skip_punctuation);
@@ -171,7 +171,7 @@ impl Strategy {
                 Strategy::Literal { start: glob.start, finder, end: glob.end }
             }
             None => Strategy::Regex(
-                linear_regex(&glob.to_regex(skip_punctuation, prepare), true)
+                linear_regex(&glob.to_regex(skip_punctuation, form.folding, prepare), true)
                     .map_err(|_| PatternError("it has too many wildcards".to_owned()))?,
             ),
         })

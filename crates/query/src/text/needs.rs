@@ -36,7 +36,7 @@ impl Needs {
                     needs.require(text, diacritics, at_start);
                 }
                 Piece::Deep | Piece::Folders => needs.in_name.clear(),
-                Piece::One | Piece::Run => {}
+                Piece::One | Piece::Run | Piece::Class { .. } => {}
             }
         }
         if inherited || !glob.is_path {

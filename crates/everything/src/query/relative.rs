@@ -1,0 +1,72 @@
+//! Prints patterns on the path below the scope. Everything only tests whole paths.
+
+use bstr::ByteSlice;
+use everfind_query::{Anchor, Field, Folding, Pattern, Piece, Shape, fold};
+
+use super::{Bounds, Printer, glob, places};
+
+pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
+    let on_path = |shape, case| {
+        glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, &printer.dialect)
+    };
+    let (start, pieces, end) = match &pattern.shape {
+        Shape::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
+        Shape::Glob { start, pieces, end, .. } => (*start, pieces, *end),
+        Shape::Regex(regex) => {
+            let Some(regex) = unanchored(regex) else { return Bounds::UNKNOWN };
+            return on_path(Shape::Regex(regex.to_owned()), pattern.case).loosened();
+        }
+    };
+    let glob = |start, pieces| Shape::Glob { start, pieces, end, skip_punctuation: false };
+    if start != Anchor::Edge && !printer.scopes.iter().any(|scope| may_start_in(scope, pieces)) {
+        return on_path(pattern.shape.clone(), pattern.case);
+    }
+    if printer.scopes.is_empty() {
+        return on_path(glob(Anchor::Component, pieces.clone()), pattern.case).loosened();
+    }
+    let below = anchored(start, pieces);
+    let bounds = Bounds::any(printer.scopes.iter().map(|scope| {
+        let head = Piece::Text(scope.replace('\\', "/"));
+        let pieces = std::iter::once(head).chain(below.iter().cloned()).collect();
+        // Everything may spell the scope in another case.
+        let whole = on_path(glob(Anchor::Edge, pieces), false);
+        match printer.scopes.len() {
+            1 => whole,
+            // The glob would take `café\` for `cafe\`.
+            _ => Bounds::all([Bounds::exact(places::inside(scope)), whole]),
+        }
+    }));
+    if pattern.case || start == Anchor::Word { bounds.loosened() } else { bounds }
+}
+
+/// Whether a match in a whole path could begin within `scope`.
+fn may_start_in(scope: &str, pieces: &[Piece]) -> bool {
+    let Some(Piece::Text(text)) = pieces.first() else { return true };
+    let folded = |text: &str| {
+        let mut folded = Vec::new();
+        fold(text.as_bytes(), Folding::default(), &mut folded);
+        folded
+    };
+    folded(scope).contains_str(folded(text.split('/').next().unwrap_or_default()))
+}
+
+/// The glob with a wildcard for whatever may lie between the scope and its start.
+fn anchored(start: Anchor, pieces: &[Piece]) -> Vec<Piece> {
+    let (gap, rest) = match (start, pieces) {
+        (Anchor::Edge, _) => return pieces.to_vec(),
+        (_, [Piece::Run | Piece::Deep, rest @ ..]) => (Piece::Deep, rest),
+        (Anchor::Component, [Piece::Folders, rest @ ..] | rest) => (Piece::Folders, rest),
+        (_, [Piece::Folders, rest @ ..]) => return anchored(start, rest),
+        (_, rest) => (Piece::Deep, rest),
+    };
+    [&[gap], rest].concat()
+}
+
+/// A regex that matches a whole path wherever `regex` matches the end of it, if one is plain to see.
+fn unanchored(regex: &str) -> Option<&str> {
+    let rest = regex.strip_prefix('^').unwrap_or(regex);
+    let bare = rest.replace("[^", "");
+    let looks_back = ["^", r"\A", r"\G", "(?<"].iter().any(|sign| bare.contains(sign));
+    Some(rest)
+        .filter(|rest| !looks_back && !rest.is_empty() && !rest.starts_with(['*', '+', '?', '{']))
+}
