@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         rules.covering(&b"/src/lib/a.txt"[..].into());
     }
 
-    let options = Options { case, whole_word, match_path, diacritics, regex };
+    let options = Options { case, whole_word, match_path, diacritics, regex, ..Options::default() };
     let resolved = parse(&text, &options).and_then(|syntax| {
         let printed = syntax.to_string();
         match parse(&printed, &Options::default()) {

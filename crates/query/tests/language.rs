@@ -251,7 +251,7 @@ proptest! {
     #[test]
     fn what_is_printed_parses_to_the_same_tree(text in soup(), flags in any::<[bool; 6]>()) {
         let [case, whole_word, match_path, diacritics, ..] = flags;
-        let options = Options { case, whole_word, match_path, diacritics, regex: flags == [true; 6] };
+        let options = Options { case, whole_word, match_path, diacritics, regex: flags == [true; 6], ..Options::default() };
         if let Ok(syntax) = parse(&text, &options) {
             let printed = syntax.to_string();
             prop_assert_eq!(&parse(&printed, &Options::default()), &Ok(syntax.clone()), "{}", printed);

@@ -131,6 +131,9 @@ pub struct Question {
     /// The whole query is one regular expression
     #[arg(long)]
     pub regex: bool,
+    /// How to read paths, brackets and words such as OR
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub dialect: Dialect,
     #[command(flatten)]
     pub narrowing: Narrowing,
     /// Wait this long for a first index, then answer with what is known [default: until it is done]
@@ -142,6 +145,15 @@ pub struct Question {
     /// Make content: name its folder, and read no subfolder of a drive's root or a home folder
     #[arg(long, help_heading = "Limits")]
     pub guard_content: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum Dialect {
+    /// Relative paths start at the scope, globs are a shell's, and OR is an operator
+    #[default]
+    Everfind,
+    /// Path terms test the absolute path, and brackets and OR are text
+    Everything,
 }
 
 impl Question {

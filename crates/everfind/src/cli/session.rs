@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use everfind_query::Patience;
-use everfind_query::language::Options;
+use everfind_query::language::{Dialect, Options};
 
-use super::args::{Place, Question};
+use super::args::{self, Place, Question};
 use crate::file_list::FileList;
 use crate::service::{Failure, Policy, Request, Service};
 
@@ -37,13 +37,17 @@ impl Session {
     /// The request for every match of the question.
     pub fn request(&self, question: &Question) -> Result<Request, Failure> {
         let Question { case, whole_word, match_path, diacritics, regex, .. } = *question;
+        let dialect = match question.dialect {
+            args::Dialect::Everfind => Dialect::Everfind,
+            args::Dialect::Everything => Dialect::Everything,
+        };
         let patience = |wait| -> Result<Patience, Failure> {
             let checking = self.service.settings()?.limits.check_wait;
             Ok(Patience { indexing: Some(wait), checking })
         };
         Ok(Request {
             query: question.query.join(" "),
-            options: Options { case, whole_word, match_path, diacritics, regex },
+            options: Options { case, whole_word, match_path, diacritics, regex, dialect },
             scopes: self.scopes.clone(),
             conditions: question.narrowing.conditions()?,
             guard_content: question.guard_content,

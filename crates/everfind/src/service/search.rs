@@ -1,8 +1,9 @@
 //! The steps of a search, in their order.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use everfind_query::language;
+use everfind_query::language::{self, Dialect};
 use everfind_query::{Backend, Freshness, Grouping, Hits, Search, Sink, Stop};
 
 use super::advice::Advisor;
@@ -19,11 +20,14 @@ impl Service {
         stop: &Stop,
         sink: &mut dyn Sink,
     ) -> Result<Answer, Failure> {
+        let mut request = Cow::Borrowed(request);
         if self.is_mew() {
+            request.to_mut().options.dialect = Dialect::Everything;
             let scope = request.scopes.first().map(PathBuf::as_path);
             mew::guard::check(&request.query, &request.options, scope)
                 .map_err(Failure::TooBroad)?;
         }
+        let request = &*request;
         let settings = self.settings()?;
         let stop = &if self.policy.is_for_tools() {
             stop.within(settings.limits.timeout)

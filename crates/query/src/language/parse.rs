@@ -11,22 +11,7 @@ use std::ops::Range;
 use super::braces::{self, Letter};
 use super::keyword::Role;
 use super::limits::{MAX_NESTING, MAX_QUERY_BYTES, Size};
-use super::{Expr, Keyword, Modifiers, QueryError, Syntax, Term, escapes};
-
-/// Everything's search options. A modifier in the query overrides them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// As if each term had `case:`.
-    pub case: bool,
-    /// As if each term had `ww:`.
-    pub whole_word: bool,
-    /// As if each term had `path:`.
-    pub match_path: bool,
-    /// As if each term had `diacritics:`.
-    pub diacritics: bool,
-    /// The whole query is one regular expression.
-    pub regex: bool,
-}
+use super::{Expr, Keyword, Modifiers, Options, QueryError, Syntax, Term, escapes};
 
 /// Parses a query. Its values are checked later, by [`Syntax::resolve`].
 pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
