@@ -47,6 +47,22 @@ impl Home {
         self.settings.join("config.toml")
     }
 
+    /// Where a user who sets `XDG_CONFIG_HOME` may have put `config.toml` instead.
+    pub fn xdg_config_file(&self) -> Option<PathBuf> {
+        let folder = PathBuf::from(env::var_os("XDG_CONFIG_HOME")?);
+        let file = folder.join("everfind").join("config.toml");
+        // Whoever chose another folder on purpose knows that the usual file is passed over.
+        let is_chosen = self.settings == self.state
+            && (self.config_file().exists()
+                || env::home_dir().is_some_and(|user| user.join(".config") == folder));
+        (folder.is_absolute() && file != self.config_file() && !is_chosen).then_some(file)
+    }
+
+    /// The folders of the settings and of the state, which may be one.
+    pub fn folders(&self) -> [&Path; 2] {
+        [&self.settings, &self.state]
+    }
+
     /// The folder of all that everfind writes: the indexes, the socket, its locks and the log.
     pub fn state(&self) -> &Path {
         &self.state

@@ -16,6 +16,7 @@ mod status;
 mod transport;
 
 pub use connection::{Connection, Everything, Unreachable};
+pub use query::is_unknown_function;
 pub use settings::{Marker, Settings, Transport};
 pub use status::{Status, Version};
 #[cfg(windows)]

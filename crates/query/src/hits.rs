@@ -70,16 +70,29 @@ pub enum Caveat {
     Other(String, Freshness),
     /// The way to this indexed folder now leads through a link.
     Linked(RawPath),
+    /// The contents of some files were not searched.
+    Unread {
+        /// Why not.
+        reason: Unread,
+        /// How many files.
+        count: u64,
+        /// The first few.
+        examples: Vec<RawPath>,
+    },
 }
 
 impl Caveat {
     fn freshness(&self) -> Freshness {
         match self {
-            Caveat::Gap { .. } => Freshness::Live,
+            Caveat::Gap { .. }
+            | Caveat::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
+                Freshness::Live
+            }
             Caveat::Unchecked(..) | Caveat::Unplugged(..) => Freshness::Stale,
             Caveat::Indexing(_)
             | Caveat::Absent(_)
             | Caveat::Linked(_)
+            | Caveat::Unread { .. }
             | Caveat::Unresponsive(_)
             | Caveat::OutOfTime => Freshness::Partial,
             Caveat::Other(_, freshness) => *freshness,
@@ -96,6 +109,25 @@ pub enum Gap {
     Excluded,
     /// It is a pseudo filesystem, a folder of snapshots or a cloud placeholder.
     Skipped,
+}
+
+/// Why a file's contents were not searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Unread {
+    /// It is a PDF, an Office file or the like, whose bytes are not its text.
+    Document,
+    /// Its text is in an encoding other than UTF-8 and UTF-16, and could hold a match.
+    Encoding,
+    /// The pattern needs more of its text at once than may be held.
+    TooLarge,
+    /// Its data is in the cloud, and reading would download it.
+    Placeholder,
+    /// Reading it failed.
+    Failed,
+    /// A `private` rule covers it.
+    Private,
+    /// The caller may not read it, or it is no regular file.
+    Inaccessible,
 }
 
 /// One tally of a [`Grouping`](crate::Grouping).

@@ -18,7 +18,7 @@ pub use backend::{Backend, Error, Sink, Stop};
 pub use filetime::{from_filetime, to_filetime};
 pub use filter::{Anchor, Field, Filter, PathRule, Pattern, Piece, Property, Relation, Shape};
 pub use finish::finish;
-pub use hits::{Caveat, Freshness, Gap, Group, Hits, Spread};
+pub use hits::{Caveat, Freshness, Gap, Group, Hits, Spread, Unread};
 pub use order::Order;
 pub use row::{Flags, Micros, RawPath, Row};
 pub use search::{Dupes, Grouping, Page, Patience, Scope, Search, Sort, SortKey};

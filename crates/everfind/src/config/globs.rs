@@ -1,4 +1,4 @@
-//! Turns the globs of `deny` and `exclude` into rules, and refuses those that could be misread.
+//! Turns the globs of `deny`, `private` and `exclude` into rules, and refuses those that could be misread.
 
 use std::path::Path;
 
@@ -6,22 +6,6 @@ use everfind_query::PathRule;
 use everfind_query::language::Context;
 
 use crate::place::{resolved, typed_path};
-
-/// What is denied by default.
-pub const KEY_STORES: [&str; 12] = [
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".kube",
-    ".password-store",
-    ".netrc",
-    ".git-credentials",
-    ".config/gcloud",
-    ".docker/config.json",
-    ".local/share/keyrings",
-    "Library/Keychains",
-];
 
 /// The rules of a glob that its owner wrote, unless it could be misread.
 pub fn rules(glob: &str) -> Result<Vec<PathRule>, String> {

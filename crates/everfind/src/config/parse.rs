@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use toml_edit::{Document, Item, Value};
 
-use super::Config;
-use super::globs::{KEY_STORES, looks_like_several, rules};
+use super::globs::{looks_like_several, rules};
+use super::{Config, RuleList, defaults};
 use crate::place::typed_path;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "roots",
     "deny",
+    "private",
     "exclude",
     "max_limit",
     "reply_bytes",
@@ -44,7 +45,9 @@ pub fn parse(bytes: &[u8]) -> Result<Config, Slip> {
     }
     let document = Document::parse(&*text).map_err(|error| source.syntax_slip(&error))?;
 
-    let mut config = Config { key_stores: KEY_STORES.to_vec(), ..Config::default() };
+    let mut config = Config::default();
+    config.deny.defaults = defaults::KEY_STORES.to_vec();
+    config.private.defaults = defaults::private();
     let mut seen = Vec::new();
     for (written, item) in document.iter() {
         let span = document.key(written).and_then(|key| key.span());
@@ -68,6 +71,25 @@ fn known_key(written: &str) -> Result<&'static str, String> {
     })
 }
 
+/// Adds `glob` to the list or, after a `!`, lifts that one of the `defaults`.
+fn add_rule(list: &mut RuleList, defaults: &[&str], glob: &str) -> Result<(), String> {
+    let Some(lifted) = glob.strip_prefix('!') else {
+        return rules(glob).map(|rules| list.own.extend(rules));
+    };
+    let lifted = lifted.replace('\\', "/");
+    let lifted = lifted.trim().trim_start_matches("**/").trim_end_matches("/**");
+    let is_lifted =
+        |rule: &&str| lifted == "*" || rule.eq_ignore_ascii_case(lifted.trim_end_matches('/'));
+    if !defaults.iter().any(is_lifted) {
+        return Err(format!(
+            "`{glob}`: `!` lifts only a default rule, as `everfind status --json` lists them; \
+             '!*' lifts them all"
+        ));
+    }
+    list.defaults.retain(|rule| !is_lifted(rule));
+    Ok(())
+}
+
 /// The text of the file, to point into.
 struct Source<'a>(&'a str);
 
@@ -85,19 +107,14 @@ impl Source<'_> {
                 config.roots.push(path);
                 Ok(())
             })?,
-            "deny" if value.as_array().is_some_and(|list| list.is_empty()) => {
-                config.key_stores.clear()
+            "deny" => {
+                let all = defaults::KEY_STORES;
+                self.each(key, value, |glob| add_rule(&mut config.deny, &all, glob))?
             }
-            "deny" => self.each(key, value, |glob| {
-                match glob.strip_prefix('!') {
-                    None => config.deny.extend(rules(glob)?),
-                    Some(lifted) if KEY_STORES.contains(&lifted) => {
-                        config.key_stores.retain(|store| *store != lifted);
-                    }
-                    Some(_) => return Err(format!("`!` lifts only {}", KEY_STORES.join(", "))),
-                }
-                Ok(())
-            })?,
+            "private" => {
+                let all = defaults::private();
+                self.each(key, value, |glob| add_rule(&mut config.private, &all, glob))?
+            }
             "exclude" => self.each(key, value, |glob| {
                 if glob.starts_with('!') {
                     return Err(format!("`{glob}`: an exclude rule has no exceptions"));

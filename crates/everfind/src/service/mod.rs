@@ -10,6 +10,7 @@ mod mew;
 pub mod notes;
 mod plan;
 mod policy;
+mod private;
 mod request;
 mod rows;
 mod scope;
@@ -42,6 +43,7 @@ pub struct Service {
     config: ConfigFile,
     settings: Mutex<Option<Arc<Settings>>>,
     backends: Backends,
+    home: Home,
     list: Option<FileList>,
 }
 
@@ -61,9 +63,10 @@ impl Service {
         Ok(Service {
             policy,
             unscoped: if is_mew { Unscoped::Everything(Vec::new()) } else { Unscoped::Added },
-            config: ConfigFile::new(home.config_file()),
+            config: ConfigFile::new(home.clone()),
             settings: Mutex::new(None),
-            backends: Backends::new(home, is_mew),
+            backends: Backends::new(home.clone(), is_mew),
+            home,
             list: None,
         })
     }

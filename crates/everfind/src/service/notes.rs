@@ -4,7 +4,7 @@
 
 use std::path::MAIN_SEPARATOR;
 
-use everfind_query::{Caveat, Flags, Gap, Micros, RawPath, Row};
+use everfind_query::{Caveat, Flags, Gap, Micros, RawPath, Row, Unread};
 
 use super::Answer;
 use crate::escape::{clipped, printable};
@@ -35,9 +35,12 @@ fn caveat(caveat: &Caveat) -> String {
                 ),
             };
             let what = if *count == 1 { one } else { many };
-            let mut names: Vec<_> = examples.iter().take(3).map(name).collect();
-            names.extend((*count > names.len() as u64).then(|| "...".to_owned()));
-            format!("{count} {what}, so matches there are missing: {}", names.join(", "))
+            format!("{count} {what}, so matches there are missing: {}", sample(examples, *count))
+        }
+        Caveat::Unread { reason, count, examples } => {
+            let files = if *count == 1 { "file was" } else { "files were" };
+            let (why, names) = (unread(*reason), sample(examples, *count));
+            format!("{count} {files} not searched ({why}): {names}")
         }
         Caveat::Indexing(path) => format!(
             "{} is still being indexed, so matches may be missing; ask again shortly, or narrow the scope.",
@@ -68,6 +71,25 @@ fn caveat(caveat: &Caveat) -> String {
         }
         Caveat::Other(sentence, _) => printable(sentence.as_bytes()).into_owned(),
     }
+}
+
+fn unread(reason: Unread) -> &'static str {
+    match reason {
+        Unread::Document => "everfind cannot read the text of PDF and Office documents",
+        Unread::Encoding => "the text is neither UTF-8 nor UTF-16 with a byte order mark",
+        Unread::TooLarge => "too much text at once for this pattern; plain text has no such limit",
+        Unread::Placeholder => "stored in the cloud, and not downloaded",
+        Unread::Failed => "reading failed",
+        Unread::Private => "private by everfind's settings",
+        Unread::Inaccessible => "unreadable, or no regular file",
+    }
+}
+
+/// The first few of `count` paths.
+fn sample(examples: &[RawPath], count: u64) -> String {
+    let mut names: Vec<_> = examples.iter().take(3).map(|path| clipped(path.as_bytes())).collect();
+    names.extend((count > names.len() as u64).then(|| "...".to_owned()));
+    names.join(", ")
 }
 
 fn moment(time: Micros) -> String {

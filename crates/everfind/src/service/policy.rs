@@ -45,6 +45,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The `private` rules as written: the owner's, then the defaults.
+    pub fn private_rules(&self) -> Vec<&str> {
+        let own = self.config.private.own.iter().map(|rule| rule.written.as_str());
+        own.chain(self.config.private.defaults.iter().copied()).collect()
+    }
+
     /// Whether the policy confines searches to roots, and there are none.
     pub fn allows_nothing(&self) -> bool {
         self.roots.as_ref().is_some_and(|roots| roots.is_empty())
@@ -88,7 +94,7 @@ impl Policy {
             }
             Policy::Mew(mew, roots) => {
                 let mew = mew.as_ref().map_err(|fault| Failure::Configuration(fault.clone()))?;
-                ((!mew.unscoped).then(|| roots.clone()), config.deny.clone())
+                ((!mew.unscoped).then(|| roots.clone()), config.deny.own.clone())
             }
         };
         let deny =
@@ -100,6 +106,11 @@ impl Policy {
     /// Whether the caller is an agent, whose calls are bounded.
     pub fn is_for_tools(&self) -> bool {
         !matches!(self, Policy::User { .. })
+    }
+
+    /// Whether the `private` rules bind the caller.
+    pub fn keeps_private(&self) -> bool {
+        !matches!(self, Policy::User { denying: false, .. })
     }
 
     /// Whether sizes and dates may be shown.

@@ -3,9 +3,15 @@
 use std::ops::ControlFlow;
 
 use everfind_query::language::{Cost, Keyword};
-use everfind_query::{Backend, Error, Filter, Hits, Row, Search, Sink, Stop};
+use everfind_everything::is_unknown_function;
+use everfind_query::{Backend, Caveat, Error, Filter, Flags, Freshness, Hits, RawPath, Row};
+use everfind_query::{Search, Sink, Stop};
 
+use super::plan::narrowed;
+use super::private::Private;
+use super::scope::Scopes;
 use super::{Policy, Request, Service, Settings, disk, mew};
+use crate::place::Kind;
 
 impl Service {
     /// Gives the page's rows to `sink`. Returns the totals, and where the next page starts.
@@ -44,15 +50,23 @@ impl Service {
                 disk::search_list(index, search, stop, sink)
             });
         }
+        let scopes = self.scopes(settings, stop);
         if self.is_for_everything_to_read(search, stop)? {
-            return self.backends.search(search, stop, sink);
+            return self.ask_everything(search, &scopes, sink);
         }
-        let budget = self.policy.is_for_tools().then_some(settings.limits.disk_files);
-        disk::search(&self.backends, search, budget, stop, sink)
+        let access = disk::Access {
+            budget: self.policy.is_for_tools().then_some(settings.limits.disk_files),
+            private: match self.policy.keeps_private() && search.filter.reads_contents() {
+                true => self.private_files(search, &scopes)?,
+                false => Filter::NOTHING,
+            },
+            follow_link: &|link| follow_link(link, &scopes),
+        };
+        disk::search(&self.backends, search, &access, stop, sink)
     }
 
     /// Everything indexes times, and reads PDF and Office files. But under our own policy contents
-    /// are read only here, within the budget and through no link.
+    /// are read only here, within the budget and through no link that leaves the roots.
     fn is_for_everything_to_read(&self, search: &Search, stop: &Stop) -> Result<bool, Error> {
         if matches!(self.policy, Policy::Own(_)) {
             if search.filter.contains(&is_foreign_content) {
@@ -62,8 +76,73 @@ impl Service {
                 return Ok(false);
             }
         }
-        Ok(search.reads_disk() && self.backends.everything_answers(search, stop)?)
+        let may_read = search.reads_disk() || may_open_files(search);
+        Ok(may_read && self.backends.everything_answers(search, stop)?)
     }
+
+    /// Has Everything read the files, less the private ones and the links that may lead to them.
+    fn ask_everything(
+        &self,
+        search: &Search,
+        scopes: &Scopes,
+        sink: &mut dyn Sink,
+    ) -> Result<Hits, Error> {
+        if !self.policy.keeps_private() || !may_open_files(search) {
+            return self.backends.search(search, scopes.stop, sink);
+        }
+        let opens_relatives = |part: &Filter| {
+            matches!(part, Filter::Related(_, inner)
+                if inner.contains(&|it| is_foreign_content(it) || is_unknown_function(it)))
+        };
+        if search.filter.contains(&opens_relatives) {
+            let reason = "`child:`, `descendant:` and `sibling:` cannot test the contents of files";
+            return Err(Error::Unsupported(reason.into()));
+        }
+        let readable = [!self.private_files(search, scopes)?, !Filter::Flags(Flags::LINK)];
+        let search = Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
+        let mut hits = self.backends.search(&search, scopes.stop, sink)?;
+        if hits.total == 0 {
+            let note = "Links and private files, such as .env, were not searched.";
+            hits.add(Caveat::Other(note.into(), Freshness::Live));
+        }
+        Ok(hits)
+    }
+
+    /// Matches the files whose contents `search` must not test.
+    fn private_files(&self, search: &Search, scopes: &Scopes) -> Result<Filter, Error> {
+        let mut private = Private::new(&scopes.settings.config, &self.home, &scopes.root_paths())?;
+        let links = Search {
+            scopes: search.scopes.clone(),
+            denied: search.denied.clone(),
+            excluded: search.excluded.clone(),
+            filter: private.links(),
+            patience: search.patience,
+            ..Search::default()
+        };
+        let mut rows = Vec::<Row>::new();
+        self.backends.search(&links, scopes.stop, &mut rows)?;
+        rows.iter().for_each(|link| private.add_target_of(&link.path.to_path()));
+        Ok(private.filter())
+    }
+}
+
+/// The file that a link leads to and a folder that holds it, if the caller may see that file.
+fn follow_link(link: &RawPath, scopes: &Scopes) -> Option<(RawPath, RawPath)> {
+    let target = scopes.admit(&link.to_path()).ok().filter(|it| it.kind == Kind::File)?.path;
+    // These hold the environment of processes, and files that reading empties.
+    if cfg!(unix) && (target.starts_with("/proc") || target.starts_with("/sys")) {
+        return None;
+    }
+    let folder = scopes.root_of(&target).or_else(|| Some(target.parent()?.to_owned()))?;
+    Some((folder.as_path().into(), target.as_path().into()))
+}
+
+/// Whether Everything may open files to answer. It has functions that we do not know, such as
+/// `sha256:`, and gets those unless there are deny rules.
+fn may_open_files(search: &Search) -> bool {
+    search.filter.reads_contents()
+        || search.filter.contains(&is_foreign_content)
+        || (search.denied.is_empty() && search.filter.contains(&is_unknown_function))
 }
 
 /// Whether this is `ansicontent:` or one of its kin.

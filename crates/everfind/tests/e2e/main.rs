@@ -20,6 +20,7 @@ mod mew;
 mod mew_guard;
 mod model;
 mod policy;
+mod private;
 mod programs;
 #[cfg(unix)]
 mod terminal;

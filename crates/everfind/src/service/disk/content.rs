@@ -1,19 +1,21 @@
 //! Looks for one pattern in a file, with ripgrep's searcher: UTF-8, or UTF-16 with a BOM.
 //!
-//! As in Everything, a pattern sees the whole text, so `^` is the start of the file. Patterns that
-//! cannot tell the difference get it a block of lines at a time, and stop at the first match.
+//! A pattern sees the whole text, so it can span lines. Patterns that cannot tell the difference
+//! get it a block of lines at a time, and stop at the first match.
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
-use everfind_query::{Anchor, Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop};
+use everfind_query::{Anchor, Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop, Unread};
 use grep_matcher::{LineTerminator, Match, NoCaptures, NoError};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, SinkMatch};
 
+use super::format;
+
 /// The most text that one thread holds: a line, or the file if the pattern spans lines.
-pub const MAX_TEXT_BYTES: usize = 64 << 20;
+const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// Read at once from the start of a file. The searcher would ask for three bytes, to look for a BOM.
 const HEAD: usize = 16 << 10;
@@ -24,6 +26,7 @@ pub struct Content {
     /// Stands in for `matcher` on a regex without look-around or back-references.
     regex: Option<RegexMatcher>,
     within_lines: bool,
+    is_ascii: bool,
 }
 
 /// One thread's buffers.
@@ -56,25 +59,69 @@ impl Content {
                 (None, is_plain && ![start, end].contains(&&Anchor::Edge))
             }
         };
-        Ok(Content { matcher, regex, within_lines })
+        let is_ascii = match &pattern.shape {
+            Shape::Regex(text) => {
+                text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
+            }
+            Shape::Glob { pieces, .. } => {
+                pieces.iter().all(|piece| !matches!(piece, Piece::Text(text) if !text.is_ascii()))
+            }
+        };
+        Ok(Content { matcher, regex, within_lines, is_ascii })
     }
 
-    /// Whether the rest of `file` matches.
-    pub fn is_in(&self, file: &File, reader: &mut Reader, stop: &Stop) -> io::Result<bool> {
+    /// Whether `file`, which is at its start and is called `name`, matches.
+    pub fn is_in(
+        &self,
+        (mut file, name): (&File, &[u8]),
+        reader: &mut Reader,
+        stop: &Stop,
+    ) -> Result<bool, Unread> {
         let Reader { searcher, scratch, head } = reader;
+        let mut rest = Source::new(file, stop);
+        let length = rest.read(head).map_err(|_| Unread::Failed)?;
+        let head = &head[..length];
+        if format::is_document(name, head) {
+            return Err(Unread::Document);
+        } else if head.is_empty() {
+            return Ok(self.matcher.is_match(b"", scratch.get_mut()));
+        } else if self.search(head.chain(&mut rest), searcher, scratch)? {
+            return Ok(true);
+        } else if format::is_wide_text(head) {
+            return Err(Unread::Encoding);
+        } else if !rest.encoding.is_legacy_text() {
+            return Ok(false);
+        }
+        // All legacy encodings agree on ASCII, but `cafe` and `caf.` also match a Latin-1 `café`.
+        file.rewind().map_err(|_| Unread::Failed)?;
+        let latin = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::WINDOWS_1252))
+            .build(Source::new(file, stop));
+        let could_match = !self.is_ascii || self.search(latin, searcher, scratch)?;
+        if could_match { Err(Unread::Encoding) } else { Ok(false) }
+    }
+
+    fn search(
+        &self,
+        text: impl Read,
+        searcher: &mut Searcher,
+        scratch: &RefCell<Scratch>,
+    ) -> Result<bool, Unread> {
         // Breaking lines at NUL keeps a binary file from being one endless line.
         searcher.set_binary_detection(match self.within_lines {
             true => BinaryDetection::convert(0),
             false => BinaryDetection::none(),
         });
-        let mut rest = Source { file, stop, has_ended: false };
-        let length = rest.read(head)?;
-        let (mut source, mut found) = (head[..length].chain(rest), Found(false));
-        match &self.regex {
-            Some(regex) => searcher.search_reader(regex, &mut source, &mut found)?,
-            None => searcher.search_reader(Folded(self, scratch), &mut source, &mut found)?,
-        }
-        Ok(found.0 || (length == 0 && self.matcher.is_match(b"", scratch.get_mut())))
+        let mut found = Found(false);
+        let searched = match &self.regex {
+            Some(regex) => searcher.search_reader(regex, text, &mut found),
+            None => searcher.search_reader(Folded(self, scratch), text, &mut found),
+        };
+        // The searcher's only error of its own is that it ran into its limit.
+        searched.map(|()| found.0).map_err(|error| match error.raw_os_error() {
+            Some(_) => Unread::Failed,
+            None => Unread::TooLarge,
+        })
     }
 
     pub fn check(&self) -> Result<(), Error> {
@@ -87,6 +134,13 @@ struct Source<'a> {
     file: &'a File,
     stop: &'a Stop,
     has_ended: bool,
+    encoding: format::EncodingCheck,
+}
+
+impl<'a> Source<'a> {
+    fn new(file: &'a File, stop: &'a Stop) -> Source<'a> {
+        Source { file, stop, has_ended: false, encoding: Default::default() }
+    }
 }
 
 impl Read for Source<'_> {
@@ -94,6 +148,7 @@ impl Read for Source<'_> {
         self.stop.check().map_err(io::Error::other)?;
         let length = if self.has_ended { 0 } else { self.file.read(buffer)? };
         self.has_ended |= length == 0 && !buffer.is_empty();
+        self.encoding.read(&buffer[..length]);
         Ok(length)
     }
 }

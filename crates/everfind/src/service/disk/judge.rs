@@ -1,20 +1,30 @@
 //! Decides one candidate, from its contents and its times.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io::{ErrorKind, Seek};
 use std::time::SystemTime;
 
 use everfind_live::Opener;
 use everfind_query::{Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey, Stop};
+use everfind_query::Unread;
 use parking_lot::Mutex;
 
 use super::condition::Condition;
 use super::content::Reader;
+use crate::service::private::PathTest;
+
+/// A row that the backend could not rule out.
+pub struct Candidate {
+    pub row: Row,
+    /// For a link that the caller may follow: a folder that it may read, and the file below it.
+    pub target: Option<(RawPath, RawPath)>,
+}
 
 pub struct Judge {
     pub condition: Condition,
     pub stop: Stop,
     scopes: Vec<Scope>,
+    private: PathTest,
     needs_created: bool,
     needs_accessed: bool,
     /// One for each thread. They can grow large, so they end with the search.
@@ -27,19 +37,20 @@ pub struct Verdict {
     /// `None` where the disk did not say.
     pub matches: Option<bool>,
     /// Whether its contents could be read, if they were needed.
-    pub read: Option<bool>,
+    pub read: Option<Result<(), Unread>>,
     pub undated: bool,
     pub stopped: bool,
 }
 
 impl Judge {
-    pub fn new(condition: Condition, search: &Search, stop: &Stop, threads: usize) -> Judge {
+    pub fn new(condition: Condition, private: PathTest, search: &Search, stop: &Stop, threads: usize) -> Judge {
         let needs = |key, wanted| {
             let is_wanted = |f: &Filter| matches!(f, Filter::Number(given, _) if *given == wanted);
             search.sort.key == key || search.filter.contains(&is_wanted)
         };
         Judge {
             condition,
+            private,
             scopes: search.scopes.clone(),
             stop: stop.clone(),
             needs_created: needs(SortKey::Created, Property::Created),
@@ -54,10 +65,11 @@ impl Judge {
             opens = true;
             None
         });
-        opens
+        opens && !self.private.matches(&row.path)
     }
 
-    pub fn verdict(&self, row: &Row) -> Verdict {
+    pub fn verdict(&self, candidate: &Candidate) -> Verdict {
+        let row = &candidate.row;
         let stopped = Verdict { stopped: true, ..Verdict::default() };
         if self.stop.check().is_err() {
             return stopped;
@@ -66,17 +78,20 @@ impl Judge {
         let (mut file, mut read) = (None, None);
         let matches = self.condition.decide(row, &mut |content| {
             let is_first_look = file.is_none();
-            let found =
-                file.get_or_insert_with(|| self.open(row, opener)).as_mut().and_then(|file| {
-                    if !is_first_look {
-                        file.rewind().ok()?;
-                    }
-                    content.is_in(file, reader, &self.stop).ok()
-                });
-            read = Some(found.is_some() && read != Some(false));
-            found
+            let file = file.get_or_insert_with(|| self.open(candidate, opener)).as_mut();
+            let found = file.map_err(|unread| *unread).and_then(|(file, name)| {
+                if !is_first_look {
+                    file.rewind().map_err(|_| Unread::Failed)?;
+                }
+                content.is_in((file, name), reader, &self.stop)
+            });
+            read = Some(read.unwrap_or(Ok(())).and(found.map(drop)));
+            found.ok()
         });
-        if read == Some(false) && self.stop.check().is_err() {
+        if matches.is_some() {
+            // Another term decided, so nothing is missing.
+            read = read.map(|_| Ok(()));
+        } else if read.is_some() && self.stop.check().is_err() {
             return stopped;
         }
         Verdict { matches, read, undated: self.lacks_times(row), stopped: false }
@@ -87,19 +102,33 @@ impl Judge {
             || (self.needs_accessed && row.accessed.is_none())
     }
 
-    fn open(&self, row: &Row, opener: &mut Opener) -> Option<File> {
-        // Opening a cloud placeholder would download it.
-        if row.flags.contains(Flags::OFFLINE) {
-            return None;
+    /// The file, and its own name.
+    fn open<'a>(
+        &self,
+        Candidate { row, target }: &'a Candidate,
+        opener: &mut Opener,
+    ) -> Result<(File, &'a [u8]), Unread> {
+        let path = target.as_ref().map_or(&row.path, |(_, file)| file);
+        if self.private.matches(&row.path) || (target.is_some() && self.private.matches(path)) {
+            return Err(Unread::Private);
+        } else if row.flags.contains(Flags::OFFLINE) {
+            return Err(Unread::Placeholder);
         }
-        let mut scopes = self.scopes.iter();
-        let within =
-            scopes.find_map(|scope| Some((scope.path.as_bytes(), row.path.below(&scope.path)?)));
-        let (root, relative) = within.unwrap_or_else(|| {
-            let path = row.path.as_bytes();
-            path.split_at(path.len() - row.path.name().len())
-        });
-        opener.open(&RawPath::from(root).to_path(), relative).ok()
+        let folders = target.iter().map(|(folder, _)| folder);
+        let mut folders = folders.chain(self.scopes.iter().map(|scope| &scope.path));
+        let within = folders.find_map(|folder| Some((folder.as_bytes(), path.below(folder)?)));
+        let (root, relative) =
+            within.unwrap_or_else(|| path.as_bytes().split_at(path.0.len() - path.name().len()));
+        match opener.open(&RawPath::from(root).to_path(), relative) {
+            Ok(file) => Ok((file, path.name())),
+            Err(error) => Err(match error.kind() {
+                ErrorKind::PermissionDenied
+                | ErrorKind::InvalidInput
+                | ErrorKind::NotFound
+                | ErrorKind::NotADirectory => Unread::Inaccessible,
+                _ => Unread::Failed,
+            }),
+        }
     }
 }
 

@@ -5,28 +5,40 @@
 
 mod condition;
 mod content;
+mod format;
 mod judge;
 mod mounts;
 mod sieve;
 
 use everfind_query::{Backend, Caveat, Dupes, Error, Filter, Hits, Page, Row, Search, Sink};
-use everfind_query::{Field, Flags, Sort, SortKey, Stop, finish};
+use everfind_query::{Field, Flags, RawPath, Sort, SortKey, Stop, finish};
 
 use condition::Condition;
 pub use judge::add_times;
 pub use mounts::Mounts;
 use sieve::Sieve;
 
-/// Answers `search` with `backend`, and with the disk where it must. `budget` is the most files
-/// whose contents are read; past it, or past the deadline, the answer is marked as partial.
+/// Which files the caller may have read.
+pub struct Access<'a> {
+    /// The most files; past that, the answer is marked as partial.
+    pub budget: Option<u64>,
+    /// Matches those that must not be read.
+    pub private: Filter,
+    /// Where a link leads, if that is a file which the caller may see: a folder that holds it, and
+    /// its path.
+    pub follow_link: &'a dyn Fn(&RawPath) -> Option<(RawPath, RawPath)>,
+}
+
+/// Answers `search` with `backend`, and with the disk where it must. Past the deadline, the answer
+/// is marked as partial.
 pub fn search(
     backend: &dyn Backend,
     search: &Search,
-    budget: Option<u64>,
+    access: &Access,
     stop: &Stop,
     sink: &mut dyn Sink,
 ) -> Result<Hits, Error> {
-    sift(backend, search, budget, true, stop, sink)
+    sift(backend, search, Some(access), stop, sink)
 }
 
 /// The same for a list of files that are elsewhere: its rows' own times count, and no file is opened.
@@ -39,14 +51,13 @@ pub fn search_list(
     if reads_contents(&search.filter) {
         return Err(Error::Unsupported("a file list holds no contents; drop `content:`".into()));
     }
-    sift(list, search, None, false, stop, sink)
+    sift(list, search, None, stop, sink)
 }
 
 fn sift(
     backend: &dyn Backend,
     search: &Search,
-    budget: Option<u64>,
-    is_on_disk: bool,
+    access: Option<&Access>,
     stop: &Stop,
     sink: &mut dyn Sink,
 ) -> Result<Hits, Error> {
@@ -80,7 +91,7 @@ fn sift(
         Ok(rows.into_iter().map(|row| row.path).collect())
     })?;
 
-    let mut sieve = Sieve::new(condition, search, budget, is_on_disk, stop, sink)?;
+    let mut sieve = Sieve::new(condition, search, access, stop, sink)?;
     let mut out_of_time = false;
     match backend.search(&candidates, stop, &mut sieve) {
         Ok(hits) => asked.push(hits),
@@ -147,7 +158,8 @@ mod tests {
         let needle = Pattern::literal(Anchor::Free, "needle", Anchor::Free);
         let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
         let mut found = Vec::new();
-        search(&Candidates(rows.into()), &asked, None, stop, &mut found).map(|hits| (found, hits))
+        let access = Access { budget: None, private: Filter::NOTHING, follow_link: &|_| None };
+        search(&Candidates(rows.into()), &asked, &access, stop, &mut found).map(|hits| (found, hits))
     }
 
     #[test]
@@ -155,6 +167,7 @@ mod tests {
         let (rows, hits) = find_needle(&Stop::default()).unwrap();
         assert_eq!(rows.iter().map(|row| row.path.name()).collect::<Vec<_>>(), [b"local"]);
         assert!(format!("{:?}", hits.caveats).contains("1 file and passed over 1"), "{hits:?}");
+        assert_eq!(hits.freshness, everfind_query::Freshness::Partial);
     }
 
     #[test]

@@ -2,29 +2,35 @@
 //!
 //! Each search has threads of its own for this, and leaves them behind if a read outlasts it.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
-use everfind_query::{Caveat, Error, Freshness, Row, Search, Sink, Stop};
+use everfind_query::{Caveat, Error, Filter, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::Access;
 use super::condition::Condition;
-use super::content::MAX_TEXT_BYTES;
-use super::judge::{Judge, add_times};
+use super::judge::{Candidate, Judge, add_times};
 use super::mounts::Mounts;
 use crate::child;
+use crate::service::private::PathTest;
 
 /// Enough candidates to keep every core busy.
 const BATCH: usize = 4096;
+/// Unread files that a note names.
+const EXAMPLES: usize = 3;
 
 pub struct Sieve<'a> {
     work: Arc<Work>,
     threads: ThreadPool,
     mounts: Option<Mounts<'a>>,
+    /// `None` if no file is opened.
+    access: Option<&'a Access<'a>>,
     progress: &'a mut dyn Sink,
-    waiting: Vec<Row>,
+    waiting: Vec<Candidate>,
     pub has_begun: bool,
 }
 
@@ -40,7 +46,8 @@ struct Work {
 struct Tally {
     kept: Vec<Row>,
     read: u64,
-    passed_over: u64,
+    /// For each reason, how many files, and the first few in path order.
+    unread: BTreeMap<Unread, (u64, Vec<RawPath>)>,
     undated: u64,
     over_budget: bool,
     out_of_time: bool,
@@ -52,19 +59,21 @@ impl<'a> Sieve<'a> {
     pub fn new(
         condition: Condition,
         search: &Search,
-        budget: Option<u64>,
-        is_on_disk: bool,
+        access: Option<&'a Access<'a>>,
         stop: &'a Stop,
         progress: &'a mut dyn Sink,
     ) -> Result<Sieve<'a>, Error> {
         let threads = ThreadPoolBuilder::new().panic_handler(drop).build();
         let threads =
             threads.map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
-        let judge = Judge::new(condition, search, stop, threads.current_num_threads());
+        let (is_on_disk, budget) = (access.is_some(), access.and_then(|access| access.budget));
+        let private = PathTest::new(access.map_or(&Filter::NOTHING, |access| &access.private))?;
+        let judge = Judge::new(condition, private, search, stop, threads.current_num_threads());
         Ok(Sieve {
             work: Arc::new(Work { judge, budget, is_on_disk, tally: Mutex::default() }),
             threads,
             mounts: is_on_disk.then(|| Mounts::new(stop)),
+            access: access.filter(|_| search.filter.reads_contents()),
             progress,
             waiting: Vec::new(),
             has_begun: false,
@@ -112,7 +121,9 @@ impl Sink for Sieve<'_> {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
         self.has_begun = true;
         if self.mounts.as_mut().is_none_or(|mounts| mounts.can_touch(&row.path)) {
-            self.waiting.push(row.clone());
+            let access = self.access.filter(|_| row.flags.contains(Flags::LINK));
+            let target = access.and_then(|access| (access.follow_link)(&row.path));
+            self.waiting.push(Candidate { row: row.clone(), target });
         }
         if self.waiting.len() == BATCH { self.sift() } else { ControlFlow::Continue(()) }
     }
@@ -123,50 +134,65 @@ impl Sink for Sieve<'_> {
 }
 
 impl Work {
-    fn sift(&self, mut rows: Vec<Row>) {
+    fn sift(&self, mut rows: Vec<Candidate>) {
         let judge = &self.judge;
         // Times come first, as reading a file may change when it was accessed.
-        let undated = rows.par_iter_mut().filter(|row| self.is_on_disk && judge.lacks_times(row));
+        let undated = rows.par_iter_mut().map(|candidate| &mut candidate.row);
+        let undated = undated.filter(|row| self.is_on_disk && judge.lacks_times(row));
         undated.filter(|_| judge.stop.check().is_ok()).for_each(add_times);
         if let Some(budget) = self.budget {
             let mut tally = self.tally.lock();
-            let mut left = budget.saturating_sub(tally.read + tally.passed_over);
-            let beyond = rows.iter().position(|row| {
-                let opens = judge.may_open(row);
+            let private = tally.unread.get(&Unread::Private).map_or(0, |(count, _)| *count);
+            let mut left = budget.saturating_sub(tally.read + tally.passed_over() - private);
+            let is_enough = left >= rows.len() as u64;
+            let beyond = rows.iter().position(|candidate| {
+                let opens = !is_enough && judge.may_open(&candidate.row);
                 left.checked_sub(opens.into()).map(|rest| left = rest).is_none()
             });
             tally.over_budget |= beyond.is_some();
             rows.truncate(beyond.unwrap_or(rows.len()));
         }
         // The files of one folder are opened quickest one after another.
-        rows.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        rows.par_sort_unstable_by(|a, b| a.row.path.cmp(&b.row.path));
         // Files differ so much in size that each is a task of its own.
-        rows.into_par_iter().with_max_len(1).for_each(|row| {
-            let verdict = judge.verdict(&row);
+        rows.into_par_iter().with_max_len(1).for_each(|candidate| {
+            let verdict = judge.verdict(&candidate);
             let mut tally = self.tally.lock();
             tally.out_of_time |= verdict.stopped;
-            tally.read += u64::from(verdict.read == Some(true));
-            tally.passed_over += u64::from(verdict.read == Some(false));
+            match verdict.read {
+                Some(Ok(())) => tally.read += 1,
+                Some(Err(reason)) => tally.pass_over(reason, &candidate.row.path),
+                None => {}
+            }
             tally.undated += u64::from(verdict.undated);
-            tally.kept.extend((verdict.matches == Some(true)).then_some(row));
+            tally.kept.extend((verdict.matches == Some(true)).then_some(candidate.row));
         });
     }
 }
 
 impl Tally {
+    fn pass_over(&mut self, reason: Unread, path: &RawPath) {
+        let (count, examples) = self.unread.entry(reason).or_default();
+        *count += 1;
+        let place = examples.partition_point(|example| example < path);
+        if place < EXAMPLES {
+            examples.insert(place, path.clone());
+            examples.truncate(EXAMPLES);
+        }
+    }
+
+    fn passed_over(&self) -> u64 {
+        self.unread.values().map(|(count, _)| count).sum()
+    }
+
     fn caveats(&self) -> Vec<Caveat> {
-        let Tally { read, passed_over, undated, .. } = *self;
+        let (read, passed_over, undated) = (self.read, self.passed_over(), self.undated);
         let files = if read == 1 { "file" } else { "files" };
-        let why = format!(
-            " (unreadable, links, special files, cloud placeholders, or over {} MB of text at once)",
-            MAX_TEXT_BYTES >> 20
-        );
-        let why = if passed_over > 0 { why.as_str() } else { "" };
         let sentences = [
             (
                 read + passed_over > 0,
                 Freshness::Live,
-                format!("Read the contents of {read} {files} and passed over {passed_over}{why}."),
+                format!("Read the contents of {read} {files} and passed over {passed_over}."),
             ),
             (
                 undated > 0,
@@ -185,6 +211,9 @@ impl Tally {
         ];
         let said = sentences.into_iter().filter(|(applies, ..)| *applies);
         let said = said.map(|(_, freshness, sentence)| Caveat::Other(sentence, freshness));
-        said.chain(self.out_of_time.then_some(Caveat::OutOfTime)).collect()
+        let unread = self.unread.clone().into_iter();
+        let unread =
+            unread.map(|(reason, (count, examples))| Caveat::Unread { reason, count, examples });
+        said.chain(self.out_of_time.then_some(Caveat::OutOfTime)).chain(unread).collect()
     }
 }

@@ -88,21 +88,57 @@ fn a_file_too_large_to_hold_is_counted_and_is_neither_a_match_nor_a_miss() {
     let answer = tree.search("!endwith:content:x");
     assert_eq!(answer.paths(), ["small"]);
     assert!(answer.notes().contains("1 file and passed over 1"), "{answer:?}");
+    assert_eq!(answer.freshness(), "partial");
 }
 
 #[cfg(unix)]
 #[test]
-fn links_and_special_files_are_never_read() {
+fn a_link_is_read_where_the_caller_may_read_its_target() {
     let tree = Tree::new();
-    tree.write(tree.outside("elsewhere/secret"), "needle");
+    tree.write(tree.outside("elsewhere/notes"), "needle");
     tree.write("real", "needle");
-    tree.symlink(tree.outside("elsewhere/secret"), "link");
+    tree.write("denied", "needle");
+    tree.symlink("real", "inner-link");
+    tree.symlink("denied", "denied-link");
+    tree.symlink(tree.outside("elsewhere/notes"), "outer-link");
     tree.symlink(tree.outside("elsewhere"), "folder-link");
     tree.program("mkfifo").arg("pipe").run().success();
+    tree.configure("deny = ['denied']");
 
     let answer = tree.search("content:needle");
-    assert_eq!(answer.paths(), ["real"]);
-    assert!(answer.notes().contains("1 file and passed over 3"), "{answer:?}");
+    assert_eq!(answer.paths(), ["denied", "denied-link", "inner-link", "outer-link", "real"]);
+    assert!(answer.notes().contains("5 files and passed over 2"), "{answer:?}");
+    assert!(answer.is_complete());
+    assert_eq!(tree.mcp().find("content:needle").sorted_paths(), ["inner-link", "real"]);
+}
+
+#[test]
+fn a_file_whose_text_cannot_be_read_makes_the_answer_partial_and_is_named() {
+    for (name, bytes, query) in [
+        ("report.pdf", &b"%PDF-1.7\n\x9c\x01"[..], "!content:Acme"),
+        ("report.DOCX", b"PK\x03\x04\x14\0", "content:Acme"),
+        ("gbk.txt", b"\xB6\xCB\xBF\xDA=80\n", "content:端口"),
+        ("latin.txt", b"caf\xE9", "content:café"),
+        ("latin.txt", b"caf\xE9 noir", "content:cafe"),
+        ("wide.txt", b"A\0c\0m\0e\0", "content:Acme"),
+    ] {
+        let tree = Tree::new();
+        tree.write(name, bytes);
+        let answer = tree.search(query);
+        assert_eq!((answer.total(), answer.freshness()), (0, "partial"), "{name} {query}");
+        assert!(answer.notes().contains(name), "{answer:?}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_hold_a_match_leaves_the_answer_complete() {
+    let tree = Tree::new();
+    tree.write("latin.txt", b"caf\xE9 noir");
+    tree.write("long.txt", "端口".repeat(100_000));
+    tree.write("program", b"\x7FELF\0\xE9");
+    assert!(tree.search("content:absent").is_complete());
+    assert!(tree.search("!latin content:é").is_complete());
+    assert_eq!(tree.search("content:noir").paths(), ["latin.txt"]);
 }
 
 #[test]

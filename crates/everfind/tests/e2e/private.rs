@@ -1,0 +1,147 @@
+//! Private files are listed, but no tool shows or tests their contents. All secrets are dummies.
+
+use serde_json::json;
+
+use crate::support::{Answer, Mcp, Runnable, Tree};
+
+#[rustfmt::skip]
+const SECRETS: &[&str] = &[
+    "app/.env", "app/.env.local", "app/.ENV.production", "app/prod.env", "app/.envrc", "app/.npmrc",
+    "app/server.pem", "app/tls.key", "app/terraform.tfstate", "app/terraform.tfstate.backup",
+    "app/.git/config", "Downloads/id_rsa", "Downloads/id_ed25519.bak", "Documents/vault.kdbx",
+    "backup/.config/gh/hosts.yml", ".pypirc", ".pgpass", ".bash_history", ".claude/.credentials.json",
+    ".config/gh/hosts.yml", ".config/unknown/state", ".cargo/credentials.toml", ".codex/auth.json",
+    ".cargo/registry/src/pad/.env", "Library/Application Support/Tool/session",
+    "AppData/Roaming/Tool/session", "snap/firefox/common/prefs.js",
+];
+
+#[rustfmt::skip]
+const READABLE: &[&str] = &[
+    ".cargo/registry/src/pad/lib.rs", ".codex/worktrees/fix/main.rs", "Downloads/id_rsa.pub",
+    "Library/CloudStorage/Drive/plan.txt", "app/.env.example", "app/.github/ci.yml",
+    "app/locales/auth.json", "app/secrets.py", "tool/.env/lib/site.py",
+];
+
+fn home_with(files: &[&str]) -> Tree {
+    let tree = Tree::new();
+    files.iter().for_each(|name| tree.write(tree.home().join(name), "dummy-token"));
+    tree
+}
+
+fn server(tree: &Tree, root: &str) -> Mcp {
+    Mcp::start(&mut tree.command(["mcp", "--root", root]), &tree.home()).initialized()
+}
+
+fn readable(tree: &Tree, root: &str) -> Vec<String> {
+    server(tree, root).find("content:dummy-token").sorted_paths()
+}
+
+#[test]
+fn secrets_are_listed_but_match_neither_a_text_nor_its_negation() {
+    let tree = home_with(&[SECRETS, READABLE].concat());
+    let mut server = server(&tree, "~");
+    assert_eq!(server.find("file:").total(), (SECRETS.len() + READABLE.len()) as u64);
+    for query in ["content:dummy", "file: !content:other", "regex:content:^d"] {
+        let answer = server.find(query);
+        assert_eq!(answer.sorted_paths(), READABLE, "{query}");
+        let note = format!("{} files were not searched (private", SECRETS.len());
+        assert!(answer.is_complete() && answer.notes().contains(&note), "{answer:?}");
+    }
+}
+
+#[test]
+fn they_are_private_to_every_caller_but_the_plain_command_line() {
+    let tree = home_with(&[".ssh/config", ".claude/settings.json", "app/.env", "app/main.rs"]);
+    let search = |flags: &[&str]| {
+        let run = tree.command(["search", "--json", "content:dummy"]).args(flags).run();
+        Answer::new(run.json(), &tree.home()).sorted_paths()
+    };
+    assert_eq!(search(&["--in=~"]).len(), 4);
+    assert_eq!(search(&["--in=~", "--hide-denied"]), ["app/main.rs"]);
+    assert_eq!(search(&["--in=~/.claude", "--hide-denied"]), [""; 0]);
+    assert_eq!(search(&["--root=~"]), ["app/main.rs"]);
+
+    let roots = json!([tree.home()]).to_string();
+    for (name, value) in
+        [("EVERYTHING_MCP_ALLOWED_ROOTS", roots.as_str()), ("EVERYTHING_MCP_ALLOW_UNSCOPED", "1")]
+    {
+        let arguments = json!({ "query": "size:>0 content:dummy", "scope": tree.home() });
+        let mut once = tree.command(["once"]);
+        let reply = tree.once(once.env(name, value), "everything_count", arguments);
+        assert_eq!(reply.payload()["count"], 1, "{name}");
+    }
+}
+
+#[test]
+fn naming_one_programs_folder_as_a_root_opens_it_save_for_its_secret_files() {
+    let files = [".config/nvim/init.lua", ".config/nvim/.env", ".config/gh/hosts.yml", "Library/Mail/a"];
+    let tree = home_with(&files);
+    assert_eq!(readable(&tree, "~/.config/nvim"), [".config/nvim/init.lua"]);
+    for root in ["~/.config/gh", "~/.config", "~/Library"] {
+        assert_eq!(readable(&tree, root), [""; 0], "{root}");
+    }
+    // An agent's own scope lifts nothing.
+    let scoped = json!({ "query": "content:dummy", "scope": "~/.config/nvim" });
+    assert_eq!(server(&tree, "~").search(scoped).answer().total(), 0);
+}
+
+#[test]
+fn both_lists_add_to_their_defaults_until_a_rule_is_lifted() {
+    let tree = home_with(&["a/.env", "a/.kube/config", "a/pay/june.csv", "a/tls.pem"]);
+    for (settings, expected) in [
+        ("deny = []\nprivate = []", &["a/pay/june.csv"][..]),
+        ("private = ['pay']", &[]),
+        ("private = ['!.ENV']", &["a/.env", "a/pay/june.csv"]),
+        ("deny = ['!*']", &["a/pay/june.csv"]),
+        ("deny = ['!*']\nprivate = ['*.csv', '!*']", &["a/.env", "a/.kube/config", "a/tls.pem"]),
+    ] {
+        tree.configure(settings);
+        assert_eq!(readable(&tree, "~"), expected, "{settings}");
+    }
+    tree.configure("deny = []");
+    assert_eq!(server(&tree, "~").find("config").total(), 0);
+}
+
+#[test]
+fn everfinds_own_settings_are_private() {
+    let tree = Tree::new();
+    let tree = {
+        let own = tree.path("own");
+        tree.with_env("EVERFIND_HOME", own)
+    };
+    tree.write("own/config.toml", "# dummy-token");
+    assert_eq!(tree.mcp().find("content:dummy").total(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_secret_file_links_to_is_private_and_no_link_opens_one() {
+    let kept = ["dots/npmrc", "dots/github/hosts.yml", "dots/aws", "dots/app", "dots/zshrc"];
+    let tree = home_with(&[&kept[..], &["app/.env.local"]].concat());
+    for (target, link) in [
+        ("dots/npmrc", ".npmrc"),
+        ("dots/github", ".config/gh"),
+        ("dots/aws", ".aws/credentials"),
+        ("dots/app", "app/.env"),
+        ("dots/zshrc", ".zshrc"),
+        ("app/.env.local", "app/harmless.txt"),
+    ] {
+        let link = tree.home().join(link);
+        tree.mkdir(link.parent().unwrap());
+        tree.symlink(tree.home().join(target), link);
+    }
+    assert_eq!(readable(&tree, "~"), ["dots/zshrc"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn settings_under_xdg_config_home_are_an_error_that_says_where_they_belong() {
+    let tree = Tree::with_files(["a"]);
+    tree.write(tree.outside("xdg/everfind/config.toml"), "deny = ['a']");
+    let search = || tree.command(["search", "a"]).env("XDG_CONFIG_HOME", tree.outside("xdg")).run();
+    let message = search().error();
+    assert!(message.contains(&tree.text(tree.state().join("config.toml"))), "{message}");
+
+    tree.symlink(tree.outside("xdg/everfind/config.toml"), tree.state().join("config.toml"));
+    search().success();
+}
