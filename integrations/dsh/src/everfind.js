@@ -65,7 +65,7 @@ export class Everfind {
   }
 
   /**
-   * Searches for an agent: from its workspace, within the roots, with the deny rules applied.
+   * Searches for an agent: from its workspace, within the roots, under the deny and private rules.
    * @param {{query: string, path: string | undefined, flags: Flags, timeoutMs: number}} search
    * @param {ToolRunContext} call
    * @returns {Promise<Answer>}
@@ -73,7 +73,8 @@ export class Everfind {
   async search({ query, path, flags, timeoutMs }, { agent, signal }) {
     const { roots } = this.settings
     const where = { in: path, root: roots, everywhere: path === undefined && roots.length === 0 }
-    const options = spell({ json: true, 'hide-denied': true, escape: true, ...where, ...flags })
+    const always = { json: true, 'hide-denied': true, escape: true, dialect: 'everything' }
+    const options = spell({ ...always, ...where, ...flags })
     const moved = agent && (await this.host.get('workingDirectory')?.ensure(agent, signal))
     const cwd = moved ?? agent?.session.header.cwd ?? process.cwd()
     return this.#ask(['search', ...options, '--', query], 'items', { cwd, timeoutMs, signal })

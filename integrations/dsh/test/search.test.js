@@ -168,6 +168,15 @@ test('content: needs path or an inline path:', async () => {
   assert.match(await refusal({ query: `content:todo path:${shop}`, path: undefined, regex: true }), /content:/)
 })
 
+test('content: never tests a private file, whatever folder is named', async () => {
+  const path = harness.write('home/app/notes.txt', 'dummy-token')
+  harness.write('home/app/.env', 'dummy-token')
+  harness.write('home/.config/tool/session', 'dummy-token')
+  const found = async (folder) => (await value({ query: 'content:dummy-token', path: `${harness.home}/${folder}` })).results
+  assert.deepEqual(await found('app'), [{ path }])
+  assert.deepEqual(await found('.config/tool'), [])
+})
+
 test('content: in a broad folder reads only its direct children, and warns', async () => {
   const path = harness.write('home/top.txt', 'needle')
   const deep = harness.write('home/notes/deep.txt', 'needle')

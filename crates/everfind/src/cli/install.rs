@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::args::InstallArgs;
 use super::output::{BAD, FAINT, GOOD, STRONG, WARNING};
 use super::{Outcome, output};
-use crate::escape::printable;
+use crate::escape::{self, printable};
 use crate::home;
 use crate::hosts::{self, Change, Host, Plan, Server};
 use crate::service::{Failure, Policy, Service};
@@ -35,7 +35,27 @@ pub fn install(arguments: &InstallArgs) -> Outcome {
              and refuse every search while there are none.",
         );
     }
+    writeln!(anstream::stdout(), "{}", describe_access(&server.roots, &service)?)?;
     Ok(super::SUCCESS)
+}
+
+/// What the agent will be able to see and read.
+fn describe_access(roots: &[PathBuf], service: &Service) -> Outcome<String> {
+    let folders = match roots {
+        [] => "the `roots` of config.toml".to_owned(),
+        _ => escape::list(roots.iter().map(|root| shown(root)), 5),
+    };
+    let exceptions = match service.settings()?.has_default_rules() {
+        true => {
+            "Key stores such as .ssh are hidden, and it cannot read private files: .env, keys, \
+             and the dot-files of your home folder."
+        }
+        false => {
+            "Only the `deny` and `private` rules in force limit that, and config.toml lifts some \
+             of their defaults; `everfind status --json` lists them."
+        }
+    };
+    Ok(format!("The agent can see names and search file contents in {folders}.\n{exceptions}"))
 }
 
 pub fn uninstall(arguments: &InstallArgs) -> Outcome {

@@ -120,5 +120,5 @@ pub const SHARED_FOLDERS: &[&str] = &[
 
 /// Every default rule of `private`, the widest first.
 pub fn private() -> Vec<&'static str> {
-    [&PROGRAM_DATA[..], &KEY_STORES, SECRET_FILES, &TOKEN_FILES].concat()
+    [&PROGRAM_DATA[..], SECRET_FILES, &TOKEN_FILES, &KEY_STORES].concat()
 }

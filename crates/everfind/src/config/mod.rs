@@ -112,9 +112,8 @@ impl ConfigFile {
         if let Some((_, config)) = last.as_ref().filter(|(seen, _)| *seen == bytes) {
             return Ok(config.clone());
         }
-        let config = parse::parse(&bytes).map_err(|slip| {
-            format!("{}, line {}: {}", path.display(), slip.line, slip.cause)
-        })?;
+        let config = parse::parse(&bytes)
+            .map_err(|slip| format!("{}, line {}: {}", path.display(), slip.line, slip.cause))?;
         Ok(last.insert((bytes, Arc::new(config))).1.clone())
     }
 }

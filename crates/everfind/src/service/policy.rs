@@ -7,7 +7,7 @@ use everfind_query::{PathRule, Rules};
 
 use super::Failure;
 use super::mew::Mew;
-use crate::config::{Config, Limits};
+use crate::config::{Config, Limits, defaults};
 use crate::place::typed_path;
 
 /// The rules that a process lives by. Nothing in a request changes them.
@@ -45,6 +45,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whether every default rule of `deny` and `private` is in force.
+    pub fn has_default_rules(&self) -> bool {
+        self.config.deny.defaults == defaults::KEY_STORES
+            && self.config.private.defaults == defaults::private()
+    }
+
     /// The `private` rules as written: the owner's, then the defaults.
     pub fn private_rules(&self) -> Vec<&str> {
         let own = self.config.private.own.iter().map(|rule| rule.written.as_str());

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use everfind_query::language::{Cost, Keyword};
 use everfind_everything::is_unknown_function;
+use everfind_query::language::{Cost, Keyword};
 use everfind_query::{Backend, Caveat, Error, Filter, Flags, Freshness, Hits, RawPath, Row};
 use everfind_query::{Search, Sink, Stop};
 
@@ -99,7 +99,8 @@ impl Service {
             return Err(Error::Unsupported(reason.into()));
         }
         let readable = [!self.private_files(search, scopes)?, !Filter::Flags(Flags::LINK)];
-        let search = Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
+        let search =
+            Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
         let mut hits = self.backends.search(&search, scopes.stop, sink)?;
         if hits.total == 0 {
             let note = "Links and private files, such as .env, were not searched.";

@@ -12,6 +12,8 @@ use crate::escape::{clipped, shown};
 use crate::service::{Failure, Service};
 
 const MAX_LIST_BYTES: usize = 1200;
+/// The default rules are many, and their first few give the idea.
+const MAX_PRIVATE_BYTES: usize = 200;
 
 /// The backend and the rules, and the whereabouts of `path`.
 pub fn reply(service: &Service, path: Option<&Path>, stop: &Stop) -> Reply {
@@ -51,6 +53,8 @@ fn describe_rules(
     let written =
         |rules: &[PathRule]| first(rules.iter().map(|rule| clipped(rule.written.as_bytes())));
     payload["deny"] = json!(written(&settings.denied));
+    let private = settings.private_rules().into_iter().map(|rule| clipped(rule.as_bytes()));
+    payload["private"] = json!(super::reply::first(private.collect::<Vec<_>>().into_iter(), MAX_PRIVATE_BYTES));
     payload["exclude"] = json!(written(&settings.excluded));
     Ok(())
 }

@@ -159,6 +159,14 @@ fn content_goes_to_everything_except_under_root() {
 }
 
 #[test]
+fn everything_is_told_to_leave_private_files_unread() {
+    let (tree, mut everything) = with_everything("well");
+    assert_eq!(tree.search_with("content:hay", &["--hide-denied"]).total(), 3);
+    let queries = everything.queries();
+    assert!(queries.contains("hay") && queries.contains(".npmrc"), "{queries}");
+}
+
+#[test]
 fn projects_and_relevance_come_from_the_disk() {
     let (tree, _everything) = with_everything("well");
     tree.write(".gitignore", "*.txt\n");

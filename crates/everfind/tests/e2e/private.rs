@@ -74,7 +74,8 @@ fn they_are_private_to_every_caller_but_the_plain_command_line() {
 
 #[test]
 fn naming_one_programs_folder_as_a_root_opens_it_save_for_its_secret_files() {
-    let files = [".config/nvim/init.lua", ".config/nvim/.env", ".config/gh/hosts.yml", "Library/Mail/a"];
+    let files =
+        [".config/nvim/init.lua", ".config/nvim/.env", ".config/gh/hosts.yml", "Library/Mail/a"];
     let tree = home_with(&files);
     assert_eq!(readable(&tree, "~/.config/nvim"), [".config/nvim/init.lua"]);
     for root in ["~/.config/gh", "~/.config", "~/Library"] {
@@ -100,6 +101,46 @@ fn both_lists_add_to_their_defaults_until_a_rule_is_lifted() {
     }
     tree.configure("deny = []");
     assert_eq!(server(&tree, "~").find("config").total(), 0);
+}
+
+#[test]
+fn no_reply_depends_on_what_a_private_file_holds() {
+    const TEXTS: [&[u8]; 6] =
+        [b"token=aa", b"token=bb", b"%PDF-1.7", b"caf\xE9 au ", b"\0\0\0\0\0\0\0\0", b"t\0o\0k\0e\0"];
+    #[rustfmt::skip]
+    const TERMS: [&str; 14] = [
+        "content:token", "content:aa", "!content:aa", "content:é", "regex:content:^t.*a$", "content:",
+        r"regex:content:(?=a)(.)\1", "wildcards:content:*b", "content:aa|env", "!<content:bb !local>",
+        "dupe:size", "file:", "count:2", "utf8content:bb",
+    ];
+    let mut random = fastrand::Rng::with_seed(7);
+    let tree = home_with(READABLE);
+    let mut server = server(&tree, "~");
+    let mut with_matches = 0;
+    for _ in 0..if cfg!(windows) { 4 } else { 40 } {
+        let query = [(); 2].map(|()| TERMS[random.usize(..TERMS.len())]).join(" ");
+        tree.configure(format!("disk_files = {}", random.usize(1..20)));
+        let [first, second] = [(); 2].map(|()| {
+            for secret in SECRETS {
+                tree.write(tree.home().join(secret), TEXTS[random.usize(..TEXTS.len())]);
+            }
+            let counted = server.call("everything_count", json!({ "query": query, "by": "folder" }));
+            (server.search(json!({ "query": query })).json, counted.json)
+        });
+        with_matches += u32::from(first.0["structuredContent"]["totalCount"] != 0);
+        assert_eq!(first, second, "{query}");
+    }
+    assert!(with_matches > 0);
+}
+
+#[test]
+fn installing_says_what_the_agent_will_see_and_read() {
+    let tree = Tree::new();
+    let said = || tree.run(["install", "codex", "--root", ".", "--dry-run"]).success().stdout;
+    assert!(said().contains(&format!("search file contents in {}.", tree.text(""))));
+    assert!(said().contains("cannot read private files"));
+    tree.configure("private = ['!*']");
+    assert!(!said().contains("cannot read private files"));
 }
 
 #[test]

@@ -10,7 +10,8 @@ const CONTAINERS: [&[u8]; 3] = [b"PK", b"\xD0\xCF\x11\xE0", br"{\rtf"];
 
 /// Whether the file called `name`, which starts with `head`, is a document.
 pub fn is_document(name: &[u8], head: &[u8]) -> bool {
-    let is = |known: &str| extension(name).is_some_and(|it| it.eq_ignore_ascii_case(known.as_bytes()));
+    let is =
+        |known: &str| extension(name).is_some_and(|it| it.eq_ignore_ascii_case(known.as_bytes()));
     head.starts_with(b"%PDF-")
         || (is("pdf") && head.contains_str("%PDF-"))
         || (CONTAINERS.iter().any(|magic| head.starts_with(magic)) && DOCUMENTS.split(' ').any(is))

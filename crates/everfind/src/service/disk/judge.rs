@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Seek};
 use std::time::SystemTime;
 
 use everfind_live::Opener;
-use everfind_query::{Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey, Stop};
 use everfind_query::Unread;
+use everfind_query::{Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey, Stop};
 use parking_lot::Mutex;
 
 use super::condition::Condition;
@@ -43,7 +43,13 @@ pub struct Verdict {
 }
 
 impl Judge {
-    pub fn new(condition: Condition, private: PathTest, search: &Search, stop: &Stop, threads: usize) -> Judge {
+    pub fn new(
+        condition: Condition,
+        private: PathTest,
+        search: &Search,
+        stop: &Stop,
+        threads: usize,
+    ) -> Judge {
         let needs = |key, wanted| {
             let is_wanted = |f: &Filter| matches!(f, Filter::Number(given, _) if *given == wanted);
             search.sort.key == key || search.filter.contains(&is_wanted)

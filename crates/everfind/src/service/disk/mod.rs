@@ -159,7 +159,8 @@ mod tests {
         let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
         let mut found = Vec::new();
         let access = Access { budget: None, private: Filter::NOTHING, follow_link: &|_| None };
-        search(&Candidates(rows.into()), &asked, &access, stop, &mut found).map(|hits| (found, hits))
+        search(&Candidates(rows.into()), &asked, &access, stop, &mut found)
+            .map(|hits| (found, hits))
     }
 
     #[test]

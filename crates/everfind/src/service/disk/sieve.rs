@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
-use everfind_query::{Caveat, Error, Filter, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread};
+use everfind_query::{
+    Caveat, Error, Filter, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread,
+};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
