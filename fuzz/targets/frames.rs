@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 fn decode(frame: &[u8]) {
-    if let Ok(Reply::Row(row)) = wire::decode_reply(frame) {
+    if let Ok(Reply::Row(row)) = wire::decode(frame) {
         row.copy_to(&mut Row::default());
     }
     if let Ok(Request::Call(Call::Search(search), time)) = wire::decode_request(frame) {

@@ -17,7 +17,7 @@ pub fn output(
     stop: &Stop,
 ) -> Result<Vec<u8>, Error> {
     let failed = |error: io::Error| Error::Failed(format!("cannot run a child process: {error}"));
-    let mut command = Command::new(std::env::current_exe().map_err(failed)?);
+    let mut command = Command::new(crate::program::running().map_err(failed)?);
     prepare(&mut command);
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(failed)?;

@@ -14,6 +14,7 @@ mod mcp;
 mod mew_commands;
 mod once;
 mod place;
+mod program;
 mod service;
 mod tools;
 mod tui;

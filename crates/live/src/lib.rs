@@ -17,6 +17,7 @@ mod settings;
 mod status;
 mod store;
 mod system;
+mod unreadable;
 mod watch;
 
 pub use disk::{Opener, resolve};
@@ -26,3 +27,4 @@ pub use mounts::{identify, remote_mount, remote_mounts};
 pub use settings::{Settings, WatcherKind};
 pub use status::{RootStatus, Status};
 pub use store::added_roots;
+pub use unreadable::can_list;

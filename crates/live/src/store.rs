@@ -3,11 +3,14 @@
 //! | file | content |
 //! |---|---|
 //! | `KEY.root` | the root's path as raw bytes, if it was added on purpose |
-//! | `KEY-GENERATION.index` | a snapshot; the newest is used, and the others are deleted |
-//! | `KEY.lock`, `KEY.new` | the one writer's lock, and what it is writing |
+//! | `KEY-GENERATION.index` | a snapshot; the newest that is whole is used |
+//! | `KEY.lock`, `KEY.new` | the one writer's lock, dated when the root was last used, and what is being written |
 //!
-//! Each generation has a new name, because Windows cannot replace a file that is mapped.
+//! Each generation has a new name, because Windows cannot replace a file that is mapped. An added
+//! root's snapshot may be the only record of an unplugged drive, so it is on the disk for good before
+//! the generation before it is deleted. The others are a cache: after a crash, the checksum tells.
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,12 +18,13 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
-use everfind_index::{Index, Renumbering, Snapshot};
-use everfind_query::{Micros, RawPath};
+use everfind_index::{Index, ROOT, Renumbering, Snapshot};
+use everfind_query::{Flags, Micros, RawPath, Scope};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::system;
+use crate::{Live, system};
 
 /// Snapshots kept of folders that were searched but never added.
 const MAX_CACHED_ROOTS: usize = 16;
@@ -63,6 +67,18 @@ pub struct Store {
     folder: PathBuf,
     /// The most roots that one search has needed.
     widest: AtomicUsize,
+    /// The root that this process last recorded a use of.
+    last_used: Mutex<RawPath>,
+}
+
+impl Live {
+    /// Keeps the saved indexes that hold these scopes from being the next to be dropped.
+    pub fn mark_used(&self, scopes: &[Scope]) {
+        let holds_one = |root: &RawPath| scopes.iter().any(|it| it.path.below(root).is_some());
+        for root in self.registry.all().iter().filter(|root| holds_one(root.path())) {
+            self.store().mark_used(root.path());
+        }
+    }
 }
 
 /// The roots added to the indexes in the folder `store`, in path order.
@@ -84,9 +100,18 @@ fn key_of(name: &str) -> &str {
     name.split(['-', '.']).next().unwrap_or(name)
 }
 
+fn generation_of(name: &str) -> u64 {
+    let digits = name.split(['-', '.']).nth(1).unwrap_or_default();
+    u64::from_str_radix(digits, 16).unwrap_or_default()
+}
+
 impl Store {
     pub fn new(folder: &Path) -> Store {
-        Store { folder: folder.to_owned(), widest: AtomicUsize::new(1) }
+        Store {
+            folder: folder.to_owned(),
+            widest: AtomicUsize::new(1),
+            last_used: Mutex::default(),
+        }
     }
 
     /// How many roots that were never added are kept.
@@ -109,9 +134,24 @@ impl Store {
 
     pub fn add(&self, root: &RawPath) -> io::Result<()> {
         let key = key(root);
+        let _lock = self.lock(&key)?;
+        // What was saved while the root was only cached has never been synced.
+        for name in self.generations(&key) {
+            private().open(self.folder.join(name))?.sync_all()?;
+        }
         self.publish(&key, &self.file(&key, "root"), |mut file| {
             file.write_all(root.as_bytes()).and_then(|()| file.sync_all())
-        })
+        })?;
+        self.sync_names()
+    }
+
+    fn mark_used(&self, root: &RawPath) {
+        let mut last = self.last_used.lock();
+        if *last != *root {
+            last.clone_from(root);
+            let lock = private().open(self.file(&key(root), "lock"));
+            let _ = lock.and_then(|lock| lock.set_modified(SystemTime::now()));
+        }
     }
 
     /// Deletes all that is kept of a root, and says whether there was anything.
@@ -137,10 +177,9 @@ impl Store {
         roots.find(|root| names.iter().any(|name| key_of(name) == key(root)))
     }
 
-    /// The newest snapshot of a root, unless it is missing or unusable.
+    /// The newest snapshot of a root that is whole.
     pub fn load(&self, root: &RawPath) -> Option<(Index, Label, Backing)> {
-        let name = self.newest().into_iter().find(|name| key_of(name) == key(root))?;
-        self.open(&name).filter(|(_, label, _)| label.root == *root)
+        self.open_newest(&key(root)).filter(|(_, label, _)| label.root == *root)
     }
 
     /// The snapshots of all roots but `except`.
@@ -150,7 +189,11 @@ impl Store {
             .newest()
             .into_iter()
             .filter(move |name| !keys.iter().any(|key| key == key_of(name)));
-        names.filter_map(|name| self.open(&name))
+        names.filter_map(|name| self.open_newest(key_of(&name)))
+    }
+
+    fn open_newest(&self, key: &str) -> Option<(Index, Label, Backing)> {
+        self.generations(key).iter().find_map(|name| self.open(name))
     }
 
     fn open(&self, name: &str) -> Option<(Index, Label, Backing)> {
@@ -162,8 +205,7 @@ impl Store {
         Some((Index::over(label.root.clone(), snapshot), label, backing))
     }
 
-    /// Writes the next generation, if it `is_wanted` still when its turn comes. It is not synced:
-    /// after a crash, the checksum tells.
+    /// Writes the next generation, if it `is_wanted` still when its turn comes.
     pub fn save(
         &self,
         index: &Index,
@@ -171,35 +213,66 @@ impl Store {
         is_wanted: impl Fn() -> bool,
     ) -> io::Result<(Renumbering, Snapshot, Backing)> {
         let key = key(index.root());
-        let name = format!("{key}-{:016x}.index", system::now());
         let label = postcard::to_stdvec(label).map_err(io::Error::other)?;
+        let lock = self.lock(&key)?;
+        let (older, is_added) = (self.generations(&key), self.is_added(index.root()));
+        if !is_wanted() {
+            return Err(io::Error::other("the index was closed"));
+        }
+        if is_added && !older.is_empty() && index.flags(ROOT).contains(Flags::UNREADABLE) {
+            return Err(io::Error::other("the folder cannot be read, so its last index is kept"));
+        }
+        // The clock may have been set back.
+        let next = older.first().map_or(0, |newest| generation_of(newest).saturating_add(1));
+        let name = format!("{key}-{:016x}.index", next.max(system::now().cast_unsigned()));
         let (renumbering, file) = self.publish(&key, &self.folder.join(&name), |file| {
-            is_wanted().then_some(()).ok_or_else(|| io::Error::other("the index was closed"))?;
-            Ok((index.write(&label, &file)?, file))
+            let renumbering = index.write(&label, &file)?;
+            if is_added {
+                file.sync_all()?;
+            }
+            Ok((renumbering, file))
         })?;
         let backing = Backing::new(file);
         let snapshot = Snapshot::open_own(&backing.file).map_err(io::Error::other)?;
-        for old in self.files(".index").iter().filter(|old| key_of(old) == key && **old != name) {
+        if is_added {
+            self.sync_names()?;
+        }
+        for old in older.iter().filter(|old| **old != name) {
             let _ = fs::remove_file(self.folder.join(old));
         }
+        drop(lock);
         self.prune();
         Ok((renumbering, snapshot, backing))
     }
 
-    /// Writes a private file under the root's lock, and gives it its name only when it is whole.
+    /// Writes a private file, and gives it its name only when it is whole. Hold the root's lock.
     fn publish<R>(
         &self,
         key: &str,
         path: &Path,
         write: impl FnOnce(File) -> io::Result<R>,
     ) -> io::Result<R> {
-        let _lock = self.lock(key)?;
         let draft = self.file(key, "new");
         let _ = fs::remove_file(&draft);
         let written = private().create_new(true).open(&draft).and_then(write);
         written.and_then(|result| fs::rename(&draft, path).map(|()| result)).inspect_err(|_| {
             let _ = fs::remove_file(&draft);
         })
+    }
+
+    /// Makes the names in the folder, and its own, last through a power cut. Windows cannot be asked
+    /// to, and journals them in order.
+    fn sync_names(&self) -> io::Result<()> {
+        if cfg!(unix) {
+            for folder in self.folder.ancestors().take(2) {
+                match File::open(folder).and_then(|folder| folder.sync_all()) {
+                    // Some filesystems cannot sync a folder.
+                    Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                    synced => synced?,
+                }
+            }
+        }
+        Ok(())
     }
 
     fn lock(&self, key: &str) -> io::Result<File> {
@@ -212,10 +285,14 @@ impl Store {
         Ok(file)
     }
 
-    /// Deletes the oldest snapshots of roots that were never added.
+    /// Deletes the least recently used snapshots of roots that were never added.
     fn prune(&self) {
         let mut cached = self.newest();
         cached.retain(|name| !self.file(key_of(name), "root").exists());
+        cached.sort_by_cached_key(|name| {
+            let modified = |path: PathBuf| path.metadata().and_then(|file| file.modified()).ok();
+            Reverse(modified(self.file(key_of(name), "lock")).max(modified(self.folder.join(name))))
+        });
         cached.iter().skip(self.capacity()).for_each(|name| self.delete_files(key_of(name)));
     }
 
@@ -225,12 +302,19 @@ impl Store {
         }
     }
 
-    /// The newest snapshot of each root, newest first.
+    /// The snapshots of one root, newest first.
+    fn generations(&self, key: &str) -> Vec<String> {
+        let mut names = self.files(".index");
+        names.retain(|name| key_of(name) == key);
+        names.sort_by_key(|name| Reverse(generation_of(name)));
+        names
+    }
+
+    /// The newest snapshot of each root.
     fn newest(&self) -> Vec<String> {
         let mut names = self.files(".index");
         names.sort_by(|a, b| b.cmp(a));
         names.dedup_by(|a, b| key_of(a) == key_of(b));
-        names.sort_by(|a, b| b[key_of(b).len()..].cmp(&a[key_of(a).len()..]));
         names
     }
 

@@ -40,6 +40,24 @@ fn an_added_root_of_format_1_is_still_added_and_saved() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_unplugged_drive_of_format_1_is_searched_whole() {
+    use everfind_query::{Backend, Caveat};
+
+    let (store, copy) = (store().with_file_name("store-1-unplugged"), tempfile::tempdir().unwrap());
+    for file in store.read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+    }
+    let live = Live::new(Settings { store: copy.path().into(), ..Settings::default() });
+    let mut rows = Vec::new();
+    let hits = live.search(&Search::default(), &Stop::default(), &mut rows).unwrap();
+
+    let found: Vec<_> = rows.iter().map(|row| row.path.to_string()).collect();
+    assert_eq!(found, ["/media/fixture/photos", "/media/fixture/photos/beach.jpg"]);
+    assert!(matches!(hits.caveats[..], [Caveat::Unplugged(..)]), "{hits:?}");
+}
+
+#[test]
 fn a_snapshot_of_format_1_keeps_its_names_sizes_times_and_marks() {
     assert_eq!(names("resume"), ["RÉSUMÉ.doc"]);
     assert_eq!(names("보고"), ["보고서.hwp"]);

@@ -11,9 +11,12 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use everfind_live::{Live, WatcherKind};
-use everfind_query::{Backend, Error, Hits, PathRule, RawPath, Search, Sink, Stop};
+use everfind_query::{
+    Backend, Caveat, Error, Freshness, Gap, Hits, PathRule, RawPath, Search, Sink, Stop,
+};
 
 use crate::daemon::{self, Absent, Call, Client, Failure, Outcome, Settings};
+use crate::escape::clipped;
 use crate::home::Home;
 use everything::Choice;
 pub use everything::Report;
@@ -108,8 +111,22 @@ impl Backends {
         everfind_live::added_roots(&self.home.store())
     }
 
-    /// Starts no daemon.
+    /// Starts no daemon, except in place of an older program's.
     pub fn status(&self) -> Result<Status, Error> {
+        let mut status = self.reported_status()?;
+        if let Some(live) = self.in_process.get().filter(|_| status.daemon.is_some()) {
+            // What the daemon could not do for this process, it knows less about.
+            let roots = &mut status.index.roots;
+            for own in live.status().roots.into_iter().filter(|root| root.loaded) {
+                roots.retain(|root| root.path != own.path);
+                roots.insert(roots.partition_point(|root| root.path < own.path), own);
+            }
+        }
+        status.index.roots.iter_mut().flat_map(|root| &mut root.caveats).for_each(correct);
+        Ok(status)
+    }
+
+    fn reported_status(&self) -> Result<Status, Error> {
         let asked =
             self.ask_daemon(&Call::Status, Absent::Leave, &Stop::default(), &mut Vec::new());
         let trouble = match asked {
@@ -118,7 +135,7 @@ impl Backends {
             }
             Ok(other) => return Err(other.misplaced()),
             Err(Failure::Call(error)) => return Err(error),
-            Err(Failure::NotRunning) => None,
+            Err(Failure::NotRunning | Failure::Confined) => None,
             Err(Failure::Unusable(reason)) => Some(reason),
         };
         Ok(Status { daemon: None, index: self.in_process()?.status(), trouble })
@@ -144,7 +161,8 @@ impl Backends {
     ) -> Result<Outcome, Error> {
         match self.ask_daemon(call, absent, stop, sink) {
             Ok(outcome) => return Ok(outcome),
-            Err(Failure::Call(Error::OtherTree) | Failure::NotRunning | Failure::Unusable(_)) => {}
+            Err(Failure::Call(Error::OtherTree) | Failure::Confined) => {}
+            Err(Failure::NotRunning | Failure::Unusable(_)) => {}
             Err(Failure::Call(error)) => return Err(error),
         }
         let mut call = call.clone();
@@ -167,6 +185,23 @@ impl Backends {
     fn in_process(&self) -> Result<&Live, Error> {
         let settings = Settings { watcher: WatcherKind::Poll, ..Settings::from_env()? };
         Ok(self.in_process.get_or_init(|| settings.open(&self.home)))
+    }
+}
+
+/// Keeps a status from calling a folder unreadable that only the index's maker could not read.
+fn correct(caveat: &mut Caveat) {
+    let is_readable = |folder: &&RawPath| {
+        everfind_live::remote_mount(&folder.to_path()).is_none() && everfind_live::can_list(folder)
+    };
+    if let Caveat::Gap { kind: Gap::Unreadable, examples, .. } = caveat
+        && let Some(folder) = examples.iter().find(is_readable)
+    {
+        let note = format!(
+            "{} was closed to the process that indexed it, but is open to you; your next search \
+             there looks into it.",
+            clipped(folder.as_bytes())
+        );
+        *caveat = Caveat::Other(note, Freshness::Live);
     }
 }
 

@@ -36,7 +36,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Info {
     pub pid: u32,
-    /// Its release, which is older than the client's if it has run since before an upgrade.
+    /// Its release, which may be newer than the client's.
     pub version: String,
     pub uptime_seconds: u64,
     /// Open connections, the asking one included.
@@ -52,7 +52,11 @@ impl Call<'_> {
     /// Does a call that concerns the index. The daemon answers those about itself.
     pub fn perform(&self, live: &Live, stop: &Stop, sink: &mut dyn Sink) -> Result<Outcome, Error> {
         match self {
-            Call::Search(search) => live.search(search, stop, sink).map(Outcome::Hits),
+            Call::Search(search) => {
+                let hits = live.search(search, stop, sink)?;
+                live.mark_used(&search.scopes);
+                Ok(Outcome::Hits(hits))
+            }
             Call::Index { root, identity, excluded, afresh } => {
                 if everfind_live::identify(root) != *identity {
                     return Err(Error::OtherTree);
@@ -62,6 +66,18 @@ impl Call<'_> {
             }
             Call::Remove(root) => live.remove(root).map(Outcome::Removed),
             Call::Status | Call::Leave => Err(Error::Unsupported("no daemon is running".into())),
+        }
+    }
+
+    /// The folders that this call, once performed, has not looked into for want of rights.
+    pub fn unreadable(&self, live: &Live) -> Vec<RawPath> {
+        match self {
+            Call::Search(search) => {
+                let scopes: Vec<_> = search.scopes.iter().map(|it| it.path.clone()).collect();
+                live.unreadable(&scopes, &search.denied)
+            }
+            Call::Index { root, .. } => live.unreadable(std::slice::from_ref(root), &[]),
+            Call::Remove(_) | Call::Status | Call::Leave => Vec::new(),
         }
     }
 }

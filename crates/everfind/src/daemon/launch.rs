@@ -6,19 +6,18 @@
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
 use std::{env, thread};
 
 use everfind_query::{Error, Stop};
 
-use super::client::{Broken, Connection};
-use super::{Absent, Call, Client, Failure, Info, Outcome, Settings, os, server, settings, wire};
+use super::connection::Connection;
+use super::succession::{self, Profile};
+use super::{Absent, Call, Client, Failure, Info, Outcome, Settings};
+use super::{os, server, settings, versions_in, wire};
 use crate::home::{self, Home};
+use crate::program;
 
-/// How long a daemon that has saved its indexes, or has been killed, may take to exit.
-const EXITING: Duration = Duration::from_secs(10);
-
-/// Starts the daemon unless it runs already.
+/// Starts the daemon unless one runs already that is as good.
 pub fn start(home: &Home) -> Result<Info, Error> {
     let client = Client::new(home.clone());
     let reason = match client.call(&Call::Status, Absent::Start, &Stop::default(), &mut Vec::new())
@@ -26,37 +25,47 @@ pub fn start(home: &Home) -> Result<Info, Error> {
         Ok(Outcome::Status(info, _)) => return Ok(info),
         Ok(other) => return Err(other.misplaced()),
         Err(Failure::Call(error)) => return Err(error),
-        Err(Failure::NotRunning) => "it is not running".into(),
+        Err(Failure::NotRunning | Failure::Confined) => "it is not running".into(),
         Err(Failure::Unusable(reason)) => reason,
     };
     Err(Error::Unavailable(format!("the daemon cannot be used: {reason}")))
 }
 
-/// Has the daemon save and exit, and waits for that. Says whether one was running.
+/// Has the daemon of any release save and exit, and waits for that. Says whether one was running.
 pub fn stop(home: &Home) -> Result<bool, Error> {
     let failed = |reason| Error::Unavailable(format!("the daemon cannot be stopped: {reason}"));
-    let stream = match reach(home, Absent::Leave) {
-        Ok(stream) => stream,
-        Err(Failure::NotRunning) => return Ok(false),
-        Err(Failure::Call(error)) => return Err(error),
-        Err(Failure::Unusable(reason)) => return Err(failed(reason)),
-    };
-    let process = os::Process::behind(&stream);
-    let asked = Connection::new(stream).call(&Call::Leave, &Stop::default(), &mut Vec::new());
-    if let Err(Broken::Unusable(_)) = asked {
-        // The indexes are a cache, and are checked at the next start: nothing is lost.
-        process.kill().map_err(|error| failed(format!("it does not answer, and {error}")))?;
+    let others = versions_in(home).filter(|&version| version != wire::VERSION);
+    let mut was_running = false;
+    for version in others.chain([wire::VERSION]) {
+        match connect(home, version) {
+            Ok(stream) => succession::end(home, version, stream).map_err(failed)?,
+            Err(Failure::Unusable(reason)) => return Err(failed(reason)),
+            Err(_) => continue,
+        }
+        was_running = true;
     }
-    if !process.wait(EXITING) {
-        return Err(failed("it has not exited; a mount that hangs may be holding it".into()));
+    Ok(was_running)
+}
+
+/// Has the running daemon make way, if it is one that `must_go`.
+pub(super) fn dismiss_if(home: &Home, must_go: impl Fn(&Profile) -> bool) {
+    if let Ok(stream) = connect(home, wire::VERSION)
+        && let Ok((connection, daemon)) = Connection::open(stream, &Stop::default())
+        && must_go(&daemon)
+    {
+        // If it stays, the caller finds that out when it next connects.
+        let _ = succession::dismiss(connection);
     }
-    Ok(true)
 }
 
 /// A new connection to the daemon.
 pub(super) fn reach(home: &Home, absent: Absent) -> Result<os::Stream, Failure> {
-    match connect(home) {
-        Err(Failure::NotRunning) if absent == Absent::Start => {}
+    let others = succession::end_older(home);
+    match connect(home, wire::VERSION) {
+        Err(Failure::NotRunning) if others.has_newer => {
+            return Err(Failure::Unusable("it is of a newer release than this program".into()));
+        }
+        Err(Failure::NotRunning) if absent == Absent::Start || others.had_older => {}
         connected => return connected,
     }
     // A mistyped setting is the user's to mend, and no reason to do without the daemon.
@@ -66,7 +75,7 @@ pub(super) fn reach(home: &Home, absent: Absent) -> Result<os::Stream, Failure> 
     for _ in 0..2 {
         said =
             spawn(home).map_err(|error| Failure::Unusable(format!("it cannot start: {error}")))?;
-        match connect(home) {
+        match connect(home, wire::VERSION) {
             Err(Failure::NotRunning) if said.is_empty() || said.starts_with(server::READY) => {}
             Err(Failure::NotRunning) => break,
             connected => return connected,
@@ -75,8 +84,8 @@ pub(super) fn reach(home: &Home, absent: Absent) -> Result<os::Stream, Failure> 
     Err(Failure::Unusable(format!("it did not start: {}", said.trim())))
 }
 
-fn connect(home: &Home) -> Result<os::Stream, Failure> {
-    os::connect(home, wire::BEAT).map_err(|error| match error.kind() {
+fn connect(home: &Home, version: u32) -> Result<os::Stream, Failure> {
+    os::connect(home, version, wire::BEAT).map_err(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => {
             Failure::NotRunning
         }
@@ -88,7 +97,7 @@ fn connect(home: &Home) -> Result<os::Stream, Failure> {
 fn spawn(home: &Home) -> io::Result<String> {
     home.create()?;
     let (output, writer) = io::pipe()?;
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = Command::new(program::newest()?);
     command.args(["daemon", "run"]).env_clear().env(home::VARIABLE, home.state());
     command.envs(settings::VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);

@@ -1,8 +1,9 @@
 //! The system calls that `unix.rs` makes differently on Linux.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,6 +14,38 @@ use rustix::io::retry_on_intr;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
+
+use crate::daemon::rights::{Rights, Sandbox};
+
+/// The inode number that the kernel gives to the first user namespace.
+const FIRST_USER_NAMESPACE: u64 = 0xEFFF_FFFD;
+
+/// The rights that only Linux has.
+pub fn rights() -> Rights {
+    let namespace = fs::metadata("/proc/self/ns/user").map(|namespace| namespace.ino());
+    // SAFETY: these options take no pointer, and only read a number.
+    let is_set = |option| unsafe { libc::prctl(option, 0_usize, 0_usize, 0_usize, 0_usize) } > 0;
+    let signs = [
+        (Sandbox::NoNewPrivileges, is_set(libc::PR_GET_NO_NEW_PRIVS)),
+        (Sandbox::Seccomp, is_set(libc::PR_GET_SECCOMP)),
+        (Sandbox::UserNamespace, namespace.is_ok_and(|inode| inode != FIRST_USER_NAMESPACE)),
+    ];
+    Rights {
+        sandboxes: signs.into_iter().filter_map(|(sign, shows)| shows.then_some(sign)).collect(),
+        capabilities: capabilities(),
+        label: Some(fs::read("/proc/self/attr/current").unwrap_or_default()),
+        ..Rights::default()
+    }
+}
+
+fn capabilities() -> u64 {
+    const VERSION_3: u32 = 0x2008_0522;
+    // The low and the high half of the effective, permitted and inheritable sets.
+    let (mut header, mut sets) = ([VERSION_3, 0], [[0_u32; 3]; 2]);
+    // SAFETY: both arrays have the layout that this version of the call reads and writes.
+    unsafe { libc::syscall(libc::SYS_capget, &raw mut header, &raw mut sets) };
+    u64::from(sets[1][0]) << 32 | u64::from(sets[0][0])
+}
 
 /// Without the timeout, this would block for good once a stopped daemon's backlog is full.
 pub fn connect(path: &Path, timeout: Duration) -> io::Result<UnixStream> {

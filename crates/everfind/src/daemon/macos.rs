@@ -13,6 +13,13 @@ use rustix::event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents,
 use rustix::io::retry_on_intr;
 use rustix::process::Pid;
 
+use crate::daemon::rights::Rights;
+
+/// Privacy grants and sandbox profiles show only when a folder is opened.
+pub fn rights() -> Rights {
+    Rights::default()
+}
+
 /// A full backlog refuses at once here, so there is nothing to time out.
 pub fn connect(path: &Path, _timeout: Duration) -> io::Result<UnixStream> {
     UnixStream::connect(path)

@@ -10,17 +10,19 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use everfind_live::Live;
-use everfind_query::{Error, Sink, Stop};
+use everfind_query::{Error, RawPath, Sink, Stop};
 use parking_lot::{Condvar, Mutex};
 
-use super::wire::{self, Reply};
-use super::{Call, Info, Outcome, Settings, log, os, own_file, session};
+use super::succession::{self, Profile};
+use super::{Call, Info, Outcome, Settings, launch, log, os, own_file, session, wire};
 use crate::home::Home;
 
 /// How the line begins that a new daemon prints once somebody listens.
 pub(super) const READY: &str = "The daemon is running";
 /// How long a new daemon waits for the one before it to finish saving.
 pub(super) const LOCK_WAIT: Duration = Duration::from_secs(5);
+/// How long a daemon that has made way goes on with the answers that it has begun.
+const FINISHING: Duration = Duration::from_secs(5);
 /// Connections at once. A client past this answers in its own process.
 const MAX_CLIENTS: usize = 256;
 
@@ -33,7 +35,8 @@ pub(super) enum Reason {
     Homeless,
 }
 
-/// Serves in the foreground until it is stopped or idle. Returns at once if a daemon runs already.
+/// Serves in the foreground until it is stopped or idle. Returns at once if a daemon runs already
+/// that is as good.
 pub fn run(home: &Home) -> Result<(), Error> {
     let settings = Settings::from_env()?;
     serve(home, &settings).map_err(|error| {
@@ -46,6 +49,7 @@ fn serve(home: &Home, settings: &Settings) -> io::Result<()> {
     os::prepare_daemon();
     os::prepare_saving();
     home.create()?;
+    let profile = Profile::own();
     let Some((lock, listener)) = claim(home)? else {
         let _ = writeln!(io::stdout(), "{READY} already.");
         return Ok(());
@@ -55,7 +59,7 @@ fn serve(home: &Home, settings: &Settings) -> io::Result<()> {
     tracing::info!(pid = process::id(), version = env!("CARGO_PKG_VERSION"), "started");
 
     let (leave, reasons) = mpsc::channel();
-    let daemon = Arc::new(Daemon::new(settings.open(home), leave.clone()));
+    let daemon = Arc::new(Daemon::new(settings.open(home), profile, leave.clone()));
     let listener = Arc::new(listener);
     listener.watch(move |reason| {
         let _ = leave.send(reason);
@@ -78,15 +82,24 @@ fn serve(home: &Home, settings: &Settings) -> io::Result<()> {
     drop(lock);
     *daemon.saved.lock() = true;
     daemon.saving_ended.notify_all();
+    daemon.call_ended.wait_while_for(
+        &mut daemon.activity.lock(),
+        |(calls, _)| *calls > 0,
+        FINISHING,
+    );
     Ok(())
 }
 
 /// Takes the lock and listens, or gives `None` if another daemon listens.
 fn claim(home: &Home) -> io::Result<Option<(File, os::Listener)>> {
+    if succession::end_older(home).has_newer {
+        return Ok(None);
+    }
+    launch::dismiss_if(home, Profile::is_surpassed);
     let deadline = Instant::now() + LOCK_WAIT;
     // Starters take turns, so whoever holds the daemon's lock and does not listen is leaving.
     let _turn = lock(home, "start", deadline)?;
-    match os::connect(home, wire::BEAT) {
+    match os::connect(home, wire::VERSION, wire::BEAT) {
         Ok(_) => return Ok(None),
         Err(error)
             if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {}
@@ -110,10 +123,12 @@ fn lock(home: &Home, extension: &str, deadline: Instant) -> io::Result<File> {
 
 struct Daemon {
     live: Live,
+    profile: Profile,
     started: Instant,
     clients: AtomicUsize,
     /// The calls in progress, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
+    call_ended: Condvar,
     leave: mpsc::Sender<Reason>,
     leaving: AtomicBool,
     saved: Mutex<bool>,
@@ -121,12 +136,14 @@ struct Daemon {
 }
 
 impl Daemon {
-    fn new(live: Live, leave: mpsc::Sender<Reason>) -> Daemon {
+    fn new(live: Live, profile: Profile, leave: mpsc::Sender<Reason>) -> Daemon {
         Daemon {
             live,
+            profile,
             started: Instant::now(),
             clients: AtomicUsize::new(0),
             activity: Mutex::new((0, Instant::now())),
+            call_ended: Condvar::new(),
             leave,
             leaving: AtomicBool::new(false),
             saved: Mutex::new(false),
@@ -164,8 +181,9 @@ impl Daemon {
     }
 
     fn admit(self: &Arc<Daemon>, stream: os::Stream) -> io::Result<()> {
-        if self.clients.load(Ordering::Relaxed) >= MAX_CLIENTS {
-            let _ = wire::send(&stream, &Reply::Full);
+        let has_room = self.clients.load(Ordering::Relaxed) < MAX_CLIENTS;
+        // From this thread, so that the client reads it while its session starts.
+        if wire::send(&stream, &has_room.then_some(&self.profile)).is_err() || !has_room {
             return Ok(());
         }
         self.clients.fetch_add(1, Ordering::Relaxed);
@@ -200,13 +218,21 @@ impl session::Performer for Daemon {
         if leaving() {
             return None;
         }
-        let _busy = Busy::during(&self.activity);
         let answer = match call {
             Call::Status => Ok(Outcome::Status(self.info(), self.live.status())),
             call => call.perform(&self.live, stop, sink),
         };
-        // The index was closed under this call; the client does better to ask a successor.
-        (!leaving()).then_some(answer)
+        // If the index was closed under this call, the client does better to ask a successor.
+        (answer.is_ok() || !leaving()).then_some(answer)
+    }
+
+    fn unreadable(&self, call: &Call) -> Vec<RawPath> {
+        call.unreadable(&self.live)
+    }
+
+    fn begin(&self) -> impl Sized {
+        self.activity.lock().0 += 1;
+        Busy(self)
     }
 }
 
@@ -220,18 +246,12 @@ impl Drop for Seat {
 }
 
 /// Keeps the daemon from counting as idle, even if the call panics.
-struct Busy<'a>(&'a Mutex<(usize, Instant)>);
-
-impl Busy<'_> {
-    fn during(activity: &Mutex<(usize, Instant)>) -> Busy<'_> {
-        activity.lock().0 += 1;
-        Busy(activity)
-    }
-}
+struct Busy<'a>(&'a Daemon);
 
 impl Drop for Busy<'_> {
     fn drop(&mut self) {
-        let mut activity = self.0.lock();
+        let mut activity = self.0.activity.lock();
         *activity = (activity.0 - 1, Instant::now());
+        self.0.call_ended.notify_one();
     }
 }

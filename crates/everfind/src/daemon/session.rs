@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
-use everfind_query::{Error, Row, Sink, Stop};
+use everfind_query::{Error, RawPath, Row, Sink, Stop};
 use parking_lot::{Condvar, Mutex};
 
 use super::wire::{self, Reply, Request, RowRef};
@@ -29,6 +29,12 @@ pub trait Performer {
         stop: &Stop,
         sink: &mut dyn Sink,
     ) -> Option<Result<Outcome, Error>>;
+
+    /// The folders that a call, which has got as far as its answer, could not look into.
+    fn unreadable(&self, call: &Call) -> Vec<RawPath>;
+
+    /// Says that a call has begun. The result is dropped once all of its answer is written.
+    fn begin(&self) -> impl Sized {}
 }
 
 /// Answers calls until the client hangs up.
@@ -75,13 +81,21 @@ struct Session<'a> {
 
 impl Session<'_> {
     fn answer_calls(&mut self, performer: &impl Performer) -> io::Result<()> {
+        let mut reports_unreadable = false;
         loop {
+            let request = self.read()?;
+            reports_unreadable |= matches!(request, Request::ReportUnreadable);
             // What else comes is the word on the last batch of an answer that has ended since.
-            let Request::Call(call, time) = self.read()? else { continue };
+            let Request::Call(call, time) = request else { continue };
             let stop = time.map_or_else(Stop::default, |time| Stop::default().within(time));
+            let _busy = performer.begin();
             self.unanswered_batch = false;
             self.pulse.begin(stop.clone());
-            let answer = catch_unwind(AssertUnwindSafe(|| performer.perform(&call, &stop, self)));
+            let unreadable = reports_unreadable.then_some(|| performer.unreadable(&call));
+            let answer = catch_unwind(AssertUnwindSafe(|| {
+                let mut sink = Answer { session: self, unreadable };
+                performer.perform(&call, &stop, &mut sink).inspect(|_| sink.report_unreadable())
+            }));
             self.pulse.state.lock().call = None;
             let answer = answer.unwrap_or_else(|_| {
                 let bug = "everfind has hit a bug; please report it with the end of daemon.log";
@@ -127,20 +141,40 @@ impl Session<'_> {
         }
         match self.read()? {
             Request::More(wanted) => Ok(wanted),
-            Request::Call(..) => Err(ErrorKind::InvalidData.into()),
+            Request::Call(..) | Request::ReportUnreadable => Err(ErrorKind::InvalidData.into()),
         }
     }
 }
 
-impl Sink for Session<'_> {
+/// The answer to one call.
+struct Answer<'a, 'b, F> {
+    session: &'a mut Session<'b>,
+    /// Finds the unreadable folders, if they are wanted and have yet to be reported.
+    unreadable: Option<F>,
+}
+
+impl<F: FnOnce() -> Vec<RawPath>> Answer<'_, '_, F> {
+    fn report_unreadable(&mut self) {
+        if let Some(folders) = self.unreadable.take().map(|find| find())
+            && !folders.is_empty()
+        {
+            self.session.broken |= self.session.push(&Reply::Unreadable(folders)).is_err();
+        }
+    }
+}
+
+impl<F: FnOnce() -> Vec<RawPath>> Sink for Answer<'_, '_, F> {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
-        let sent = self.send_row(row);
-        self.broken |= sent.is_err();
+        self.report_unreadable();
+        let sent = self.session.send_row(row);
+        self.session.broken |= sent.is_err();
         if sent.unwrap_or(false) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
     fn indexing(&mut self, entries: u64) {
-        self.broken |= self.push(&Reply::Indexing(entries)).and_then(|()| self.flush()).is_err();
+        let session = &mut *self.session;
+        let sent = session.push(&Reply::Indexing(entries)).and_then(|()| session.flush());
+        session.broken |= sent.is_err();
     }
 }
 

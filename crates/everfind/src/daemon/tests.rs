@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use everfind_live::{RootStatus, Status};
 use everfind_query::{Anchor, Caveat, Field, Freshness, Pattern, Property, Relation, Spread};
-use everfind_query::{Error, Filter, Flags, Hits, Row, Search, Sink, Stop};
+use everfind_query::{Error, Filter, Flags, Hits, RawPath, Row, Search, Sink, Stop};
 
-use super::client::{Broken, Connection};
+use super::connection::{Broken, Connection};
 use super::wire::{self, Reply, Request, RowRef};
 use super::{Call, Info, Outcome, session};
 
@@ -23,6 +23,10 @@ struct Scripted<F>(F);
 impl<F: Fn(&Stop, &mut dyn Sink) -> Answer> session::Performer for Scripted<F> {
     fn perform(&self, _: &Call, stop: &Stop, sink: &mut dyn Sink) -> Option<Answer> {
         Some(self.0(stop, sink))
+    }
+
+    fn unreadable(&self, _: &Call) -> Vec<RawPath> {
+        Vec::new()
     }
 }
 
@@ -182,14 +186,14 @@ fn the_frames_are_those_of_this_protocol_version() {
         Reply::End(Ok(Outcome::Hits(hits))),
         Reply::End(Ok(Outcome::Status(info, status))),
         Reply::End(Err(Error::TimedOut)),
-        Reply::Full,
+        Reply::Unreadable(vec![RawPath::default()]),
     ];
     let frames = postcard::to_stdvec(&(calls, replies)).unwrap();
     let digest =
         frames.iter().fold(1_u64, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!(
         (wire::VERSION, digest),
-        (2, 17827181843108225436),
+        (3, 13343250824540744379),
         "if the frames have changed, raise the version"
     );
 }

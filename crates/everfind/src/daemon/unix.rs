@@ -15,13 +15,27 @@ use std::time::Duration;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use super::own_file;
+use super::rights::{Rights, Sandbox};
 use super::server::Reason;
+use super::{file_of, own_file};
 use crate::home::Home;
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
+
+/// The extension of the file that leads to a daemon.
+pub const ENDPOINT: &str = "sock";
+
+/// The resources that a daemon can run out of, each with a limit past which more is of no use.
+const RESOURCES: [(Resource, u64); 6] = [
+    (Resource::Nofile, 4096),
+    (Resource::Nproc, 4096),
+    (Resource::As, u64::MAX),
+    (Resource::Data, u64::MAX),
+    (Resource::Cpu, u64::MAX),
+    (Resource::Fsize, u64::MAX),
+];
 
 /// A connection. A shared reference to it reads and writes.
 pub type Stream = UnixStream;
@@ -29,8 +43,9 @@ pub type Stream = UnixStream;
 /// Connects to this user's daemon. Reads and writes give up after `timeout`.
 ///
 /// Fails with `NotFound` or `ConnectionRefused` when none listens.
-pub fn connect(home: &Home, timeout: Duration) -> io::Result<Stream> {
-    let stream = by_short_path(&own_file(home, "sock"), |path| system::connect(path, timeout))?;
+pub fn connect(home: &Home, version: u32, timeout: Duration) -> io::Result<Stream> {
+    let stream =
+        by_short_path(&file_of(home, version, ENDPOINT), |path| system::connect(path, timeout))?;
     ensure_same_user(&stream)?;
     stream.set_read_timeout(Some(timeout))?;
     stream.set_write_timeout(Some(timeout))?;
@@ -46,7 +61,7 @@ pub struct Listener {
 impl Listener {
     /// Call this with the daemon's lock held: it replaces a dead daemon's socket.
     pub fn bind(home: &Home) -> io::Result<Listener> {
-        let path = own_file(home, "sock");
+        let path = own_file(home, ENDPOINT);
         let _ = fs::remove_file(&path);
         let socket = by_short_path(&path, |path| UnixListener::bind(path))?;
         let inode = path.symlink_metadata()?.ino();
@@ -155,8 +170,25 @@ pub fn spawn_detached(mut command: Command) -> io::Result<()> {
 /// Undoes what the daemon may have inherited from a shell.
 pub fn prepare_daemon() {
     process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    let files = process::getrlimit(Resource::Nofile);
-    let _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    for (resource, _) in RESOURCES {
+        let limit = process::getrlimit(resource);
+        let _ = process::setrlimit(resource, Rlimit { current: limit.maximum, ..limit });
+    }
+}
+
+/// The rights that a daemon started by this process would have.
+pub fn rights() -> Rights {
+    let groups = process::getgroups().unwrap_or_default().into_iter().chain([process::getegid()]);
+    let limit =
+        |(resource, enough)| process::getrlimit(resource).maximum.unwrap_or(enough).min(enough);
+    let mut rights = Rights {
+        groups: groups.map(|group| group.as_raw()).collect(),
+        limits: RESOURCES.map(limit).into(),
+        niceness: process::getpriority_process(None).unwrap_or_default(),
+        ..system::rights()
+    };
+    rights.sandboxes.extend(File::open("/").is_err().then_some(Sandbox::Folders));
+    rights
 }
 
 /// Makes a limit on file size an error to a write, as a full disk is, and not the process's end.
@@ -174,9 +206,18 @@ impl Process {
         Process(pid.map(|pid| (pid, system::ExitWatch::new(pid))))
     }
 
+    /// Has a daemon save and exit.
+    pub fn terminate(&self) -> io::Result<()> {
+        self.signal(Signal::TERM)
+    }
+
     pub fn kill(&self) -> io::Result<()> {
+        self.signal(Signal::KILL)
+    }
+
+    fn signal(&self, signal: Signal) -> io::Result<()> {
         let (pid, _) = self.0.as_ref().ok_or(io::Error::other("its process is out of reach"))?;
-        Ok(process::kill_process(*pid, Signal::KILL)?)
+        Ok(process::kill_process(*pid, signal)?)
     }
 
     /// Says whether the process has exited within `time`, as far as can be told.

@@ -1,21 +1,22 @@
 //! The frames that pass between a client and the daemon.
 //!
-//! A frame is a little-endian `u32` length and that many bytes of postcard. A call is one frame; its
-//! answer is any number of replies up to [`Reply::End`]. Frames are gathered and written together,
-//! so an ordinary search costs one write and one read each way.
+//! A frame is a little-endian `u32` length and that many bytes of postcard. The daemon greets a new
+//! client with its profile, or with `None` if it has all the clients that it takes. A call is one
+//! frame; its answer is any number of replies up to [`Reply::End`]. Frames are gathered and written
+//! together, so an ordinary search costs one write and one read each way.
 
 use std::io::{self, BufRead, ErrorKind, Write};
 use std::time::Duration;
 
 use bstr::BStr;
-use everfind_query::{Error, Filter, Flags, Micros, Row};
+use everfind_query::{Error, Filter, Flags, Micros, RawPath, Row};
 use postcard::de_flavors::{Flavor, Slice};
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Outcome};
 
 /// Postcard does not describe itself: raise this when any type that crosses the wire changes.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The longest request, in bytes. The longest query with thousands of rules is far below it.
 pub const MAX_REQUEST: usize = 4 << 20;
@@ -37,6 +38,8 @@ pub enum Request<'a> {
     Call(Call<'a>, Option<Duration>),
     /// The answer to [`Reply::BatchEnd`]: whether more rows are wanted.
     More(bool),
+    /// The client may have rights that the daemon lacks, and wants [`Reply::Unreadable`] from now on.
+    ReportUnreadable,
 }
 
 /// From the daemon.
@@ -50,8 +53,8 @@ pub enum Reply<'a> {
     Indexing(u64),
     Beat,
     End(Result<Outcome, Error>),
-    /// The daemon has all the clients that it takes.
-    Full,
+    /// The folders in the call's scope that the daemon cannot list. It comes before any row.
+    Unreadable(Vec<RawPath>),
 }
 
 /// A [`Row`] that borrows its path, so that neither end allocates for it.
@@ -117,7 +120,8 @@ pub fn read(stream: &mut impl BufRead, frame: &mut Vec<u8>, limit: usize) -> io:
     Ok(())
 }
 
-pub fn decode_reply(frame: &[u8]) -> io::Result<Reply<'_>> {
+/// Decodes what the daemon sent.
+pub fn decode<'a, T: Deserialize<'a>>(frame: &'a [u8]) -> io::Result<T> {
     postcard::from_bytes(frame).map_err(malformed)
 }
 

@@ -54,7 +54,8 @@ fn describe_rules(
         |rules: &[PathRule]| first(rules.iter().map(|rule| clipped(rule.written.as_bytes())));
     payload["deny"] = json!(written(&settings.denied));
     let private = settings.private_rules().into_iter().map(|rule| clipped(rule.as_bytes()));
-    payload["private"] = json!(super::reply::first(private.collect::<Vec<_>>().into_iter(), MAX_PRIVATE_BYTES));
+    payload["private"] =
+        json!(super::reply::first(private.collect::<Vec<_>>().into_iter(), MAX_PRIVATE_BYTES));
     payload["exclude"] = json!(written(&settings.excluded));
     Ok(())
 }

@@ -105,8 +105,14 @@ fn both_lists_add_to_their_defaults_until_a_rule_is_lifted() {
 
 #[test]
 fn no_reply_depends_on_what_a_private_file_holds() {
-    const TEXTS: [&[u8]; 6] =
-        [b"token=aa", b"token=bb", b"%PDF-1.7", b"caf\xE9 au ", b"\0\0\0\0\0\0\0\0", b"t\0o\0k\0e\0"];
+    const TEXTS: [&[u8]; 6] = [
+        b"token=aa",
+        b"token=bb",
+        b"%PDF-1.7",
+        b"caf\xE9 au ",
+        b"\0\0\0\0\0\0\0\0",
+        b"t\0o\0k\0e\0",
+    ];
     #[rustfmt::skip]
     const TERMS: [&str; 14] = [
         "content:token", "content:aa", "!content:aa", "content:é", "regex:content:^t.*a$", "content:",
@@ -124,7 +130,8 @@ fn no_reply_depends_on_what_a_private_file_holds() {
             for secret in SECRETS {
                 tree.write(tree.home().join(secret), TEXTS[random.usize(..TEXTS.len())]);
             }
-            let counted = server.call("everything_count", json!({ "query": query, "by": "folder" }));
+            let counted =
+                server.call("everything_count", json!({ "query": query, "by": "folder" }));
             (server.search(json!({ "query": query })).json, counted.json)
         });
         with_matches += u32::from(first.0["structuredContent"]["totalCount"] != 0);

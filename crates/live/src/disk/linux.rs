@@ -24,6 +24,10 @@ static HAS_OPENAT2: LazyLock<bool> = LazyLock::new(|| {
     !matches!(opened, Err(Errno::NOSYS | Errno::PERM))
 });
 
+/// WSL1 and kernels before 4.11 lack that call, and older seccomp profiles refuse it.
+static HAS_STATX: LazyLock<bool> =
+    LazyLock::new(|| rustix::fs::statx(CWD, "/", AtFlags::empty(), StatxFlags::TYPE).is_ok());
+
 /// Opens `path`, in which no component may be a link.
 pub fn open(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
     if !flags.contains(OFlags::PATH) {
@@ -56,6 +60,9 @@ fn open_plainly(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd,
 /// Looks at `path`, or at `from` itself if that is empty. Unless `ask_server`, it never waits for a
 /// network or FUSE filesystem, so the point where a hung one is mounted does no harm.
 pub fn stat(from: BorrowedFd, path: &[u8], ask_server: bool) -> Result<Stat, Errno> {
+    if !*HAS_STATX {
+        return stat_without_statx(from, path);
+    }
     let sync = if ask_server { AtFlags::STATX_FORCE_SYNC } else { AtFlags::STATX_DONT_SYNC };
     let flags = AtFlags::SYMLINK_NOFOLLOW | AtFlags::NO_AUTOMOUNT | AtFlags::EMPTY_PATH | sync;
     let stat = rustix::fs::statx(from, path, flags, StatxFlags::BASIC_STATS | StatxFlags::BTIME)?;
@@ -70,6 +77,23 @@ pub fn stat(from: BorrowedFd, path: &[u8], ask_server: bool) -> Result<Stat, Err
         born: time(stat.stx_btime),
         modified: time(stat.stx_mtime),
         changed: time(stat.stx_ctime),
+    })
+}
+
+/// This knows no time of birth, and asks a server when the kernel sees fit.
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between processors")]
+fn stat_without_statx(from: BorrowedFd, path: &[u8]) -> Result<Stat, Errno> {
+    let stat = rustix::fs::statat(from, path, AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH)?;
+    Ok(Stat {
+        kind: FileType::from_raw_mode(stat.st_mode),
+        is_writable: stat.st_mode & 0o222 != 0,
+        is_placeholder: false,
+        size: stat.st_size as u64,
+        device: stat.st_dev as u64,
+        inode: stat.st_ino as u64,
+        born: [0; 2],
+        modified: [stat.st_mtime as i64, stat.st_mtime_nsec as i64],
+        changed: [stat.st_ctime as i64, stat.st_ctime_nsec as i64],
     })
 }
 

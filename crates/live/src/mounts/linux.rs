@@ -17,8 +17,10 @@ use crate::paths;
 const PSEUDO: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs \
                       efivarfs fusectl hugetlbfs mqueue nfsd nsfs proc pstore rpc_pipefs \
                       securityfs selinuxfs sysfs tracefs";
-const REMOTE: &str = "9p afs beegfs ceph cifs coda drvfs fuse fuseblk gfs2 gpfs lustre nfs nfs4 \
-                      ocfs2 prl_fs pvfs2 smb3 smbfs vboxsf virtiofs vmhgfs";
+/// Those known to send an event for every change. Any other is treated as a network filesystem is.
+const LOCAL: &str = "apfs aufs bcachefs cramfs ecryptfs erofs exfat ext2 ext3 ext4 f2fs hfs hfsplus \
+                     iso9660 jffs2 jfs lxfs minix msdos nilfs2 ntfs ntfs3 overlay ramfs reiserfs \
+                     romfs rootfs squashfs tmpfs ubifs udf ufs vfat wslfs xfs";
 
 /// The table as of now. Unless the kernel flags a change, that costs one `poll`.
 pub fn current() -> Arc<Table> {
@@ -120,9 +122,9 @@ impl Line<'_> {
         let is_in = |list: &str| list.split(' ').any(|name| name.as_bytes() == filesystem);
         let kind = match () {
             () if is_in(PSEUDO) => Kind::Pseudo,
-            () if is_in(REMOTE) => Kind::Remote,
+            () if is_in(LOCAL) => Kind::Local,
             () if is_in("btrfs zfs") => Kind::Snapshotting,
-            () => Kind::Local,
+            () => Kind::Remote,
         };
         let mount = Mount { point: unescape(point), kind, source: [device, subtree].concat() };
         Some(Line { id, parent, mount })
@@ -163,6 +165,15 @@ mod tests {
         assert_eq!(table.kind_at(&path("/home/me/My Drive/x")), Kind::Remote);
         assert_eq!(table.kind_at(&path("/mnt/a/b")), Kind::Local);
         assert_eq!(table.kind_at(&path("/net/x")), Kind::Remote);
+    }
+
+    #[test]
+    fn a_filesystem_of_an_unknown_type_is_not_trusted_to_send_events() {
+        for name in ["fakeowner", "wekafs", "virtiofs", "fuseblk", "ext"] {
+            let line = format!("29 21 0:46 / /work rw - {name} /run/host rw\n");
+            let table = parse(&[MOUNTS, line.as_bytes()].concat());
+            assert_eq!(table.kind_at(&path("/work/app")), Kind::Remote, "{name}");
+        }
     }
 
     #[test]

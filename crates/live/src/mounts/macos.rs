@@ -46,8 +46,8 @@ fn mount(found: &libc::statfs) -> Mount {
         b"devfs" | b"autofs" => Kind::Pseudo,
         _ if point.0 == DATA_VOLUME => Kind::Pseudo,
         _ if found.f_flags & libc::MNT_LOCAL.cast_unsigned() == 0 => Kind::Remote,
-        name if name.windows(4).any(|part| part == b"fuse") => Kind::Remote,
-        _ => Kind::Local,
+        b"apfs" | b"hfs" | b"msdos" | b"exfat" | b"ntfs" | b"cd9660" | b"udf" => Kind::Local,
+        _ => Kind::Remote,
     };
     Mount {
         point: through_firmlinks(&point).unwrap_or(point),

@@ -28,7 +28,7 @@ pub enum Kind {
     Local,
     /// Local, and its snapshots show as folders: btrfs and ZFS.
     Snapshotting,
-    /// Network and FUSE filesystems: they change without events, and can hang.
+    /// Network and FUSE filesystems, and those of unknown types: they change without events, and can hang.
     Remote,
     /// `/proc` and its like, which hold no files.
     Pseudo,

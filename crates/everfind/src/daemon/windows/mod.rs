@@ -22,20 +22,23 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_TERMINATE, TerminateProcess, WaitForSingleObject,
 };
 
-use super::own_file;
+use super::rights::Rights;
 use super::server::Reason;
+use super::{file_of, own_file};
 use crate::home::Home;
 pub use pipe::Stream;
 use user::{User, open_process};
 
+/// The extension of the file that leads to a daemon.
+pub const ENDPOINT: &str = "pipe";
 /// How often the daemon looks whether its home is still there.
 const HOME_CHECK: Duration = Duration::from_secs(5);
 
 /// Connects to this user's daemon. Reads give up after `timeout`.
 ///
 /// Fails with `NotFound` when none listens.
-pub fn connect(home: &Home, timeout: Duration) -> io::Result<Stream> {
-    let key = fs::read(own_file(home, "pipe"))?;
+pub fn connect(home: &Home, version: u32, timeout: Duration) -> io::Result<Stream> {
+    let key = fs::read(file_of(home, version, ENDPOINT))?;
     let key = str::from_utf8(&key).ok().and_then(|key| key.parse().ok());
     let stream = Stream::connect(&pipe_name(key.ok_or(ErrorKind::NotFound)?), timeout)?;
     ensure_same_user(stream.server()?)?;
@@ -58,7 +61,7 @@ impl Listener {
     pub fn bind(home: &Home) -> io::Result<Listener> {
         let key = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
         let next = Mutex::new(Stream::listen(&pipe_name(key), User::own()?, true)?);
-        let signpost = Signpost { path: own_file(home, "pipe"), key };
+        let signpost = Signpost { path: own_file(home, ENDPOINT), key };
         fs::write(&signpost.path, key.to_string())?;
         Ok(Listener { signpost, next })
     }
@@ -141,6 +144,11 @@ pub fn spawn_detached(mut command: Command) -> io::Result<()> {
 /// A process inherits no limits or masks here.
 pub fn prepare_daemon() {}
 
+/// What a token allows shows only when a folder is opened.
+pub fn rights() -> Rights {
+    Rights::default()
+}
+
 /// A write past a quota is an ordinary error here.
 pub fn prepare_saving() {}
 
@@ -154,6 +162,11 @@ impl Process {
                 .server()
                 .and_then(|id| open_process(id, PROCESS_SYNCHRONIZE | PROCESS_TERMINATE)),
         )
+    }
+
+    /// A process with no console or window cannot be asked to exit.
+    pub fn terminate(&self) -> io::Result<()> {
+        self.kill()
     }
 
     pub fn kill(&self) -> io::Result<()> {

@@ -107,7 +107,12 @@ pub struct Server {
 
 impl Server {
     pub fn start(tree: &Tree) -> Server {
-        let mut command = tree.command(["mcp", "--root", &tree.text("")]);
+        Server::of_program(tree, crate::support::EVERFIND.as_ref())
+    }
+
+    pub fn of_program(tree: &Tree, program: &Path) -> Server {
+        let mut command = tree.program(program);
+        command.args(["mcp", "--root", &tree.text("")]);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
         let mut server = Server { process, replies, root: tree.root().into(), id: 0 };

@@ -3,11 +3,13 @@
 mod daemon;
 mod fuse;
 mod privilege;
+mod sandbox;
 mod truth;
 
 pub use daemon::{Daemon, Server, socket};
 pub use fuse::Remote;
 pub use privilege::{Mounts, Unprivileged};
+pub use sandbox::Sandbox;
 pub use truth::{assert_live, assert_live_in, assert_settles, is_live_and_true};
 
 use std::fs::{self, Permissions};

@@ -1,0 +1,46 @@
+//! The folders that one process could not list, so that another with other rights can try them.
+
+use everfind_index::{ROOT, Source, evaluate};
+use everfind_query::{Filter, Flags, PathRule, RawPath, Search, Stop};
+
+use crate::disk::{self, Folder, Trouble};
+use crate::mounts::{self, Kind};
+use crate::{Live, added_roots, paths};
+
+/// Whether this process can list a folder as a crawl would. On a remote mount this may hang.
+pub fn can_list(folder: &RawPath) -> bool {
+    Folder::open_root(folder, false).and_then(|folder| folder.list(&|| {})).is_ok()
+}
+
+impl Live {
+    /// The unreadable folders at or below these scopes, or with none the added roots, as the last
+    /// search of them left the indexes.
+    pub fn unreadable(&self, scopes: &[RawPath], denied: &[PathRule]) -> Vec<RawPath> {
+        let added = scopes.is_empty().then(|| added_roots(self.store().folder()));
+        let filter = Filter::Flags(Flags::UNREADABLE);
+        let search = Search { filter, denied: denied.to_vec(), ..Search::default() };
+        let (roots, table) = (self.registry.all(), mounts::current());
+        let (mut folders, mut rows) = (Vec::new(), Vec::new());
+        for scope in added.as_deref().unwrap_or(scopes) {
+            if table.kind_at(scope) != Kind::Remote
+                && disk::stamp_of(scope).is_err_and(|trouble| trouble != Trouble::Gone)
+            {
+                folders.push(scope.clone());
+            }
+            for root in roots.iter().filter(|root| paths::overlap(root.path(), scope)) {
+                let index = &root.index();
+                let found = scope.below(root.path()).map_or(Some(ROOT), |rest| index.find(rest));
+                let Some(folder) = found.filter(|&id| index.is_folder(id)) else { continue };
+                let scope = if folder == ROOT { root.path() } else { scope };
+                if index.flags(folder).contains(Flags::UNREADABLE) {
+                    folders.push(scope.clone());
+                }
+                // It fails only on a rule that the search itself has failed on.
+                let source = Source { index, folder, scope };
+                let _ = evaluate(&search, &[source], &Stop::default(), &mut rows);
+            }
+        }
+        folders.extend(rows.into_iter().map(|row| row.path));
+        folders
+    }
+}
