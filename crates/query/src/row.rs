@@ -225,6 +225,9 @@ pub struct Row {
     pub path: RawPath,
     /// Its kind, attributes and marks.
     pub flags: Flags,
+    /// The top byte of its Windows attributes, for which [`Flags`] has no room. Only a file list
+    /// or Everything supplies it.
+    pub high_attributes: u8,
     /// Steps down from the scope, whose children are at 1.
     pub depth: u32,
     /// Bytes; for a folder, the sum of everything below it.
@@ -235,4 +238,19 @@ pub struct Row {
     pub created: Option<Micros>,
     /// When it was last read. Our index does not hold this.
     pub accessed: Option<Micros>,
+}
+
+impl Row {
+    /// The whole Windows attribute mask.
+    pub fn attributes(&self) -> u32 {
+        u32::from(self.high_attributes) << 24 | (self.flags & Flags::ATTRIBUTES).bits()
+    }
+
+    /// A row with this Windows attribute mask, and nothing else known.
+    pub fn with_attributes(mask: u32) -> Row {
+        // Windows' own mark for attributes that could not be read.
+        let mask = if mask == u32::MAX { 0 } else { mask };
+        let flags = Flags::from_bits_retain(mask) & Flags::ATTRIBUTES;
+        Row { flags, high_attributes: (mask >> 24) as u8, ..Row::default() }
+    }
 }

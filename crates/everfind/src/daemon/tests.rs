@@ -57,6 +57,7 @@ fn numbered(number: u64) -> Row {
         modified: Some(-1),
         created: None,
         accessed: Some(i64::MAX),
+        ..Row::default()
     }
 }
 

@@ -70,7 +70,7 @@ pub struct RowRef<'a> {
 
 impl<'a> RowRef<'a> {
     pub fn of(row: &'a Row) -> RowRef<'a> {
-        let Row { ref path, flags, depth, size, modified, created, accessed } = *row;
+        let Row { ref path, flags, depth, size, modified, created, accessed, .. } = *row;
         let times = [modified, created, accessed];
         RowRef { path: path.as_bytes().into(), flags, depth, size, times }
     }

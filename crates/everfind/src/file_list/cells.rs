@@ -1,59 +1,56 @@
 //! The values in a file list's cells. Each error completes the sentence "the cell ...".
 
 use everfind_query::{Flags, Micros, from_filetime};
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::fmt::strtime;
-use jiff::tz::TimeZone;
+
+use super::dates::{self, DateOrder};
 
 pub fn size(cell: &str) -> Result<Option<u64>, &'static str> {
     let size = whole_number(cell).ok_or(wrong(cell, "is not a whole number of bytes"))?;
     Ok((size != u64::MAX).then_some(size))
 }
 
-/// A FILETIME, or a date with the year first. Without an offset, the time is local.
-pub fn time(cell: &str) -> Result<Option<Micros>, &'static str> {
+/// A FILETIME or a written date. `order` is the one that the list's other dates prove.
+pub fn time(cell: &str, order: Option<DateOrder>) -> Result<Option<Micros>, &'static str> {
     const NO_DATE: &str = "is neither a FILETIME nor a date like 2024-05-01T12:00:00Z";
     match whole_number(cell) {
         Some(0 | u64::MAX) => Ok(None),
         // Seconds since 1970 or a spreadsheet's days would all pass for early in 1601.
         Some(..100_000_000_000_000) => Err(NO_DATE),
         Some(ticks) => Ok(Some(from_filetime(ticks))),
-        None => Ok(Some(written_time(cell).ok_or(wrong(cell, NO_DATE))?.as_microsecond())),
+        None => match dates::parse(cell, order) {
+            Some(time) => Ok(Some(time.as_microsecond())),
+            None if dates::ends_in_year(cell) && order.is_none() => Err(
+                "may have the day or the month first, and no other date tells which; write the \
+                 year first, as in 2024-05-01",
+            ),
+            None => Err(wrong(cell, NO_DATE)),
+        },
     }
-}
-
-fn written_time(cell: &str) -> Option<Timestamp> {
-    let local = |time: DateTime| TimeZone::system().to_timestamp(time).ok();
-    // As a spreadsheet or `stat` writes it. With the year first, it cannot be misread.
-    let spelled = || {
-        let cell = Some(cell).filter(|it| it.find(['-', '/']) == Some(4))?.replace('/', "-");
-        let forms = ["%F %T%.f %z", "%F %T%.f", "%F %R", "%F"];
-        let time = forms.iter().find_map(|form| strtime::parse(form, &cell).ok())?;
-        time.to_timestamp().ok().or_else(|| local(time.to_datetime().ok()?))
-    };
-    cell.parse().ok().or_else(|| local(cell.parse().ok()?)).or_else(spelled)
 }
 
 /// The Windows mask, in decimal or hexadecimal, or its letters.
-pub fn attributes(cell: &str) -> Result<Flags, &'static str> {
-    let bits = match cell.strip_prefix("0x") {
+pub fn attributes(cell: &str) -> Result<u32, &'static str> {
+    let number = match cell.strip_prefix("0x").or_else(|| cell.strip_prefix("0X")) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        // .NET prints the mask as a signed number.
+        None if cell.starts_with('-') => cell.parse().ok().map(i32::cast_unsigned),
         None => whole_number(cell).and_then(|number| number.try_into().ok()),
     };
-    match bits {
-        // Windows' own mark for attributes that could not be read.
-        Some(u32::MAX) => Ok(Flags::empty()),
-        Some(bits) => Ok(Flags::from_bits_retain(bits) & Flags::ATTRIBUTES),
-        None => cell.chars().map(Flags::of_letter).collect::<Option<_>>().ok_or(
-            "is neither a Windows attribute mask, such as 16 for a folder, nor letters like HD",
-        ),
-    }
+    let letters = || cell.chars().map(Flags::of_letter).collect::<Option<Flags>>();
+    number
+        .or_else(|| Some(letters()?.bits()))
+        .ok_or("is neither a Windows attribute mask, such as 16 for a folder, nor letters like HD")
 }
 
-/// Digits, perhaps with a spreadsheet's `.0` after them or its marks between the thousands.
+/// Digits, perhaps with a spreadsheet's `.0` after them or its marks between the thousands; or
+/// an exponent form that still has every digit.
 fn whole_number(cell: &str) -> Option<u64> {
-    cell.parse().ok().or_else(|| {
+    let unrounded = || {
+        let (mantissa, exponent) = cell.split_once("E+")?;
+        let (whole, fraction) = mantissa.split_once('.')?;
+        (exponent.parse() == Ok(fraction.len())).then(|| [whole, fraction].concat().parse().ok())?
+    };
+    cell.parse().ok().or_else(unrounded).or_else(|| {
         let zeros = [".0", ",0", ".00", ",00"];
         let cell = zeros.iter().find_map(|end| cell.strip_suffix(end)).unwrap_or(cell);
         let groups: Vec<_> = cell.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']).collect();

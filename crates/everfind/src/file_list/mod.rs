@@ -3,6 +3,8 @@
 //! A list is searched by the same engine as the disk, and its answers are always `stale`.
 
 mod cells;
+mod columns;
+mod dates;
 mod read;
 mod spelling;
 mod write;
@@ -24,6 +26,8 @@ pub struct FileList {
     index: FixedIndex,
     /// The paths as written, where [`restore`] would spell them otherwise.
     spellings: HashMap<RawPath, RawPath>,
+    /// [`Row::high_attributes`], which the index does not hold, where it is not zero.
+    high_attributes: HashMap<RawPath, u8>,
     scopes: Vec<Scope>,
     note: String,
 }
@@ -57,7 +61,15 @@ impl FileList {
         let scopes = scopes.iter().filter(is_outermost);
         let scopes = scopes.map(|path| Scope { path: path.clone(), identity: None }).collect();
         let note = format!("This is the file list {name}, not the disk, which may have changed.");
-        Ok(FileList { index: FixedIndex::from_rows(rows), spellings, scopes, note })
+        let unusual = rows.iter().rev().filter(|row| row.high_attributes != 0);
+        let high_attributes = unusual.map(|row| (row.path.clone(), row.high_attributes)).collect();
+        Ok(FileList {
+            index: FixedIndex::from_rows(rows),
+            spellings,
+            high_attributes,
+            scopes,
+            note,
+        })
     }
 
     /// Has `answer` search the list's index, whose paths are this system's, and gives the outcome
@@ -135,6 +147,7 @@ struct AsListed<'a> {
 
 impl Sink for AsListed<'_> {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
-        self.sink.row(&Row { path: self.list.spelling(&row.path), ..*row })
+        let high_attributes = self.list.high_attributes.get(&row.path).copied().unwrap_or(0);
+        self.sink.row(&Row { path: self.list.spelling(&row.path), high_attributes, ..*row })
     }
 }

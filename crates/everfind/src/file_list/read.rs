@@ -6,16 +6,14 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use csv::{ByteRecord, ReaderBuilder};
-use everfind_query::{Flags, RawPath, Row};
+use everfind_query::{RawPath, Row};
 
-use super::cells;
+use super::columns::{Columns, excerpt, unpadded};
 use super::spelling::{Kind, restore};
 
 /// Room for some fifteen million entries.
 const MAX_BYTES: u64 = 2 << 30;
 const MAX_LINES: usize = 20_000_000;
-/// Windows' longest path, in UTF-8.
-const MAX_PATH_BYTES: usize = 3 * 32_767;
 /// The header must lie within so many bytes of the start.
 const HEAD_BYTES: u64 = 64 << 10;
 
@@ -27,8 +25,8 @@ pub enum Problem {
     #[error("it is over {} GB or {MAX_LINES} lines; split it", MAX_BYTES >> 30)]
     TooLarge,
     #[error(
-        "line 1: no header with a `Filename` column is there or below; a list is UTF-8 and starts \
-         with `{}`, as `--format efu` writes it",
+        "line 1: no header with a `Filename` column, or with `Name` and `Path`, is there or below; \
+         a list is UTF-8 and starts with `{}`, as `--format efu` writes it",
         super::HEADER.trim_end()
     )]
     NoHeader,
@@ -42,43 +40,39 @@ pub fn read(list: &Path, mut take: impl FnMut(Row, &[u8])) -> Result<(), Problem
     let (start, mut columns) = find_header(&text).ok_or(Problem::NoHeader)?;
     let folder = std::path::absolute(list)?.parent().map(Path::to_owned).unwrap_or_default();
     let mut reader = csv_reader(&text[start..], columns.delimiter);
-    let (mut record, mut all_relative) = (ByteRecord::new(), None);
+    let (mut record, mut all_relative, mut totals) = (ByteRecord::new(), None, Totals::default());
     while reader.read_byte_record(&mut record).map_err(io::Error::from)? {
-        if record.iter().all(|cell| cell.trim().is_empty()) {
-            continue;
-        }
-        // Lists that were joined end to end each have their header.
-        let name = unpadded(record.get(columns.filename).unwrap_or_default());
-        if Kind::of(name) == Kind::Relative
-            && let Some(header) = Columns::of(&record, columns.delimiter)
-        {
-            columns = header;
-            continue;
-        }
-        let entry = columns.entry(&record).and_then(|(row, kind, path)| {
-            let is_relative = kind == Kind::Relative;
-            if *all_relative.get_or_insert(is_relative) != is_relative {
-                let path = excerpt(path);
-                let wanted = if is_relative { "full" } else { "relative" };
-                return Err(format!(
-                    "`{path}` is no {wanted} path like those above; mend or delete it"
-                ));
-            }
-            if is_relative && columns.has_folder {
-                return Err(format!(
-                    "`{}` has its folder in another column; put the whole path under Filename",
-                    excerpt(path)
-                ));
-            } else if is_relative {
-                let path = resolve(&folder, path);
-                take(Row { path: path.clone(), ..row }, restore(&path).as_bytes());
-            } else if !kind.trim(path).is_empty() {
-                take(Row { path: kind.localize(path), ..row }, kind.trim(path));
-            }
-            Ok(())
-        });
         let at = start + record.position().map_or(0, |position| position.byte() as usize);
-        entry.map_err(|cause| Problem::Line(line_at(&text, at), cause))?;
+        let end = start + reader.position().byte() as usize;
+        let is_markdown_fence = record.len() == 1 && record[0].trim() == b"```";
+        if is_markdown_fence || record.iter().all(|cell| cell.trim().is_empty()) {
+            continue;
+        }
+        if let Some(header) = columns.next_header(&record) {
+            let rows = csv_reader(&text[end..], header.delimiter).into_byte_records();
+            (columns, totals) = (header.learn_from(rows.flatten()), Totals::default());
+            continue;
+        }
+        let path = &*columns.path(&record);
+        let kind = Kind::of(path);
+        let is_relative = kind == Kind::Relative;
+        if is_relative && totals.is_total(&columns, &record, all_relative == Some(false)) {
+            continue;
+        }
+        let problem = |cause| Problem::Line(line_at(&text, at), cause);
+        let row = columns.entry(&record, path, &text[at..end]).map_err(problem)?;
+        if *all_relative.get_or_insert(is_relative) != is_relative {
+            let (path, wanted) = (excerpt(path), if is_relative { "full" } else { "relative" });
+            let cause = format!("`{path}` is no {wanted} path like those above; mend or delete it");
+            return Err(problem(cause));
+        }
+        totals.add(&row);
+        if is_relative {
+            let path = resolve(&folder, path);
+            take(Row { path: path.clone(), ..row }, restore(&path).as_bytes());
+        } else if !kind.trim(path).is_empty() {
+            take(Row { path: kind.localize(path), ..row }, kind.trim(path));
+        }
     }
     Ok(())
 }
@@ -108,8 +102,11 @@ fn csv_reader(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
 fn find_header(text: &[u8]) -> Option<(usize, Columns)> {
     let mut start = 0;
     for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
-        if line.to_ascii_lowercase().contains_str("file") {
-            let readings = b",;\t|".iter().filter_map(|&mark| Columns::read(line, mark));
+        let lower = line.to_ascii_lowercase();
+        if lower.contains_str("name") || lower.contains_str("path") {
+            let read =
+                |&mark| Columns::of(&csv_reader(line, mark).byte_records().next()?.ok()?, mark);
+            let readings = b",;\t|".iter().filter_map(read);
             if let Some(columns) = readings.rev().max_by_key(|columns| columns.count) {
                 return Some((start, columns));
             }
@@ -126,106 +123,49 @@ fn line_at(text: &[u8], at: usize) -> usize {
     ends(b'\n').max(ends(b'\r')) + 1
 }
 
-/// Which cell of a line holds what.
-struct Columns {
-    delimiter: u8,
-    count: usize,
-    filename: usize,
-    /// A relative path would be a mere name, not one from the list's folder.
-    has_folder: bool,
-    size: Option<usize>,
-    modified: Option<usize>,
-    created: Option<usize>,
-    accessed: Option<usize>,
-    attributes: Option<usize>,
+/// Tells a spreadsheet's row of totals from an entry, by the rows above it.
+#[derive(Default)]
+struct Totals {
+    rows: u64,
+    bytes: u64,
+    have_times: bool,
 }
 
-impl Columns {
-    fn read(line: &[u8], delimiter: u8) -> Option<Columns> {
-        Columns::of(&csv_reader(line, delimiter).byte_records().next()?.ok()?, delimiter)
-    }
-
-    fn of(header: &ByteRecord, delimiter: u8) -> Option<Columns> {
-        let find = |name| header.iter().position(|cell| is_named(cell, name));
-        Some(Columns {
-            delimiter,
-            count: header.len(),
-            filename: find("filename")?,
-            has_folder: ["path", "folder", "directory"].into_iter().any(|it| find(it).is_some()),
-            size: find("size"),
-            modified: find("datemodified"),
-            created: find("datecreated"),
-            accessed: find("dateaccessed"),
-            attributes: find("attributes"),
-        })
-    }
-
-    /// A line's row, which has no path yet, and its path as written.
-    fn entry<'a>(&self, record: &'a ByteRecord) -> Result<(Row, Kind, &'a [u8]), String> {
-        let (kind, path) = path(record.get(self.filename).unwrap_or_default())?;
-        if record.iter().skip(self.count).any(|cell| !cell.trim().is_empty()) {
-            let (cells, columns, mark) = (record.len(), self.count, char::from(self.delimiter));
-            return Err(format!(
-                "{cells} cells stand under {columns} columns; put quotes round a value with `{mark}`, \
-                 and no space before them"
-            ));
-        }
-        let time = |column, name| value(record, column, name, cells::time);
-        let mut flags = value(record, self.attributes, "attributes", cells::attributes)?;
-        if kind.trim(path).len() < path.len() {
-            flags |= Flags::FOLDER;
-        }
-        let row = Row {
-            flags,
-            size: value(record, self.size, "size", cells::size)?,
-            modified: time(self.modified, "modified date")?,
-            created: time(self.created, "created date")?,
-            accessed: time(self.accessed, "accessed date")?,
-            ..Row::default()
+impl Totals {
+    /// Whether a row with no full path sums up the others. Among relative paths it could also be a
+    /// file named `Total`, so its label is not enough there.
+    fn is_total(&self, columns: &Columns, record: &ByteRecord, among_full_paths: bool) -> bool {
+        const LABELS: [&str; 11] = [
+            "total",
+            "totals",
+            "subtotal",
+            "grand total",
+            "sum",
+            "summe",
+            "gesamt",
+            "итого",
+            "合计",
+            "合計",
+            "합계",
+        ];
+        let is_label = |cell: &[u8]| {
+            let text = unpadded(cell).to_str_lossy().to_lowercase();
+            text.split([':', '(']).next().is_some_and(|label| LABELS.contains(&label.trim()))
         };
-        Ok((row, kind, path))
+        let has_label = record.iter().any(is_label);
+        let is_sum = self.rows > 0 && columns.size(record) == Some(self.bytes);
+        if among_full_paths {
+            has_label || (is_sum && self.rows > 1)
+        } else {
+            has_label && (is_sum || (self.have_times && !columns.has_time(record)))
+        }
     }
-}
 
-/// An absent or empty cell is unknown.
-fn value<T: Default>(
-    record: &ByteRecord,
-    column: Option<usize>,
-    name: &str,
-    parse: fn(&str) -> Result<T, &'static str>,
-) -> Result<T, String> {
-    let cell = unpadded(column.and_then(|column| record.get(column)).unwrap_or_default());
-    if cell.is_empty() {
-        return Ok(T::default());
+    fn add(&mut self, row: &Row) {
+        self.rows += 1;
+        self.bytes = self.bytes.saturating_add(row.size.unwrap_or(0));
+        self.have_times = row.modified.or(row.created).or(row.accessed).is_some();
     }
-    parse(&cell.to_str_lossy()).map_err(|cause| format!("the {name} `{}` {cause}", excerpt(cell)))
-}
-
-fn path(cell: &[u8]) -> Result<(Kind, &[u8]), String> {
-    let kind = Kind::of(unpadded(cell));
-    // Only outside Windows can a name end in a space, or hold quotes, line breaks or any byte.
-    let path = if cell.starts_with(b"/") { cell } else { unpadded(cell) };
-    let stray = path.to_str().err().map(|error| &path[error.valid_up_to()..]);
-    let is_half_a_pair = matches!(stray, Some([0xED, 0xA0..=0xFF, ..]));
-    if path.is_empty() {
-        Err("the Filename is empty; fill it in or delete the line".into())
-    } else if path.len() > MAX_PATH_BYTES {
-        Err(format!("the path is over {MAX_PATH_BYTES} bytes long; is a closing quote missing?"))
-    } else if path.contains(&0) {
-        Err("the path holds a NUL; the list is damaged, so export it again".into())
-    } else if kind != Kind::Slashed && path.find_byteset(b"\"\r\n").is_some() {
-        Err(format!("`{}` lacks a quote, or has one too many", excerpt(path)))
-    } else if kind != Kind::Slashed && stray.is_some() && !is_half_a_pair {
-        Err(format!("`{}` is not UTF-8; save the list as UTF-8", excerpt(path)))
-    } else {
-        Ok((kind, path))
-    }
-}
-
-/// After a space, CSV takes a cell's quotes for part of its text.
-fn unpadded(cell: &[u8]) -> &[u8] {
-    let cell = cell.trim();
-    cell.strip_prefix(b"\"").and_then(|cell| cell.strip_suffix(b"\"")).unwrap_or(cell)
 }
 
 /// A relative path, from the list's folder.
@@ -240,14 +180,4 @@ fn resolve(folder: &Path, path: &[u8]) -> RawPath {
         }
     }
     resolved
-}
-
-/// Whether a header cell spells `name`, in any case and with any spaces or dashes.
-fn is_named(cell: &[u8], name: &str) -> bool {
-    let letters = cell.chars().filter(|c| !c.is_whitespace() && !"\"_-\u{feff}".contains(*c));
-    letters.map(|c| c.to_ascii_lowercase()).eq(name.chars())
-}
-
-fn excerpt(text: &[u8]) -> String {
-    text.chars().take(80).collect()
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bstr::ByteSlice;
-use everfind_query::{Flags, Row, to_filetime};
+use everfind_query::{Row, to_filetime};
 
 /// The first line.
 pub const HEADER: &str = "Filename,Size,Date Modified,Date Created,Attributes\r\n";
@@ -18,7 +18,7 @@ pub fn write(out: &mut impl Write, path: &[u8], row: &Row) -> io::Result<()> {
             None => out.write_all(b",")?,
         }
     }
-    write!(out, ",{}\r\n", (row.flags & Flags::ATTRIBUTES).bits())
+    write!(out, ",{}\r\n", row.attributes())
 }
 
 /// Writes a CSV cell in quotes, which Everything gives to every path and to no number.

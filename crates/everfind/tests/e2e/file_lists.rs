@@ -129,6 +129,13 @@ fn a_list_as_people_save_it_reads_like_the_clean_one() {
         CLEAN.replace("133591104000000000", "2024/05/02 08:00:00"),
         CLEAN.replace("133591104000000000", "2024-05-02 17:00:00.000000000 +0900"),
         CLEAN.replace("Attributes", "Attributes,Note").replace(",33", ",33,filename"),
+        format!("```csv\n{CLEAN}```\n"),
+        CLEAN.replace("1234567", "1.234567E+06"),
+        CLEAN.replace("133591104000000000", "2 May 2024 08:00:00"),
+        CLEAN.replace(",33", ",33,check this one"),
+        format!("{CLEAN}Total,1234567,,49"),
+        format!("{CLEAN},,,\nGrand total: 2 files"),
+        CLEAN.replace("133591104000000000", "02.05.2024 08:00"),
         format!("Size,Date Created,Filename\n{CLEAN}"),
         format!("{CLEAN}\"D:\\사진\\a, b.jpg\",1,,32"),
     ];
@@ -153,7 +160,7 @@ fn a_list_that_could_be_misread_names_the_line_and_the_cause() {
         (br"D:\a,b,1,,32", "put quotes"),
         (b"\"D:\\a,1,,32\r\n\"D:\\b\",1,,32", "quote"),
         (b"D:\\caf\xe9,1,,32", "not UTF-8"),
-        (b"Total,1234567,,", "`Total`"),
+        (b"Holidays,1,,", "`Holidays`"),
         (long.as_bytes(), "bytes long"),
     ];
     for (line, cause) in faults {
@@ -161,7 +168,9 @@ fn a_list_that_could_be_misread_names_the_line_and_the_cause() {
         assert!(message.contains("line 5: ") && message.contains(cause), "{message}");
     }
     assert!(run("Name,Size\na,1\n", &["search"]).error().contains("`Filename`"));
-    assert!(run("Path,Filename\nD:\\a,b\n", &["search"]).error().contains("another column"));
+    for split in ["Filename\nD:\\a, b.jpg\n", "Filename,Size\n\"D:\\a\",1,234\n"] {
+        assert!(run(split, &["search"]).error().contains("put quotes"));
+    }
 }
 
 #[test]
@@ -183,4 +192,47 @@ C:\app\node_modules\a\index.js";
     let project = run(list, &["search", "project:"]).success();
     assert_eq!(project.lines(), [r"C:\app\main.py"]);
     assert!(project.stderr.contains("only `.git`"), "{}", project.stderr);
+}
+
+#[test]
+fn our_own_csv_is_a_list_too() {
+    for names in [&["=1+1", "app/app", "한글/a,b.txt", "empty/"][..], &["only"]] {
+        let tree = Tree::with_files(names);
+        let list = tree.run(["search", "--format", "csv"]).success().stdout;
+        assert_eq!(run(&list, &["search", "--format", "csv"]).success().stdout, list);
+    }
+}
+
+#[test]
+fn in_everythings_csv_export_the_path_is_the_folder() {
+    let list = r#"Name,Path,Size,Date Modified
+"app","C:\app",7,5/2/2024 2:05:00 PM
+"empty","C:\app",,5/13/2024 8:00:00 AM
+"Path","C:\",1,5/2/2024 12:00 AM
+"#;
+    assert_eq!(run(list, &["search", "file:"]).lines(), [r"C:\app\app", r"C:\Path"]);
+    assert_eq!(run(list, &["search", "folder:"]).lines(), [r"C:\app\empty"]);
+    assert_eq!(items(list)[1]["dateModified"], "2024-05-02T14:05:00+00:00");
+    let day_first = list.replace("5/13/", "13/5/");
+    assert_eq!(items(day_first)[1]["dateModified"], "2024-02-05T14:05:00+00:00");
+    let alone = "Name,Path,Size,Date Modified\napp,C:\\app,7,\n";
+    assert_eq!(run(alone, &["search"]).lines(), [r"C:\app\app"]);
+    assert_eq!(run("Path,Filename\n/a,b\n", &["search"]).lines(), ["/a/b"]);
+}
+
+#[test]
+fn among_relative_paths_a_total_is_told_from_a_file_of_that_name() {
+    let count = |last| run(format!("Filename,Size\na,1\nb,2\n{last}\n"), &["count"]).stdout;
+    assert_eq!([count("Total,3"), count("total,40")], ["2\n", "3\n"]);
+}
+
+#[test]
+fn high_attribute_bits_are_kept_and_mean_nothing_to_a_search() {
+    for bit in 24..32 {
+        let mask = 1_u32 << bit | 0x20;
+        let list = format!("Filename,Attributes\nD:\\a,{mask}\n");
+        assert_eq!(items(&list)[0]["attributes"], format!("0x{mask:08X}"));
+        let again = run(&list, &["search", "project:", "--format", "efu"]).success();
+        assert!(again.stdout.ends_with(&format!(",{mask}\r\n")), "{again:?}");
+    }
 }

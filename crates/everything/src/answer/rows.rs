@@ -126,11 +126,13 @@ impl Inquiry<'_> {
             }
             scopes => scopes.iter().find_map(|scope| place(&item.path, scope))?,
         };
-        let mut flags = Flags::from_bits_retain(item.attributes.unwrap_or(0)) & Flags::ATTRIBUTES;
+        let Row { mut flags, high_attributes, .. } =
+            Row::with_attributes(item.attributes.unwrap_or(0));
         flags.set(Flags::FOLDER, item.is_folder);
         let [created, modified, accessed] =
             [item.created, item.modified, item.accessed].map(|time| time.map(from_filetime));
-        Some(Row { path, flags, depth: depth as u32, size: item.size, modified, created, accessed })
+        let (depth, size) = (depth as u32, item.size);
+        Some(Row { path, flags, high_attributes, depth, size, modified, created, accessed })
     }
 }
 

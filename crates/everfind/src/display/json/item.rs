@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use clap::ValueEnum;
-use everfind_query::{Flags, Micros, Row, extension};
+use everfind_query::{Micros, Row, extension};
 use serde::Serialize;
 
 use super::NameWriter;
@@ -103,9 +103,7 @@ pub(super) fn item<'a>(row: &'a Row, fields: &[Field], names: &mut NameWriter) -
             Field::DateCreated => item.date_created = row.created.and_then(date),
             Field::DateAccessed => item.date_accessed = row.accessed.and_then(date),
             Field::AttributeLetters => item.attribute_letters = Some(row.flags.letters().collect()),
-            Field::Attributes => {
-                item.attributes = Some(format!("0x{:08X}", (row.flags & Flags::ATTRIBUTES).bits()));
-            }
+            Field::Attributes => item.attributes = Some(format!("0x{:08X}", row.attributes())),
         }
     }
     Item::Object(Box::new(item))
