@@ -320,7 +320,9 @@ fn the_one_shot_runner_refuses_a_malformed_request_with_status_2() {
         r#"[1,"everything_status",{}]"#.to_owned(),
     ] {
         let run = tree.command(["once"]).feed(&request).exits(2);
-        assert_eq!((run.stdout.as_str(), run.stderr.trim_end()), ("", "ONESHOT_INVOCATION_ERROR"));
+        let lines: Vec<_> = run.stderr.lines().collect();
+        assert_eq!((run.stdout.as_str(), lines[0]), ("", "ONESHOT_INVOCATION_ERROR"));
+        assert!(lines.len() == 2 && lines[1].starts_with("The request "), "{run:?}");
     }
     for request in [padded(65_536), format!("\u{feff}{good}\r\n")] {
         assert!(
@@ -378,4 +380,47 @@ fn a_worker_gives_the_same_reply_or_a_sentence_when_it_is_too_slow() {
 fn an_idle_server_exits_when_it_is_told_to() {
     let tree = app().with_env("EVERYTHING_MCP_IDLE_EXIT_SECONDS", "0.2");
     assert!(Mcp::start(&mut tree.command(["mcp"]), tree.root()).exit_status().success());
+}
+
+#[test]
+fn the_runner_reads_utf16_and_names_what_is_wrong_with_a_request() {
+    let tree = app();
+    let good = json!({ "schemaVersion": 1, "tool": COUNT, "arguments": in_app(&tree, "main") });
+    let good = good.to_string();
+    let encoded = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    };
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let run = tree.command(["once"]).feed(encoded(&format!("\u{feff}{good}"), bytes));
+        assert_eq!(run.success().json()["structuredContent"]["count"], 1);
+    }
+    for (request, cause) in [
+        (encoded(&good, u16::to_le_bytes), "byte order mark"),
+        (b"{\"caf\xe9\":1}".to_vec(), "UTF-8"),
+        (good.replace('"', "'").into(), "line 1 column 2"),
+        (good.replace("schemaVersion", "schema_version").into(), "`schema_version`"),
+        (good.replace(":1,", ":\"1\",").into(), "not the integer 1"),
+        (good.replace(COUNT, "count").into(), "everything_search"),
+    ] {
+        let message = tree.command(["once"]).feed(request).error();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_runner_writes_only_ascii() {
+    let tree = app();
+    tree.write("app/보고서😀.txt", "");
+    let request = json!({ "schemaVersion": 1, "tool": SEARCH, "arguments": in_app(&tree, "보고") });
+    let run = tree.command(["once"]).feed(request.to_string()).success();
+    assert!(run.stdout.is_ascii(), "{run:?}");
+    assert_eq!(run.json()["structuredContent"]["items"], json!([tree.text("app/보고서😀.txt")]));
+}
+
+#[test]
+fn a_switch_with_a_space_in_it_is_a_configuration_error() {
+    let tree = app();
+    for variable in [(METADATA, " 1"), (METADATA, "0 "), (UNSCOPED, " ")] {
+        call(&tree, &[variable], COUNT, in_app(&tree, "main")).error("configuration_error");
+    }
 }

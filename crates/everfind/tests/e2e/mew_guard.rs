@@ -161,3 +161,22 @@ fn a_relative_scope_or_a_whole_drive_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_function_that_takes_no_value_is_something_to_match_but_does_not_narrow() {
+    judge(
+        true,
+        &["audio:", "doc:", "empty:", "dupe:", "sizedupe:", "pic:|video:", "folder:empty:"],
+        &[
+            "file:",
+            "folder:",
+            "ext:",
+            "size:",
+            "path:",
+            "!audio:",
+            "audio: regex:a",
+            "doc: content:a",
+        ],
+    );
+    judge(false, &["audio: size:>1mb", "dupe: ext:jpg"], &["audio:", "empty:"]);
+}

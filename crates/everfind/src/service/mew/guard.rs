@@ -127,9 +127,13 @@ fn check_branch(branch: &Branch, scoped: bool) -> Result<(), String> {
 
 /// The terms that say something about what must match.
 fn positive<'a>(branch: &'a Branch) -> impl Iterator<Item = &'a Term> {
-    let is_meaningful =
-        |term: &Term| !term.value.trim().trim_matches('*').is_empty() && term.value != "*.*";
     branch.iter().filter(move |(term, not)| !not && is_meaningful(term)).map(|(term, _)| *term)
+}
+
+/// Only text, and the functions that narrow or read the disk, need a value: `audio:` has none.
+fn is_meaningful(term: &Term) -> bool {
+    let has_value = !term.value.trim().trim_matches('*').is_empty() && term.value != "*.*";
+    has_value || term.function.is_some_and(|function| function.cost == Cost::Indexed)
 }
 
 fn narrows(term: &Term) -> bool {
