@@ -107,13 +107,17 @@ impl Host {
             entry.push((&["omit_tools_from"], json!(["deferred"])));
         }
         if let Some(home) = &server.home {
-            let keys = match self {
-                Host::Opencode => &["environment", crate::home::VARIABLE],
-                _ => &["env", crate::home::VARIABLE],
-            };
-            entry.push((keys, json!(self.literal(home)?)));
+            entry.push((self.home_keys(), json!(self.literal(home)?)));
         }
         Ok(entry)
+    }
+
+    /// Where an entry holds `EVERFIND_HOME`.
+    pub(super) fn home_keys(self) -> &'static [&'static str] {
+        match self {
+            Host::Opencode => &["environment", crate::home::VARIABLE],
+            _ => &["env", crate::home::VARIABLE],
+        }
     }
 
     /// A path as text that the host will take as it stands. None has a way to escape a variable.

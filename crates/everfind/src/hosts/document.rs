@@ -1,5 +1,7 @@
 //! A settings file in JSON or TOML, edited so that the rest of its text stays as it was.
 
+use std::collections::{HashMap, VecDeque};
+
 use serde_json::Value;
 
 use super::json::Json;
@@ -14,8 +16,8 @@ pub trait Syntax {
     fn value(&self) -> Result<Value, String>;
     /// Sets a value, and makes the tables above it.
     fn set(&mut self, keys: &[&str], value: &Value);
-    /// Removes an entry, and its table if that leaves nothing in it.
-    fn remove(&mut self, table: &str, name: &str);
+    /// Removes a value, and its table if that leaves nothing in it.
+    fn remove(&mut self, keys: &[&str]);
     /// The text.
     fn text(&self) -> String;
 }
@@ -24,7 +26,8 @@ pub struct Document {
     syntax: Box<dyn Syntax>,
     original: Value,
     bom: bool,
-    crlf: bool,
+    /// The text as it was read, if it has any CRLF.
+    with_crlf: Option<String>,
 }
 
 impl Document {
@@ -37,8 +40,13 @@ impl Document {
                 Some(extension) if extension == "toml" => Box::new(Toml::parse(text)?),
                 _ => Box::new(Json::parse(text)?),
             };
-            let crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-            Ok(Document { original: syntax.value()?, syntax, bom: whole.starts_with(BOM), crlf })
+            let with_crlf = text.contains("\r\n").then(|| text.to_owned());
+            Ok(Document {
+                original: syntax.value()?,
+                syntax,
+                bom: whole.starts_with(BOM),
+                with_crlf,
+            })
         };
         parse().map_err(|cause| file.malformed(cause))
     }
@@ -61,8 +69,8 @@ impl Document {
         self.syntax.set(keys, value);
     }
 
-    pub fn remove(&mut self, table: &str, name: &str) {
-        self.syntax.remove(table, name);
+    pub fn remove(&mut self, keys: &[&str]) {
+        self.syntax.remove(keys);
     }
 
     /// Whether it holds neither a setting nor a comment.
@@ -73,9 +81,34 @@ impl Document {
     /// The text, with the byte order mark and the line ends that the file had.
     pub fn text(&self) -> String {
         let mut text = self.syntax.text();
-        if self.crlf {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        if let Some(original) = &self.with_crlf {
+            text = with_line_ends_of(original, &text);
         }
         if self.bom { format!("{BOM}{text}") } else { text }
     }
+}
+
+/// `edited`, with each line that was kept ending as it did. A new one ends as the first line does.
+fn with_line_ends_of(original: &str, edited: &str) -> String {
+    fn lines(text: &str) -> Vec<(&str, &str)> {
+        let split = |(line, whole): (&str, _)| str::split_at(whole, line.len());
+        text.lines().zip(text.split_inclusive('\n')).map(split).collect()
+    }
+    let (old, new) = (lines(original), lines(edited));
+    // Lines such as `}` recur, so those after the last edit are paired from the end.
+    let pairs = old.iter().rev().zip(new.iter().rev());
+    let tail = pairs.take_while(|(old, new)| old.0 == new.0).count();
+    let ((old_head, old_tail), new_head) =
+        (old.split_at(old.len() - tail), &new[..new.len() - tail]);
+    let mut ends = HashMap::<_, VecDeque<_>>::new();
+    old_head.iter().for_each(|(line, end)| ends.entry(line).or_default().push_back(*end));
+    let head = new_head.iter().map(|(line, _)| ends.get_mut(line).and_then(VecDeque::pop_front));
+    let kept = head.chain(old_tail.iter().map(|(_, end)| Some(*end)));
+    let usual = old.first().map_or("\n", |(_, end)| end);
+    let end = |now: &str, was: Option<_>| match was {
+        _ if now.is_empty() => "",
+        None | Some("") => usual,
+        Some(was) => was,
+    };
+    new.iter().zip(kept).flat_map(|(&(line, now), was)| [line, end(now, was)]).collect()
 }

@@ -1,7 +1,7 @@
 //! Settings in JSON, with the comments and trailing commas that several hosts allow.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
@@ -47,13 +47,21 @@ impl Syntax for Json {
             present.unwrap_or_else(|| table.object_value_or_set(key))
         });
         match named(&table, last).pop() {
-            Some(property) => property.set_value(input(value)),
+            Some(property) => match (property.value().and_then(|it| it.as_array()), value) {
+                (Some(list), Value::Array(items)) if is_commented_text(&list) => edit(&list, items),
+                _ => property.set_value(input(value)),
+            },
             None => drop(table.append(last, input(value))),
         }
     }
 
-    fn remove(&mut self, table: &str, name: &str) {
-        let mut holders = named(&self.root.object_value_or_set(), table);
+    fn remove(&mut self, keys: &[&str]) {
+        let [above @ .., table, name] = keys else { return };
+        let inner = |outer: CstObject, key: &&str| named(&outer, key).pop()?.object_value();
+        let Some(outer) = above.iter().try_fold(self.root.object_value_or_set(), inner) else {
+            return;
+        };
+        let mut holders = named(&outer, table);
         let Some(holder) = holders.pop() else { return };
         let Some(table) = holder.object_value() else { return };
         named(&table, name).into_iter().for_each(CstObjectProp::remove);
@@ -69,6 +77,25 @@ impl Syntax for Json {
         let text = self.root.to_string();
         if self.is_masked { text.replace(MASK, "\\") } else { text }
     }
+}
+
+fn is_commented_text(list: &CstArray) -> bool {
+    list.children().iter().any(CstNode::is_comment)
+        && list.elements().iter().all(|element| element.as_string_lit().is_some())
+}
+
+/// Changes a list of strings in place, so that the comments between them stay.
+fn edit(list: &CstArray, items: &[Value]) {
+    let present: Vec<_> = list.elements().iter().filter_map(CstNode::as_string_lit).collect();
+    for (position, text) in present.iter().enumerate() {
+        // Removing a surplus one would remove the comment beside it too.
+        text.set_raw_value(items.get(position).map(Value::to_string).unwrap_or_default());
+    }
+    if present.len() > items.len() {
+        let commas = list.children().into_iter().filter(CstNode::is_comma);
+        commas.skip(items.len().saturating_sub(1)).for_each(CstNode::remove);
+    }
+    items.iter().skip(present.len()).for_each(|item| drop(list.append(input(item))));
 }
 
 /// The properties of that name. A host takes the last.

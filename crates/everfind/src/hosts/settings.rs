@@ -73,6 +73,12 @@ impl Settings {
                 document.set(&keys, &wanted);
             }
         }
+        // The server would go on using other settings than the user's shell does.
+        let home = [&[host.table(), NAME], host.home_keys()].concat();
+        if let (None, Ok(Some(old))) = (&server.home, document.get(&home)) {
+            file.lines.push(format!("- {} = {old}", home.join(".")));
+            document.remove(&home);
+        }
         if !file.lines.is_empty() {
             file.after = Some(document.text());
         }
@@ -81,7 +87,7 @@ impl Settings {
 
     pub fn without_entry(self) -> Change {
         let Settings { host, mut file, mut document, .. } = self;
-        document.remove(host.table(), NAME);
+        document.remove(&[host.table(), NAME]);
         file.lines.push(format!("- {}.{NAME}", host.table()));
         // A link leads to a file that somebody keeps elsewhere, however empty it is.
         let is_needless = document.is_blank() && !file.path.is_symlink();

@@ -1,7 +1,7 @@
 //! Settings in TOML, as Codex keeps them.
 
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike};
 
 use super::document::Syntax;
 
@@ -83,12 +83,9 @@ impl Syntax for Toml {
             let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) else { return };
             table = inner;
         }
-        let mut value = input(value);
+        let value = input(value);
         match table.get_mut(last).and_then(Item::as_value_mut) {
-            Some(present) => {
-                *value.decor_mut() = present.decor().clone();
-                *present = value;
-            }
+            Some(present) => replace(present, value),
             None => drop(table.insert(last, Item::Value(value))),
         }
         if let [table, name, ..] = tables {
@@ -96,16 +93,49 @@ impl Syntax for Toml {
         }
     }
 
-    fn remove(&mut self, table: &str, name: &str) {
-        // A table with no header of its own vanishes with its last entry.
-        let table = self.0.get_mut(table).and_then(Item::as_table_like_mut);
-        if let Some(Item::Table(removed)) = table.and_then(|table| table.remove(name)) {
+    fn remove(&mut self, keys: &[&str]) {
+        let Some((name, tables)) = keys.split_last() else { return };
+        let top: &mut dyn TableLike = self.0.as_table_mut();
+        let table =
+            tables.iter().try_fold(top, |table, key| table.get_mut(key)?.as_table_like_mut());
+        let Some(table) = table else { return };
+        let (removed, is_empty) = (table.remove(name), table.is_empty());
+        if let Some(Item::Table(removed)) = removed {
             self.keep_comments(&removed);
+        }
+        // The table of servers stays if it has a header of its own, and otherwise vanishes.
+        if is_empty && tables.len() > 1 {
+            self.remove(tables);
         }
     }
 
     fn text(&self) -> String {
         self.0.to_string()
+    }
+}
+
+/// Puts `value` in the place of `present`, and keeps the comments around and within that.
+fn replace(present: &mut toml_edit::Value, mut value: toml_edit::Value) {
+    let is_commented = |list: &&mut Array| list.to_string().contains('#');
+    let (Some(list), Some(items)) = (present.as_array_mut().filter(is_commented), value.as_array())
+    else {
+        *value.decor_mut() = present.decor().clone();
+        *present = value;
+        return;
+    };
+    let raw = |text: Option<&RawString>| text.and_then(RawString::as_str).unwrap_or("").to_owned();
+    while list.len() > items.len() {
+        let removed = list.remove(list.len() - 1);
+        let around = raw(removed.decor().prefix()) + &raw(removed.decor().suffix());
+        if around.contains('#') {
+            list.set_trailing(around + &raw(Some(list.trailing())));
+        }
+    }
+    for (position, item) in items.iter().enumerate() {
+        match list.get_mut(position) {
+            Some(old) => replace(old, item.clone()),
+            None => list.push(item.clone()),
+        }
     }
 }
 

@@ -342,3 +342,55 @@ fn a_dry_run_refuses_the_files_that_a_real_one_would() {
         assert!(install(&tree, host).error().contains(cause));
     }
 }
+
+#[test]
+fn comments_among_the_arguments_outlive_a_change_of_roots() {
+    let list = "[\n  \"mcp\", @ one\n  \"--root\", \"/a\", @ two\n  \"--root\", \"/b\" @ three\n]";
+    let json = format!("{{\"mcpServers\": {{\"everfind\": {{\"args\": {list}}}}}}}");
+    let toml = format!("[mcp_servers.everfind]\nargs = {list}\n");
+    for (host, file, text) in [
+        ("gemini", ".gemini/settings.json", json.replace('@', "//")),
+        ("codex", ".codex/config.toml", toml.replace('@', "#")),
+    ] {
+        for roots in [&["x"][..], &["x", "y"], &["x", "y", "z"]] {
+            let tree = Tree::with_files(["x/", "y/", "z/"]);
+            tree.write(tree.home().join(file), &text);
+            let mut command = tree.command(["install", host]);
+            command.args(roots.iter().flat_map(|root| ["--root", root])).run().success();
+            let after = read(tree.home().join(file));
+            assert!([" one", " two", " three"].iter().all(|it| after.contains(it)), "{after}");
+            assert_eq!(after.matches("--root").count(), roots.len(), "{after}");
+            assert!(!command.run().success().stdout.contains("args"), "{after}");
+        }
+    }
+}
+
+#[test]
+fn mixed_line_ends_stay_as_they_were() {
+    for (host, file, text) in [
+        (
+            "gemini",
+            ".gemini/settings.json",
+            "{\r\n  \"a\": 1,\n  \"b\": 2,\r\n  \"mcpServers\": {\n    \"c\": {},\r\n  }\n}\r\n",
+        ),
+        ("codex", ".codex/config.toml", "a = 1\nb = 2\r\n\r\n[tui]\nc = 3\r\n"),
+    ] {
+        let tree = Tree::new();
+        tree.write(tree.home().join(file), text);
+        install(&tree, host).success();
+        tree.run(["uninstall", host]).success();
+        assert_eq!(read(tree.home().join(file)), text);
+    }
+}
+
+#[test]
+fn a_home_that_is_no_longer_set_leaves_the_entry() {
+    for (host, file) in [("gemini", ".gemini/settings.json"), ("codex", ".codex/config.toml")] {
+        let tree = Tree::new();
+        install(&tree, host).success();
+        let mut again = tree.command(["install", host, "--root", "."]);
+        assert!(again.env_remove("EVERFIND_HOME").run().success().stdout.contains("EVERFIND_HOME"));
+        let after = read(tree.home().join(file));
+        assert!(after.contains("--root") && !after.contains("EVERFIND_HOME"), "{after}");
+    }
+}
