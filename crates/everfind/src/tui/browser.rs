@@ -154,6 +154,12 @@ impl Browser {
         self.wish = Some(Wish::Pick);
     }
 
+    /// Starts at the top of the new results. An Enter that still waits was for the old query.
+    pub fn query_changed(&mut self) {
+        self.select(0);
+        self.wish.take_if(|wish| matches!(wish, Wish::Pick));
+    }
+
     pub fn leave(&mut self) {
         self.wish = Some(Wish::End(End::Left));
     }
@@ -172,6 +178,8 @@ impl Browser {
         match self.wish.take() {
             Some(Wish::End(end)) => return Some(end),
             Some(Wish::Pick) if is_settled => {
+                // A query that fails leaves the rows of an earlier one on screen.
+                self.results.as_ref().filter(|results| results.question == self.question())?;
                 return Some(End::Picked(self.selected_row()?.path.clone()));
             }
             wish => self.wish = wish,

@@ -50,7 +50,7 @@ fn press(key: &KeyEvent, browser: &mut Browser) {
 
 fn edit(request: InputRequest, browser: &mut Browser) {
     if browser.input.handle(request).is_some_and(|change| change.value) {
-        browser.select(0);
+        browser.query_changed();
     }
 }
 

@@ -192,3 +192,16 @@ fn on_a_terminal_names_are_escaped_and_coloured_unless_no_color_is_set() {
         assert_eq!(pane.has_colour(), has_colour);
     }
 }
+
+#[test]
+fn enter_on_an_invalid_query_picks_nothing_then_or_later() {
+    let tree = Tree::with_files(["apple", "cherry1", "cherry2"]);
+    let pane = Pane::open(&tree, r#"echo "picked $($E)""#);
+    pane.shows("3 results");
+    pane.press(&["-l", "cherry|\r"]);
+    pane.shows("at column 7");
+    pane.press(&["Enter", "BSpace"]);
+    pane.shows("2 results");
+    pane.press(&["Down", "Enter"]);
+    pane.shows(&format!("picked {}\n", tree.text("cherry2")));
+}
