@@ -12,6 +12,7 @@ mod mounts;
 mod paths;
 mod registry;
 mod root;
+mod saved;
 mod search;
 mod settings;
 mod status;

@@ -4,6 +4,7 @@
 //! view of the disk or a hang, the caller still gets a right answer.
 
 mod everything;
+mod saved;
 
 use std::borrow::Cow;
 use std::env;
@@ -20,6 +21,7 @@ use crate::escape::clipped;
 use crate::home::Home;
 use everything::Choice;
 pub use everything::Report;
+pub use saved::Saved;
 
 /// Nothing watches the disk between calls in process, so a scope is checked however long it takes,
 /// short of the caller's own deadline.

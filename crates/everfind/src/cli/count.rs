@@ -34,9 +34,9 @@ pub fn run(arguments: &CountArgs) -> Outcome {
             None => writeln!(io::stdout(), "{}", answer.total)?,
             Some(grouping) => table(&answer.groups, grouping)?,
         }
-        answer.warning.iter().chain(&answer.notes).for_each(|note| output::note(note));
+        output::notes(&answer);
     }
-    Ok(super::SUCCESS)
+    Ok(super::exit_status(&answer, &arguments.question, arguments.json, super::SUCCESS))
 }
 
 fn table(groups: &[Group], grouping: Grouping) -> io::Result<()> {

@@ -18,7 +18,7 @@ Examples:
   everfind search --in /mnt/usb --format efu >usb.efu
   everfind search holiday --file-list usb.efu      Search that drive while it is unplugged
 
-Exit status: 0 if something matched, 1 if nothing did, 2 on an error.";
+Exit status: 0 if something matched, 1 if nothing did, 2 on an error or if the search was cut short.";
 
 pub const COUNT: &str = "\
 Examples:

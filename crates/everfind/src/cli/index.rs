@@ -33,11 +33,12 @@ fn build(service: &Service, typed: &Path, afresh: bool) -> Outcome<()> {
     backends.index(&root, &settings.excluded, afresh, &mut Progress::before(&mut vec![]))?;
 
     let (name, seconds) = (printable(root.as_bytes()), start.elapsed().as_secs_f32());
-    let roots = backends.status()?.index.roots;
-    let status = roots.iter().find(|status| status.path == root);
+    let all = backends.status()?;
+    let status = all.index.roots.iter().find(|status| status.path == root);
     let entries = status.map(|it| format!(": {}", human::counted(it.entries, "entry", "entries")));
     writeln!(io::stderr(), "Indexed {name} in {seconds:.1} s{}.", entries.unwrap_or_default())?;
     status.iter().flat_map(|it| notes::caveats(&it.caveats)).for_each(|it| output::note(&it));
+    service.notes_on_added_links(&all, Some(&root)).iter().for_each(|note| output::note(note));
     Ok(())
 }
 

@@ -25,9 +25,9 @@ use std::process::ExitCode;
 use everfind_query::Error;
 
 use crate::display::json;
-use crate::service::Failure;
+use crate::service::{Answer, Failure};
 use crate::{hosts, mcp, once};
-use args::{Cli, Command};
+use args::{Cli, Command, Question};
 use session::Session;
 
 const SUCCESS: ExitCode = ExitCode::SUCCESS;
@@ -60,6 +60,13 @@ impl From<hosts::Error> for Trouble {
 /// A fault that the service has no word for.
 fn failed(cause: impl ToString) -> Trouble {
     Error::Failed(cause.to_string()).into()
+}
+
+/// `usual`, unless a script could take a search that was cut short for a complete one. A caller
+/// who set a limit expects that, and one who reads JSON is told.
+fn exit_status(answer: &Answer, question: &Question, as_json: bool, usual: ExitCode) -> ExitCode {
+    let is_aware = as_json || question.wait.is_some() || question.timeout.is_some();
+    if answer.is_cut_short && !is_aware { ExitCode::from(TROUBLE) } else { usual }
 }
 
 /// Runs the command that the process was given.

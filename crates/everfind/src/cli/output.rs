@@ -4,9 +4,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use everfind_query::Freshness;
 use serde::Serialize;
 
 use crate::escape::visible_json;
+use crate::service::Answer;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -59,6 +61,14 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 /// Tells the user something beside the answer. The text must be safe to show.
 pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{WARNING}note:{WARNING:#} {text}");
+}
+
+/// Tells the user what the rows or the count do not. `stale` and `partial` bring their own notes.
+pub fn notes(answer: &Answer) {
+    if answer.freshness == Freshness::Recent {
+        note("This answer is recent, not live: changes of the last moments may be missing.");
+    }
+    answer.warning.iter().chain(&answer.notes).for_each(|text| note(text));
 }
 
 /// Tells the user why there is no answer. The text must be safe to show.

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use everfind_query::language::parse;
-use everfind_query::{Filter, Page, SortKey};
+use everfind_query::language::{Query, parse};
+use everfind_query::{Page, SortKey};
 use jiff::tz::TimeZone;
 
 use super::args::{Format, SearchArgs};
@@ -18,28 +18,33 @@ use crate::service::{Answer, Request};
 
 pub fn run(arguments: &SearchArgs) -> Outcome {
     let sort = arguments.sort.as_deref().map(str::parse).transpose().map_err(super::failed)?;
-    let by_disk_time = sort.as_ref().is_some_and(SortKey::reads_disk);
     let session = Session::open(&arguments.place)?;
-    let request = Request {
+    let mut request = Request {
         sort,
         descending: (arguments.asc || arguments.desc).then_some(arguments.desc),
         page: Page { offset: arguments.offset.unwrap_or_default(), limit: arguments.limit },
         details: arguments.long
             || arguments.format.is_some()
             || arguments.fields.iter().any(Field::is_detail),
-        disk_times: (arguments.long && by_disk_time)
-            || arguments.format == Some(Format::Efu)
+        disk_times: arguments.format == Some(Format::Efu)
             || arguments.fields.iter().any(Field::is_on_disk),
         // Advice costs further searches, which a script that reads only paths would wait for.
         advice: arguments.json || io::stderr().is_terminal(),
         ..session.request(&arguments.question)?
     };
+    if arguments.long {
+        // The time that is shown is the one that orders the rows, and `sort:` wins over `--sort`.
+        let key = meaning(&request).and_then(|query| query.sort).map(|sort| sort.key);
+        request.sort = key.or(request.sort);
+        request.disk_times = request.sort.as_ref().is_some_and(SortKey::reads_disk);
+    }
     let answer = if arguments.json {
         print_object(&session, &request, arguments)?
     } else {
         print_rows(&session, &request, arguments)?
     };
-    Ok(if answer.total > 0 { super::SUCCESS } else { super::NOTHING_FOUND })
+    let usual = if answer.total > 0 { super::SUCCESS } else { super::NOTHING_FOUND };
+    Ok(super::exit_status(&answer, &arguments.question, arguments.json, usual))
 }
 
 fn print_object(session: &Session, request: &Request, arguments: &SearchArgs) -> Outcome<Answer> {
@@ -59,7 +64,8 @@ fn print_rows(session: &Session, request: &Request, arguments: &SearchArgs) -> O
     let (stop, output) = (arguments.question.stop(), Output::new(arguments.color));
     let is_watched = output.is_terminal;
     let layout = layout(arguments, request);
-    let mut listing = Listing::new(output, layout, || meaning(request), stop.clone());
+    let filter = || meaning(request).map(|query| query.filter).unwrap_or_default();
+    let mut listing = Listing::new(output, layout, filter, stop.clone());
     let answer = session.service.search(request, &stop, &mut Progress::before(&mut listing));
     listing.check()?;
     let answer = answer?;
@@ -68,7 +74,7 @@ fn print_rows(session: &Session, request: &Request, arguments: &SearchArgs) -> O
         let total = human::counted(answer.total, "match", "matches");
         output::note(&format!("{total} in all; --offset {end} shows the next."));
     }
-    answer.warning.iter().chain(&answer.notes).for_each(|note| output::note(note));
+    output::notes(&answer);
     Ok(answer)
 }
 
@@ -89,9 +95,7 @@ fn layout(arguments: &SearchArgs, request: &Request) -> Layout {
     }
 }
 
-/// The filter to highlight. Rows are printed before the answer, which also holds it, is known.
-fn meaning(request: &Request) -> Filter {
-    let query = parse(&request.query, &request.options);
-    let query = query.and_then(|syntax| syntax.resolve(&context_for(&request.query)));
-    query.map(|query| query.filter).unwrap_or_default()
+/// The query's filter and order. Rows are printed before the answer, which also holds them, is known.
+fn meaning(request: &Request) -> Option<Query> {
+    parse(&request.query, &request.options).ok()?.resolve(&context_for(&request.query)).ok()
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use everfind_live::RootStatus;
-use everfind_query::{Caveat, PathRule, Stop};
+use everfind_query::{Caveat, Gap, PathRule, RawPath, Stop};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
@@ -49,6 +49,7 @@ impl Report {
         let home = Home::locate().map_err(super::failed)?;
         let status = service.backends().status()?;
         let mut problems = problems(&status, &home);
+        problems.extend(service.notes_on_added_links(&status, None));
         let backend = service.backends().report(&Stop::default());
         problems
             .extend(backend.trouble.as_ref().map(|trouble| printable(trouble.as_bytes()).into()));
@@ -187,7 +188,9 @@ fn problems(status: &Status, home: &Home) -> Vec<String> {
         let name = clipped(root.path.as_bytes());
         let problem = root.problem.as_deref().map(|problem| printable(problem.as_bytes()));
         problems.extend(problem.map(|problem| format!("{name}: {problem}")));
-        problems.extend(notes::caveats(&root.caveats));
+        let mut caveats = root.caveats.clone();
+        caveats.retain_mut(|caveat| keep_if_not_added(caveat, status));
+        problems.extend(notes::caveats(&caveats));
         if root.caveats.contains(&Caveat::Absent(root.path.clone())) {
             problems
                 .push(format!("If {name} is gone for good, run `everfind index remove` on it."));
@@ -196,6 +199,16 @@ fn problems(status: &Status, home: &Home) -> Vec<String> {
         }
     }
     problems
+}
+
+/// Drops from a gap the folders that were added by themselves, and so are searched after all. Says
+/// whether anything is left to report.
+fn keep_if_not_added(caveat: &mut Caveat, status: &Status) -> bool {
+    let Caveat::Gap { kind: Gap::Excluded, count, examples } = caveat else { return true };
+    let roots = &status.index.roots;
+    let is_added = |path: &mut RawPath| roots.iter().any(|root| root.added && root.path == *path);
+    *count = count.saturating_sub(examples.extract_if(.., is_added).count() as u64);
+    *count > 0
 }
 
 /// A sentence for each reason why inotify leaves folders of this root out.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use everfind_query::language::Options;
 use everfind_query::{
-    Filter, Freshness, Group, Grouping, Page, Patience, RawPath, Sort, SortKey, Spread,
+    Caveat, Filter, Freshness, Group, Grouping, Page, Patience, RawPath, Sort, SortKey, Spread,
 };
 
 /// A search or a count, as its author put it. The default lists all of the default scope.
@@ -49,6 +49,8 @@ pub struct Answer {
     pub next_offset: Option<u64>,
     /// How current the answer is.
     pub freshness: Freshness,
+    /// A deadline, an unfinished index or a silent mount ended the search early.
+    pub is_cut_short: bool,
     /// Says that less was searched than the request named, safe to show.
     pub warning: Option<String>,
     /// Sentences that change what the reader should conclude or do next, safe to show.
@@ -64,4 +66,14 @@ pub struct Answer {
     pub sort: Sort,
     /// What the query meant.
     pub filter: Filter,
+}
+
+/// Whether the search ended before it had covered its scope, so that asking again may find more.
+pub(super) fn cuts_short(caveat: &Caveat) -> bool {
+    match caveat {
+        Caveat::OutOfTime | Caveat::Indexing(_) | Caveat::Unresponsive(_) => true,
+        // The check of a mount that has just gone silent runs out of time before that is certain.
+        Caveat::Unchecked(folder, _) => everfind_live::remote_mount(&folder.to_path()).is_some(),
+        _ => false,
+    }
 }

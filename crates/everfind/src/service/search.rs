@@ -67,6 +67,9 @@ impl Service {
             };
             notes.extend(advisor.advise(&syntax, &hits));
         }
+        if hits.total == 0 {
+            notes.extend(self.notes_on_links(&search.scopes, stop));
+        }
         notes.extend(note_if_empty.filter(|_| hits.total == 0));
         Ok(Answer { warning, ..answer(search, hits, next_offset, notes) })
     }
@@ -94,6 +97,7 @@ fn answer(search: Search, hits: Hits, next_offset: Option<u64>, notes: Vec<Strin
         offset: search.page.offset,
         next_offset,
         freshness: hits.freshness,
+        is_cut_short: hits.caveats.iter().any(super::request::cuts_short),
         warning: None,
         notes,
         grouping: search.grouping,

@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use everfind_query::{Anchor, Backend, Caveat, Field, Filter, Gap, Page, Patience, Pattern};
-use everfind_query::{Piece, RawPath, Rules, Scope, Search, Shape, Stop};
+use everfind_query::{Backend, Caveat, Field, Filter, Gap, Page, Patience};
+use everfind_query::{RawPath, Rules, Scope, Search, Stop};
 use serde::Serialize;
 
-use super::scope::{Scopes, exclusion, scope};
+use super::scope::{SavedEntry, Scopes, exactly, exclusion, scope};
 use super::{Failure, Request, Service, notes};
 use crate::escape::{clipped, shown};
 use crate::place::{self, Kind};
@@ -71,7 +71,8 @@ impl Service {
             let real =
                 scopes.admit(typed).map(|found| format!("; it leads to {}", shown(&found.path)));
             let reason = format!("{} is a link, which searches do not follow", shown(&link));
-            return Ok((State::BehindLink, reason + &real.unwrap_or_default()));
+            let remedy = self.way_behind(&link, scopes).unwrap_or_default();
+            return Ok((State::BehindLink, reason + &real.unwrap_or_default() + &remedy));
         }
         let path = entry(typed, scopes)?;
         let root = match scopes.settings.roots {
@@ -92,18 +93,36 @@ impl Service {
             return Ok((State::Excluded, reason));
         }
         if let Some(verdict) = fault_on_disk(&path, root.as_deref(), scopes) {
-            return Ok(verdict);
+            let saved = (verdict.0 == State::Missing).then(|| self.saved_entry(&path, scopes));
+            return Ok(saved.flatten().map_or(verdict, on_unplugged_drive));
         }
         match root {
             Some(root) if root == path => {
                 Ok((State::Present, "it is a root; searches look below it".into()))
             }
-            Some(root) => self.ask_index(&path, &root, scopes),
+            Some(root) => {
+                let (state, reason) = self.ask_index(&path, &root, scopes)?;
+                let remedy = self.way_behind(&path, scopes);
+                let link =
+                    remedy.map(|it| format!(". It is a link, which searches do not follow{it}"));
+                Ok((state, reason + &link.unwrap_or_default()))
+            }
             None => {
                 let reason = "it is in no indexed folder; a search there, or `everfind index add`, indexes it";
                 Ok((State::NotIndexed, reason.to_owned()))
             }
         }
+    }
+
+    /// How to search what lies behind `link`, if it leads to a folder that the caller may see.
+    fn way_behind(&self, link: &Path, scopes: &Scopes) -> Option<String> {
+        let target =
+            scopes.admit(link).ok().filter(|to| to.kind == Kind::Folder && to.path != link)?;
+        let name = shown(&target.path);
+        Some(match self.is_in_default_scope(&target.path, scopes) {
+            true => format!(". Searches find what lies behind it under {name}"),
+            false => format!(". To search what lies behind it, run `everfind index add` on {name}"),
+        })
     }
 
     /// The first visible link that `typed` passes through inside a root.
@@ -185,6 +204,14 @@ impl Service {
     }
 }
 
+fn on_unplugged_drive(entry: SavedEntry) -> Verdict {
+    let (state, outcome) = match entry {
+        SavedEntry::Missing => (State::Missing, "its saved index does not have it"),
+        _ => (State::Present, "searches find it in the saved index"),
+    };
+    (state, format!("its drive is not mounted, and {outcome}"))
+}
+
 /// `typed` with the folders above it resolved. A link is an entry of its own.
 fn entry(typed: &Path, scopes: &Scopes) -> Result<PathBuf, Failure> {
     let whole = scopes.resolve(typed)?.path;
@@ -223,18 +250,6 @@ fn fault_on_disk(path: &Path, root: Option<&Path>, scopes: &Scopes) -> Option<Ve
         }
         _ => None,
     }
-}
-
-fn exactly(field: Field, text: &[u8]) -> Filter {
-    let piece = |chunk: std::str::Utf8Chunk| {
-        let valid = chunk.valid().replace(std::path::MAIN_SEPARATOR, "/");
-        let valid = (!valid.is_empty()).then_some(Piece::Text(valid));
-        valid.into_iter().chain((!chunk.invalid().is_empty()).then_some(Piece::Run))
-    };
-    let pieces = text.utf8_chunks().flat_map(piece).collect();
-    let shape =
-        Shape::Glob { start: Anchor::Edge, pieces, end: Anchor::Edge, skip_punctuation: false };
-    Filter::Text(field, Pattern { shape, case: true, diacritics: true })
 }
 
 fn told(path: &Path, (state, explanation): Verdict) -> Whereabouts {

@@ -221,3 +221,35 @@ fn a_tally_of_nothing_has_an_empty_list_of_groups() {
     let counted = Tree::new().run(["count", "--by", "extension", "--json"]).success().json();
     assert_eq!(counted["groups"], serde_json::json!([]));
 }
+
+#[test]
+fn a_long_listing_shows_the_time_that_sort_in_the_query_orders_by() {
+    let tree = Tree::new();
+    tree.write(
+        "list.efu",
+        "Filename,Date Modified,Date Created,Date Accessed\n/a,2001-01-01,2002-01-01,2003-01-01",
+    );
+    for (order, year) in [
+        (&["sort:dc"][..], "2002"),
+        (&["sort:date-accessed-ascending"], "2003"),
+        (&["sort:name", "--sort", "dc"], "2001"),
+    ] {
+        let run = tree.run([&["search", "-l", "--file-list", "list.efu"], order].concat());
+        assert!(run.stdout.contains(&format!("{year}-01-01")), "{run:?}");
+    }
+    tree.set_modified("list.efu", "2001-01-01T00:00:00Z");
+    assert!(!tree.run(["search", "-l", "sort:da"]).success().stdout.contains("2001-01-01"));
+    for item in [tree.search_with("sort:da", &["-l"]), tree.mcp().find("sort:da")] {
+        assert!(item.json["items"][0]["dateAccessed"].is_string(), "{item:?}");
+    }
+}
+
+#[test]
+fn status_does_not_call_an_excluded_folder_missing_once_it_is_added_itself() {
+    let tree = Tree::with_files(["build/a.o"]);
+    tree.configure("exclude = ['build']");
+    tree.run(["index", "add", "."]).success();
+    assert!(tree.status()["notes"].to_string().contains("excluded"));
+    tree.run(["index", "add", "build"]).success();
+    assert!(!tree.status()["notes"].to_string().contains("excluded"));
+}

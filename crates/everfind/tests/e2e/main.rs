@@ -15,6 +15,8 @@ mod hosts;
 mod language;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod linked_folders;
 mod mcp;
 mod mew;
 mod mew_guard;

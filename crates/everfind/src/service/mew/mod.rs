@@ -11,7 +11,7 @@ use everfind_query::Scope;
 use everfind_query::language::Syntax;
 
 use super::scope::{self, Scopes};
-use super::{Failure, Request};
+use super::{Failure, Request, Service};
 use crate::place;
 
 const ROOTS: &str = "EVERYTHING_MCP_ALLOWED_ROOTS";
@@ -53,7 +53,12 @@ impl Mew {
     }
 
     /// The request's scope, if it has one, or the first reason to deny it.
-    pub fn admit(&self, request: &Request, scopes: &Scopes) -> Result<Option<Scope>, Failure> {
+    pub fn admit(
+        &self,
+        request: &Request,
+        service: &Service,
+        scopes: &Scopes,
+    ) -> Result<Option<Vec<Scope>>, Failure> {
         let denied = |reason: String| Err(Failure::Denied(reason));
         if request.details && !self.metadata {
             return denied(format!("leave out `metadata`, or ask the user to set {METADATA}=1"));
@@ -70,11 +75,11 @@ impl Mew {
         } else if !typed.is_absolute() {
             return denied("the scope is a path of another platform; give one of this".to_owned());
         }
-        let scope = scopes.named(&[typed.to_owned()])?.swap_remove(0);
-        if is_root(&scope.path.to_string()) {
+        let found = service.named_scopes(&[typed.to_owned()], scopes)?;
+        if found.iter().any(|scope| is_root(&scope.path.to_string())) {
             return denied("the scope leads to a whole drive or share; give a folder".to_owned());
         }
-        Ok(Some(scope))
+        Ok(Some(found))
     }
 }
 
@@ -116,7 +121,7 @@ fn is_root(path: &str) -> bool {
 }
 
 fn text(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
+    let value = env::var_os(name)?.to_string_lossy().into_owned();
     Some(value).filter(|value| !value.is_empty())
 }
 
@@ -124,7 +129,7 @@ fn switch(name: &str) -> Result<bool, String> {
     match text(name).as_deref() {
         None | Some("0") => Ok(false),
         Some("1") => Ok(true),
-        Some(other) => Err(format!("{name} is `{other}`; set it to 0 or 1")),
+        Some(other) => Err(format!("{name} is `{other}`; set it to 0 or 1, with no spaces")),
     }
 }
 

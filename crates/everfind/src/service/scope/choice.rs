@@ -40,13 +40,13 @@ impl Service {
         let typed = guarded.as_ref().unwrap_or(&request.scopes);
         let mut choice = Choice::default();
         match &self.policy {
-            Policy::Mew(Ok(mew), _) => match mew.admit(request, scopes)? {
-                Some(scope) => choice.scopes.push(scope),
+            Policy::Mew(Ok(mew), _) => match mew.admit(request, self, scopes)? {
+                Some(found) => choice.scopes = found,
                 None => return self.default_scopes(scopes),
             },
             _ if self.list.is_some() => {}
             _ if !typed.is_empty() => {
-                choice.scopes = scopes.named(typed)?;
+                choice.scopes = self.named_scopes(typed, scopes)?;
                 choice.cut = guarded.and_then(|_| content_guard::cut(&choice.scopes));
             }
             _ if scopes.settings.roots.is_some() => {
@@ -68,12 +68,14 @@ impl Service {
                 let note = format!("Searched only {folders}; name a folder to look elsewhere.");
                 choice.note_if_empty = Some(note);
             }
-            _ => {
-                choice.scopes = match self.backends.added_roots() {
-                    added if added.is_empty() => scopes.named(&[".".into()])?,
-                    added => scopes.added(added),
-                };
-            }
+            _ => match self.backends.added_roots() {
+                added if added.is_empty() => choice.scopes = scopes.named(&[".".into()])?,
+                added => {
+                    let mut found = scopes.added(added);
+                    found.extend(self.linked_to_here(&found, scopes));
+                    choice.scopes = scopes.merged(found);
+                }
+            },
         }
         if self.is_mew() {
             let folders = listed(&choice.scopes);

@@ -4,11 +4,15 @@
 
 mod choice;
 mod content_guard;
+mod links;
 mod nesting;
+mod unplugged;
 
 use std::path::{self, Path, PathBuf};
 
-use everfind_query::{Error, RawPath, Rules, Scope, Stop};
+use everfind_query::{
+    Anchor, Error, Field, Filter, Pattern, Piece, RawPath, Rules, Scope, Shape, Stop,
+};
 
 use super::Failure;
 use super::policy::{Root, Settings};
@@ -16,6 +20,7 @@ use crate::escape::{list, shown};
 use crate::place::{self, Kind, Place, remote, typed_path};
 pub use choice::{Choice, Unscoped};
 pub use nesting::exclusion;
+pub use unplugged::SavedEntry;
 
 const MAX_SCOPES: usize = 1000;
 const MAX_SCOPE_BYTES: usize = 32 * 1024;
@@ -32,14 +37,23 @@ pub struct Scopes<'a> {
 }
 
 impl Scopes<'_> {
-    /// The folders that the caller named.
+    /// The folders on the disk that the caller named.
     pub fn named(&self, typed: &[PathBuf]) -> Result<Vec<Scope>, Failure> {
+        self.named_or(typed, |_| Vec::new())
+    }
+
+    /// The same, where `instead` may know what to search for an allowed path that does not exist.
+    fn named_or(
+        &self,
+        typed: &[PathBuf],
+        instead: impl Fn(&Path) -> Vec<Scope>,
+    ) -> Result<Vec<Scope>, Failure> {
         if typed.len() > MAX_SCOPES {
             return Err(Failure::Scope(format!("there are over {MAX_SCOPES} scopes; give fewer")));
         }
         let mut found = Vec::new();
         for typed in typed {
-            let tried = self.readings(typed)?.into_iter().map(|path| self.folder(&path));
+            let tried = self.readings(typed)?.into_iter().map(|path| self.folders(&path, &instead));
             let (folders, failures): (Vec<_>, Vec<_>) = tried.partition(Result::is_ok);
             if folders.is_empty() {
                 let failures = failures.into_iter().filter_map(Result::err);
@@ -47,7 +61,7 @@ impl Scopes<'_> {
                     failures.min_by_key(|failure| matches!(failure, Failure::Denied(_)));
                 return Err(likeliest.unwrap_or_else(|| self.outside()));
             }
-            found.extend(folders.into_iter().flatten());
+            found.extend(folders.into_iter().flatten().flatten());
         }
         Ok(self.merged(found))
     }
@@ -247,10 +261,16 @@ impl Scopes<'_> {
         Err(Failure::Scope(format!("the allowed root {} {fault}", shown(&path))))
     }
 
-    fn folder(&self, path: &Path) -> Result<Scope, Failure> {
+    fn folders(
+        &self,
+        path: &Path,
+        instead: impl Fn(&Path) -> Vec<Scope>,
+    ) -> Result<Vec<Scope>, Failure> {
         let Place { path, kind } = self.admit(path)?;
+        let others = if kind == Kind::Missing { instead(&path) } else { Vec::new() };
         let fault = match kind {
-            Kind::Folder | Kind::Remote(_) => return Ok(scope(path.as_path().into())),
+            Kind::Folder | Kind::Remote(_) => return Ok(vec![scope(path.as_path().into())]),
+            _ if !others.is_empty() => return Ok(others),
             Kind::File => "is a file; give the folder that holds it".to_owned(),
             Kind::Unreachable(cause) => format!("cannot be reached: {cause}"),
             Kind::Missing => match self.near_folder(&path) {
@@ -287,4 +307,17 @@ pub fn device_path() -> Failure {
 /// The scope of a resolved folder, as this process sees it now.
 pub fn scope(path: RawPath) -> Scope {
     Scope { identity: everfind_live::identify(&path), path }
+}
+
+/// The condition that a name or a path is just this one.
+pub fn exactly(field: Field, text: &[u8]) -> Filter {
+    let piece = |chunk: std::str::Utf8Chunk| {
+        let valid = chunk.valid().replace(std::path::MAIN_SEPARATOR, "/");
+        let valid = (!valid.is_empty()).then_some(Piece::Text(valid));
+        valid.into_iter().chain((!chunk.invalid().is_empty()).then_some(Piece::Run))
+    };
+    let pieces = text.utf8_chunks().flat_map(piece).collect();
+    let shape =
+        Shape::Glob { start: Anchor::Edge, pieces, end: Anchor::Edge, skip_punctuation: false };
+    Filter::Text(field, Pattern { shape, case: true, diacritics: true })
 }

@@ -5,6 +5,7 @@
 
 mod rig;
 
+mod absent_drives;
 mod budget;
 mod changes;
 mod churn;

@@ -1,0 +1,56 @@
+//! What the front ends make of a drive that is unplugged, or a mount that has gone silent.
+
+use serde_json::json;
+
+use super::rig::{Mounts, Remote, shell};
+
+#[test]
+#[ignore = "needs root"]
+fn an_unplugged_drive_can_be_named_though_its_mount_point_is_gone() {
+    let Mounts { tree } = &Mounts::with_files(["media/usb/"]);
+    shell(tree, "mount -t tmpfs none media/usb; mkdir media/usb/trip; touch media/usb/trip/a.jpg");
+    tree.run(["index", "add", "media/usb"]).success();
+    for step in ["umount media/usb", "rm -r media"] {
+        shell(tree, step);
+        for scope in ["media", "media/usb", "media/usb/trip"] {
+            let by_tool = tree.mcp().search(json!({ "query": "jpg", "scope": scope })).answer();
+            for answer in [tree.search_with("jpg", &["--in", scope]), by_tool] {
+                assert_eq!(answer.paths(), ["media/usb/trip/a.jpg"], "{scope} after {step}");
+                assert_eq!(answer.freshness(), "stale");
+            }
+        }
+        assert!(tree.run(["search", "--in", "media/usb/tirp"]).error().contains("does not exist"));
+        for (path, state) in [("trip/a.jpg", "present"), ("trip/b.jpg", "missing")] {
+            let status = tree.run(["status", "--json", &format!("media/usb/{path}")]).json();
+            assert_eq!(status["path"]["state"], state);
+            assert!(status["path"]["explanation"].to_string().contains("not mounted"));
+        }
+        tree.run(["daemon", "stop"]).success();
+    }
+    // That would replace the only copy with nothing.
+    tree.run(["index", "rebuild", "media/usb"]).error();
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_search_that_a_silent_mount_cut_short_exits_with_2_unless_the_caller_expects_that() {
+    let mounts = Mounts::with_files(["local/a.txt"]);
+    let (tree, server) = (&mounts.tree, mounts.tree.outside("server"));
+    tree.write(server.join("sub/b.txt"), "");
+    tree.symlink("../share/sub", "local/link");
+    let remote = Remote::mount(&mounts, &server, "share");
+    assert_eq!(tree.count("txt"), 2);
+    remote.set_hanging(true);
+
+    for command in [&["search"][..], &["search", "-0"], &["search", "--format", "csv"], &["count"]]
+    {
+        let run = tree.run([command, &["a.txt"]].concat()).exits(2);
+        assert!(!run.stdout.is_empty() && run.stderr.contains("share"), "{run:?}");
+    }
+    tree.run(["search", "absent"]).exits(2);
+    for aware in ["--json", "--wait=5", "--timeout=30"] {
+        tree.run(["search", "a.txt", aware]).success();
+    }
+    let beside = tree.run(["search", "b.txt", "--in", "local"]).exits(1);
+    assert!(beside.stderr.contains("local/link"), "{beside:?}");
+}
