@@ -73,7 +73,11 @@ fn ancestors(row: &Row) -> impl Iterator<Item = &[u8]> {
 fn keep_outermost(rows: &mut Vec<Row>) {
     let folders = rows.iter().filter(|row| row.flags.is_folder());
     let folders: HashSet<Vec<u8>> = folders.map(|row| row.path.as_bytes().to_vec()).collect();
-    rows.retain(|row| !ancestors(row).any(|folder| folders.contains(folder)));
+    // One scope may lie in a folder that another excludes, so this looks above the scope too.
+    rows.retain(|row| {
+        let path = row.path.as_bytes();
+        !memchr::memchr_iter(RawPath::SEPARATOR, path).any(|end| folders.contains(&path[..end]))
+    });
 }
 
 fn keep_dupes(rows: &mut Vec<Row>, dupes: Dupes) {

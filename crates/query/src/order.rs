@@ -7,6 +7,9 @@ use crate::text::{Collator, Matcher, Scratch, extension, stem};
 use crate::{Anchor, Field, Filter, Flags, Pattern, Piece, RawPath, Row, Search, Shape};
 use crate::{Sort, SortKey};
 
+/// Relevance looks at only so many words, as each is tested at every comparison.
+const MAX_WORDS: usize = 64;
+
 /// Compares rows as a [`Search`] asks.
 #[derive(Debug)]
 pub struct Order {
@@ -33,6 +36,7 @@ impl Order {
     pub fn closeness(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {
         let mut words = Vec::new();
         collect_words(filter, &mut words);
+        words.truncate(MAX_WORDS);
         [(Field::Name, Anchor::Edge), (Field::Stem, Anchor::Edge), (Field::Name, Anchor::Free)].map(
             |(field, end)| {
                 words

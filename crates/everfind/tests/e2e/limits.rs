@@ -32,11 +32,16 @@ fn a_query_that_would_explode_is_refused() {
         ("a|".repeat(30_000) + "a", "over 2048 terms"),
         ("{a,b}".repeat(10_000), "256 alternatives"),
         ("{a,".repeat(15_000) + &"}".repeat(15_000), "32 levels"),
-        (r"regex:\w{150} ".repeat(2000), "over 64 regexes"),
+        (r"regex:\w ".repeat(2000), "over 64 regexes"),
+        (r"regex:\w{150} ".repeat(64), "over 32 MB together"),
+        (r"regex:content:(?=\w{150})a ".repeat(64), "over 32 MB together"),
+        ("regex:".to_owned() + &r"(?=\w{50})".repeat(600), "10 MB"),
+        ("regex:".to_owned() + &r"[\s\S]".repeat(1000), "over 32 MB together"),
+        (("?".repeat(1000) + " ").repeat(60), "over 32 MB together"),
         (r"regex:((a{1000}){1000}){1000}".to_owned(), "10 MB"),
         // Ignoring case, each of these classes is a pass over all of Unicode.
         ("regex:".to_owned() + &r"[\s\S]".repeat(10_000), "over 8192 bytes of regex"),
-        (format!("regex:{} ", r"[\s\S]".repeat(1000)).repeat(10), "over 8192 bytes of regex"),
+        (format!("regex:{} ", "a".repeat(1000)).repeat(10), "over 8192 bytes of regex"),
         ("?".repeat(60_000), "too many wildcards"),
     ] {
         assert_refused(&mut capped(&tree, &["count", &query]), cause);

@@ -1,4 +1,6 @@
 //! Hidden entries leave no trace: every reply equals that for a tree that never held them.
+//!
+//! The one exception is that a folder which holds only hidden entries is not called empty.
 
 use std::cell::Cell;
 use std::sync::LazyLock;
@@ -17,10 +19,10 @@ const FILES: [&str; 7] =
 const SETTINGS: &str = "deny = ['secret', '*.pem', 'lib/keys']\nexclude = ['build']";
 
 #[rustfmt::skip]
-const TERMS: [&str; 30] = [
+const TERMS: [&str; 29] = [
     "", "main", "sesions", "sessions.pem", "secrte", "id", "*.pem", "ext:py", "file:", "folder:", "!src",
     "!secret", "src main", "path:keys", "in:.ssh", "child:id.pem", "child:main.py", "descendant:*.pem",
-    "sibling:secret", "childcount:1", "childfilecount:>1", "childfoldercount:0", "empty:", "size:>3",
+    "sibling:secret", "childcount:1", "childfilecount:>1", "childfoldercount:0", "size:>3",
     "dupe:", "sizedupe:", "outermost:", "project:", "content:xx", "count:2",
 ];
 
@@ -77,6 +79,22 @@ fn plant(tree: &Tree, files: &[(String, usize)], keep: fn(&str) -> bool) {
     }
 }
 
+/// The folders below `folder` that hold nothing at all, and that the settings do not hide.
+fn empty_folders(tree: &Tree, folder: &str) -> Vec<String> {
+    if !is_visible(folder) || folder.ends_with("/build") {
+        return Vec::new();
+    }
+    let Ok(entries) = tree.path(folder).read_dir() else { return Vec::new() };
+    let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+    if names.is_empty() && folder != "proj" {
+        return vec![tree.text(folder)];
+    }
+    names
+        .iter()
+        .flat_map(|name| empty_folders(tree, &format!("{folder}/{}", name.display())))
+        .collect()
+}
+
 /// The reply, less what differs between any two trees: their place and their times.
 fn comparable(server: &mut Mcp, tree: &Tree, (tool, arguments): &(&str, Value)) -> String {
     let reply = server.call(tool, arguments.clone()).json.to_string();
@@ -108,6 +126,16 @@ fn every_reply_equals_that_for_a_tree_of_the_visible_entries_alone() {
                 whole.run(["index", "rebuild", "."]).success();
                 visible.run(["index", "rebuild", "."]).success();
             }
+            whole.mkdir("proj/void");
+            visible.mkdir("proj/void");
+            let mut empty = empty_folders(&whole, "proj");
+            empty.sort();
+            let reply =
+                of_whole.call("everything_search", json!({ "query": "empty:", "limit": 100 }));
+            let items = reply.json["structuredContent"]["items"].as_array().unwrap().iter();
+            let mut listed: Vec<_> = items.map(|item| item["path"].as_str().unwrap()).collect();
+            listed.sort_unstable();
+            prop_assert_eq!(listed, empty);
             for call in &calls {
                 let replies = (
                     comparable(&mut of_whole, &whole, call),

@@ -60,7 +60,8 @@ impl Check {
             Filter::Any(parts) => Check::Any(each(parts)?),
             Filter::Not(inner) => Check::Not(Box::new(Check::new(inner, candidates, inquiry)?)),
             Filter::Text(field, pattern) if *field != Field::Content && !is_unknown => {
-                Check::Text(*field, Matcher::new(*field, pattern)?)
+                inquiry.stop.check()?;
+                Check::Text(*field, inquiry.budget.borrow_mut().compile(*field, pattern)?)
             }
             Filter::Flags(flags) => Check::Flags(*flags),
             Filter::Number(property, range) if !counts_children(*property) => {
@@ -106,7 +107,7 @@ impl Check {
 
     pub fn retain(&self, rows: &mut Vec<Row>, stop: &Stop) -> Result<(), Error> {
         let mut scratch = Scratch::default();
-        rows.retain(|row| stop.check().is_ok() && self.holds(row, &mut scratch));
+        rows.retain(|row| stop.check().is_ok() && self.holds(row, &mut scratch, stop));
         stop.check().and_then(|()| self.was_sure())
     }
 
@@ -119,13 +120,13 @@ impl Check {
         }
     }
 
-    fn holds(&self, row: &Row, scratch: &mut Scratch) -> bool {
+    fn holds(&self, row: &Row, scratch: &mut Scratch, stop: &Stop) -> bool {
         match self {
-            Check::All(parts) => parts.iter().all(|part| part.holds(row, scratch)),
-            Check::Any(parts) => parts.iter().any(|part| part.holds(row, scratch)),
-            Check::Not(inner) => !inner.holds(row, scratch),
+            Check::All(parts) => parts.iter().all(|part| part.holds(row, scratch, stop)),
+            Check::Any(parts) => parts.iter().any(|part| part.holds(row, scratch, stop)),
+            Check::Not(inner) => !inner.holds(row, scratch, stop),
             Check::Text(field, matcher) => {
-                text(row, *field).is_some_and(|text| matcher.is_match(text, scratch))
+                text(row, *field).is_some_and(|text| matcher.is_match_or_stop(text, scratch, stop))
             }
             Check::Flags(flags) => row.flags.contains(*flags),
             Check::Number(property, range) => {

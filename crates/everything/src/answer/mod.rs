@@ -10,10 +10,11 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
+use everfind_query::{Budget, Row, Rules, Search, Sink, Sort, SortKey, Stop, finish};
 use everfind_query::{Caveat, Error, Filter, Flags, Freshness, Hits, Page, PathRule, Property};
-use everfind_query::{Row, Rules, Search, Sink, Sort, SortKey, Stop, finish};
 
 use crate::Settings;
 use crate::query::{self, Bounds, Dialect, Expr, Printer};
@@ -37,6 +38,8 @@ pub struct Inquiry<'a> {
     rules: (Vec<PathRule>, Rules),
     /// What lies in the scopes and under no rule.
     visible: Bounds,
+    /// For the patterns that are tested on this side.
+    budget: RefCell<Budget>,
 }
 
 impl<'a> Inquiry<'a> {
@@ -54,7 +57,16 @@ impl<'a> Inquiry<'a> {
         // A function that we do not know might describe other entries than the one it matches.
         printer.passes_unknown_functions = search.denied.is_empty();
         let compiled = Rules::new(&rules)?;
-        Ok(Inquiry { link, settings, search, stop, printer, rules: (rules, compiled), visible })
+        Ok(Inquiry {
+            link,
+            settings,
+            search,
+            stop,
+            printer,
+            rules: (rules, compiled),
+            visible,
+            budget: RefCell::default(),
+        })
     }
 
     pub fn answer(mut self, sink: &mut dyn Sink) -> Result<Hits, Error> {

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use everfind_query::{Error, Flags, Property, utf16_length};
 
 use super::plan::not_indexed;
-use super::scan;
 use super::set::{Part, Set};
 use super::view::View;
+use super::{emptiness, scan};
 use crate::entry::UNKNOWN_SIZE;
 use crate::{Id, Meta, bits};
 
@@ -66,20 +66,32 @@ pub fn narrow_by_number(
     range: &RangeInclusive<i64>,
 ) -> Result<(), Error> {
     let index = view.index;
-    let mut by_children = |counts: &(dyn Fn(Id) -> bool + Sync)| {
+    let asks_for_none = *range.end() == 0;
+    let mut by_children = |counts: fn(bool) -> bool| {
         *set = view.only_folders(set);
-        // What these hold is not known, so none is called empty.
-        for unlisted in [Flags::UNREADABLE, Flags::SKIPPED, Flags::REMOTE] {
-            set.subtract(&with_flags(view, set, unlisted));
+        set.subtract(&emptiness::unlisted(view, set));
+        if asks_for_none && property == Property::Children {
+            emptiness::keep_childless(view, set)?;
         }
-        let count = |id| index.children(id).filter(|&id| view.visible.contains(id) && counts(id));
-        view.retain(set, || (), |(), id| range.contains(&(count(id).count() as i64)))
+        let count = |folder| {
+            let (View { index, visible, .. }, folder) = view.inside(folder);
+            index
+                .children(folder)
+                .filter(|&id| visible.contains(id) && counts(index.is_folder(id)))
+                .count()
+        };
+        view.retain(set, || (), |(), id| range.contains(&(count(id) as i64)))
     };
     match property {
-        Property::Children => by_children(&|_| true)?,
-        Property::ChildFiles => by_children(&|id| !index.is_folder(id))?,
-        Property::ChildFolders => by_children(&|id| index.is_folder(id))?,
-        Property::Size => narrow_by_size(view, set, range),
+        Property::Children => by_children(|_| true)?,
+        Property::ChildFiles => by_children(|is_folder| !is_folder)?,
+        Property::ChildFolders => by_children(|is_folder| is_folder)?,
+        Property::Size => {
+            narrow_by_size(view, set, range);
+            if asks_for_none {
+                emptiness::drop_unmeasured(view, set);
+            }
+        }
         Property::Modified => {
             let (least, most) = (*range.start().max(&(Meta::UNKNOWN_TIME + 1)), *range.end());
             let test = move |time| (time >= least) & (time <= most);
@@ -124,8 +136,8 @@ fn narrow_by_size(view: &View, set: &mut Set, range: &RangeInclusive<i64>) {
         big.into_iter().for_each(|(id, _)| part.put(id, true));
         part.subtract_all(stored.plane(UNKNOWN_SIZE));
     };
-    let lightened: Vec<Id> =
-        view.denied_bytes().keys().copied().filter(|&id| set.contains(id)).collect();
+    let corrected: Vec<Id> =
+        view.corrections().keys().copied().filter(|&id| set.contains(id)).collect();
     narrow_by_meta(view, set, by_column, |meta| meta.known_size().is_some_and(fits));
-    lightened.into_iter().for_each(|id| set.put(id, fits(view.folder_size(id))));
+    corrected.into_iter().for_each(|id| set.put(id, fits(view.folder_size(id))));
 }

@@ -6,8 +6,10 @@
 mod bearers;
 mod columns;
 mod dupes;
+mod emptiness;
 mod name_test;
 mod names;
+mod nesting;
 mod page;
 mod paths;
 mod plan;
@@ -21,6 +23,8 @@ mod threads;
 mod top;
 mod view;
 mod visible;
+
+use std::sync::Arc;
 
 use everfind_query::{Error, Hits, Page, RawPath, Search, Sink, SortKey, Stop, finish};
 
@@ -44,7 +48,7 @@ pub struct Source<'a> {
 
 /// One source and what matched in it.
 struct Matches<'a> {
-    view: View<'a>,
+    view: Arc<View<'a>>,
     set: Set,
 }
 
@@ -67,19 +71,16 @@ pub fn evaluate(
     sink: &mut dyn Sink,
 ) -> Result<Hits, Error> {
     supports(search)?;
-    let plan = Plan::new(&search.filter)?;
+    let plan = Plan::new(&search.filter, stop)?;
     let mut all = Vec::new();
-    for &source in sources {
-        let view = View::new(source, &search.denied, stop)?;
-        let mut set = view.visible.clone();
-        plan.narrow(&view, &mut set)?;
-        if search.outermost {
-            set.subtract(&view.below(&view.only_folders(&set)));
-        }
-        all.push(Matches { view, set });
+    for view in nesting::views(sources, &search.denied, stop)? {
+        all.push(Matches { set: plan.matches(&view, &view.visible)?, view });
+    }
+    if search.outermost {
+        nesting::keep_outermost(&mut all);
     }
     if !search.dupes.is_empty() {
-        dupes::narrow(&mut all, search.dupes);
+        dupes::narrow(&mut all, search.dupes, stop)?;
     }
 
     let found: u64 = all.iter().map(|matches| matches.set.count() as u64).sum();

@@ -107,12 +107,8 @@ impl<'a> NameTest<'a> {
 
     /// Asks the matcher, which can be slow. Once the search is to stop, it only says no.
     fn judge(&self, stop: &Stop) -> impl FnMut(&[u8]) -> bool {
-        let (mut scratch, mut tested, mut goes_on) = (Scratch::default(), 0_usize, true);
-        move |name| {
-            tested += 1;
-            goes_on &= !tested.is_multiple_of(scan::TESTS_A_GLANCE) || stop.check().is_ok();
-            goes_on && self.matcher.is_match(name, &mut scratch)
-        }
+        let mut scratch = Scratch::default();
+        move |name| self.matcher.is_match_or_stop(name, &mut scratch, stop)
     }
 }
 

@@ -50,8 +50,9 @@ pub fn narrow_by_stem(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(
 
 pub fn narrow_by_extension(view: &View, set: &mut Set, matchers: &[Matcher]) -> Result<(), Error> {
     let stored = view.index.stored();
-    let any_matches =
-        |text: &[u8], scratch: &mut Scratch| matchers.iter().any(|m| m.is_match(text, scratch));
+    let any_matches = |text: &[u8], scratch: &mut Scratch| {
+        matchers.iter().any(|m| m.is_match_or_stop(text, scratch, view.stop))
+    };
     let test = |scratch: &mut Scratch, id| {
         any_matches(extension(view.index.name(id)).unwrap_or_default(), scratch)
     };
@@ -86,6 +87,7 @@ pub fn narrow_by_extension(view: &View, set: &mut Set, matchers: &[Matcher]) -> 
     keep_with_letters(view, &mut set.added, shared);
     scan::retain(&mut set.added, view.stop, Scratch::default, test)?;
     set.subtract(&view.only_folders(set));
+    view.stop.check()?;
     matchers.iter().try_for_each(Matcher::check)
 }
 

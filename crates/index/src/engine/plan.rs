@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use everfind_query::{Error, Field, Filter, Flags, Matcher, Property, Relation};
+use everfind_query::{Budget, Error, Field, Filter, Flags, Matcher, Property, Relation, Stop};
 
 use super::set::Set;
 use super::view::View;
@@ -40,15 +40,20 @@ pub fn supports(filter: &Filter) -> Result<(), Error> {
 }
 
 impl Plan {
-    pub fn new(filter: &Filter) -> Result<Plan, Error> {
+    pub fn new(filter: &Filter, stop: &Stop) -> Result<Plan, Error> {
+        Plan::compile(filter, &mut Budget::default(), stop)
+    }
+
+    fn compile(filter: &Filter, budget: &mut Budget, stop: &Stop) -> Result<Plan, Error> {
+        let mut compile = |part| Plan::compile(part, budget, stop);
         Ok(match filter {
             Filter::All(parts) => {
-                Plan::All(Plan::in_order(parts.iter().map(Plan::new).collect::<Result<_, _>>()?))
+                Plan::All(Plan::in_order(parts.iter().map(compile).collect::<Result<_, _>>()?))
             }
             Filter::Any(parts) => {
                 let (mut steps, mut extensions) = (Vec::new(), Vec::new());
                 for part in parts {
-                    match Plan::new(part)? {
+                    match compile(part)? {
                         Plan::Extensions(matchers) => extensions.extend(matchers),
                         step => steps.push(step),
                     }
@@ -61,9 +66,10 @@ impl Plan {
                     Err(steps) => Plan::Any(Plan::in_order(steps)),
                 }
             }
-            Filter::Not(inner) => Plan::Not(Box::new(Plan::new(inner)?)),
+            Filter::Not(inner) => Plan::Not(Box::new(compile(inner)?)),
             Filter::Text(field, pattern) => {
-                let matcher = Matcher::new(*field, pattern)?;
+                stop.check()?;
+                let matcher = budget.compile(*field, pattern)?;
                 match field {
                     Field::Name => Plan::Name(matcher),
                     Field::Stem => Plan::Stem(matcher),
@@ -75,9 +81,7 @@ impl Plan {
             }
             Filter::Flags(flags) => Plan::Flags(*flags),
             Filter::Number(property, range) => Plan::Number(*property, range.clone()),
-            Filter::Related(relation, inner) => {
-                Plan::Related(*relation, Box::new(Plan::new(inner)?))
-            }
+            Filter::Related(relation, inner) => Plan::Related(*relation, Box::new(compile(inner)?)),
             Filter::Foreign(_) => return Err(not_indexed()),
         })
     }
@@ -132,7 +136,8 @@ impl Plan {
                 columns::narrow_by_number(view, set, *property, range)?
             }
             Plan::Related(relation, inner) => {
-                relatives::narrow(view, set, *relation, &inner.matches(view, &view.visible)?)?;
+                let matches = |view: &View| inner.matches(view, &view.visible);
+                relatives::narrow(view, set, *relation, &matches)?;
             }
         }
         Ok(())

@@ -5,37 +5,49 @@ use hashbrown::{HashMap, HashSet};
 
 use super::names;
 use super::set::Set;
-use super::view::View;
+use super::view::{Cursor, View};
 use crate::Id;
 
-/// Keeps the entries that have such a relative in `relatives`.
+/// Gives the entries of a view that count as relatives.
+type Relatives<'a> = &'a dyn Fn(&View) -> Result<Set, Error>;
+
+/// Keeps the entries that have such a relative among `relatives`.
 pub fn narrow(
     view: &View,
     set: &mut Set,
     relation: Relation,
-    relatives: &Set,
+    relatives: Relatives,
 ) -> Result<(), Error> {
-    let counts = count_by_parent(view, relatives.iter());
-    match relation {
-        Relation::Child => keep_only(set, counts.into_keys()),
-        Relation::Descendant => {
-            let mut above = HashSet::new();
-            for parent in counts.into_keys() {
-                // Stops at a folder that is there already, as all above it are too.
-                view.index.lineage(parent).find(|&folder| !above.insert(folder));
-            }
-            keep_only(set, above.into_iter());
-        }
-        Relation::Sibling => view.retain(
-            set,
-            || view.cursor(),
-            |cursor, id| {
-                let itself = u64::from(relatives.contains(id));
-                counts.get(&cursor.parent(id)).is_some_and(|&count| count > itself)
-            },
-        )?,
+    if relation != Relation::Sibling {
+        keep_only(set, holders(view, relation, relatives)?.into_iter());
+        return Ok(());
     }
-    Ok(())
+    let relatives = relatives(view)?;
+    let counts = count_by_parent(view, relatives.iter());
+    let has_sibling = |cursor: &mut Cursor, id| {
+        let itself = u64::from(relatives.contains(id));
+        counts.get(&cursor.parent(id)).is_some_and(|&count| count > itself)
+    };
+    view.retain(set, || view.cursor(), has_sibling)
+}
+
+/// The folders that have one of `relatives` as a child, or as a descendant.
+fn holders(view: &View, relation: Relation, relatives: Relatives) -> Result<Vec<Id>, Error> {
+    let mut parents: Vec<_> = count_by_parent(view, relatives(view)?.iter()).into_keys().collect();
+    for (point, mount) in &view.mounts {
+        if holders(mount, relation, relatives)?.contains(&mount.folder) {
+            parents.push(*point);
+        }
+    }
+    if relation == Relation::Child {
+        return Ok(parents);
+    }
+    let mut above = HashSet::new();
+    for parent in parents {
+        // Stops at a folder that is there already, as all above it are too.
+        view.index.lineage(parent).find(|&folder| !above.insert(folder));
+    }
+    Ok(above.into_iter().collect())
 }
 
 pub fn narrow_by_parent_name(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(), Error> {

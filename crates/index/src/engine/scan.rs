@@ -8,8 +8,8 @@ use crate::{Id, bits};
 
 /// Nanoseconds that a test of one name or path takes, roughly.
 const ENTRY_COST: usize = 20;
-/// Tests between two looks at the stop signal. One that backtracks can take a millisecond.
-pub const TESTS_A_GLANCE: usize = 64;
+/// Tests between two looks at the stop signal.
+const TESTS_A_GLANCE: usize = 64;
 
 /// Runs `work`, which must be inlined, with the widest instructions that this processor has.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! One source as one search may see it.
 
 use std::collections::BinaryHeap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use everfind_query::{Error, Flags, PathRule, RawPath, Stop};
 use hashbrown::HashMap;
@@ -22,11 +22,13 @@ pub struct View<'a> {
     pub excluded: Vec<Id>,
     /// Folders that visible paths pass through, but that are no entries themselves.
     pub(super) implied: Option<Set>,
+    /// The folders whose entries are in another index, each with the view of those.
+    pub mounts: Vec<(Id, Arc<View<'a>>)>,
     pub stop: &'a Stop,
     /// The outermost denied entries in the scope.
     pub(super) denied: Vec<Id>,
-    /// For each folder above a denied entry, the bytes that its size must not show.
-    denied_bytes: OnceLock<HashMap<Id, u64>>,
+    /// What to take off a folder's size: the bytes that are denied, less those in mounts below it.
+    corrections: OnceLock<HashMap<Id, u64>>,
     /// What turns a depth in the index into one from the scope.
     depth_shift: u32,
 }
@@ -58,7 +60,8 @@ impl<'a> View<'a> {
             implied: None,
             stop,
             denied: Vec::new(),
-            denied_bytes: OnceLock::new(),
+            mounts: Vec::new(),
+            corrections: OnceLock::new(),
         }
     }
 
@@ -70,11 +73,19 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn denied_bytes(&self) -> &HashMap<Id, u64> {
-        self.denied_bytes.get_or_init(|| {
-            self.sum_upwards(
-                self.denied.iter().map(|&id| (self.index.parent(id), self.index.size(id))),
-            )
+    /// The view that lists the entries of `folder`, and the folder's id there.
+    pub fn inside(&self, folder: Id) -> (&View<'a>, Id) {
+        let mount = self.mounts.iter().find(|(point, _)| *point == folder);
+        mount.map_or((self, folder), |(_, mount)| (mount, mount.folder))
+    }
+
+    pub fn corrections(&self) -> &HashMap<Id, u64> {
+        self.corrections.get_or_init(|| {
+            let denied = self.denied.iter().map(|&id| (self.index.parent(id), self.index.size(id)));
+            let mounted = self.mounts.iter();
+            let mounted =
+                mounted.map(|(id, view)| (*id, view.folder_size(view.folder).wrapping_neg()));
+            self.sum_upwards(denied.chain(mounted))
         })
     }
 
@@ -98,7 +109,7 @@ impl<'a> View<'a> {
     }
 
     pub fn folder_size(&self, folder: Id) -> u64 {
-        self.index.size(folder).wrapping_sub(self.denied_bytes().get(&folder).copied().unwrap_or(0))
+        self.index.size(folder).wrapping_sub(self.corrections().get(&folder).copied().unwrap_or(0))
     }
 
     /// Every folder of the scope that a visible path may pass through.

@@ -117,7 +117,7 @@ impl View<'_> {
             rules.iter().cloned().partition(|rule| is_first || rule.field != Field::Path);
         let tests = planned.into_iter().map(|rule| Filter::Text(rule.field, rule.pattern));
         let view = View::over(source, all.clone(), self.stop);
-        let mut set = Plan::new(&Filter::Any(tests.collect()))?.matches(&view, &all)?;
+        let mut set = Plan::new(&Filter::Any(tests.collect()), self.stop)?.matches(&view, &all)?;
         if !on_paths.is_empty() {
             let (rules, mut more) = (Rules::new(&on_paths)?, all);
             let is_denied =

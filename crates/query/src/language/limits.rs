@@ -2,6 +2,7 @@
 
 use super::keyword::{Role, Switch};
 use super::{Modifiers, Term};
+use crate::Budget;
 
 /// The longest query, in bytes.
 pub const MAX_QUERY_BYTES: usize = 64 * 1024;
@@ -10,7 +11,7 @@ pub const MAX_NESTING: usize = 32;
 /// The most terms in a query, counting each alternative of a `{a,b}`, each item of a `;` list and
 /// each extension of a type such as `doc:`.
 pub const MAX_TERMS: usize = 2048;
-/// The most regular expressions in a query. Each may take megabytes to compile.
+/// The most regular expressions in a query.
 pub const MAX_REGEXES: usize = 64;
 /// The longest that they may be together. One class can take a pass over all of Unicode to compile.
 const MAX_REGEX_BYTES: usize = 8 * 1024;
@@ -24,6 +25,7 @@ pub(super) struct Size {
     regexes: usize,
     regex_bytes: usize,
     bytes: usize,
+    compiled: Budget,
 }
 
 impl Size {
@@ -48,7 +50,16 @@ impl Size {
             Some((_, most, what)) => {
                 Err(format!("the query expands to over {most} {what}; split it up"))
             }
-            None => Ok(()),
+            None => self.estimate(term).map_err(|error| error.to_string()),
+        }
+    }
+
+    /// Refuses here what would take seconds to find too large by compiling it.
+    fn estimate(&mut self, term: &Term) -> Result<(), crate::PatternError> {
+        if term.on.contains(Modifiers::REGEX) {
+            term.items().try_for_each(|regex| self.compiled.estimate_regex(regex))
+        } else {
+            self.compiled.estimate_glob(&term.value)
         }
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Glob<'a> {
         let joined = if self.pieces.iter().any(Piece::is_one_character) { r"\x00?" } else { "" };
         let literal = |text: &str| {
             let text = prepare(text);
-            let letters = text.chars().map(|c| regex::escape(c.encode_utf8(&mut [0; 4])));
+            let letters = text.chars().map(|c| regex_syntax::escape(c.encode_utf8(&mut [0; 4])));
             letters.collect::<Vec<_>>().join(&format!("{joined}{skipped}"))
         };
         let boundary = |anchor, edge| match anchor {

@@ -5,33 +5,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
+use super::backtracking::Backtracking;
 use super::fold::{Folding, fold, fold_unicode};
 use super::glob::{Glob, JOINER};
+use super::linear::{Caches, Linear};
+use super::meter::Meter;
 use super::needs::Needs;
-use super::perl;
-use crate::{Anchor, Error, Field, Pattern, Piece, Shape};
+use super::{PatternError, perl};
+use crate::{Anchor, Error, Field, Pattern, Piece, Shape, Stop};
 
-/// Bytes that a compiled regex may take.
-const MAX_REGEX_SIZE: usize = 10 << 20;
-/// Steps that look-around and back-references may take back on one name or path.
-const MAX_BACKTRACKS: usize = 100_000;
-/// The same for a file, where each place at which a match might start is a step.
-const MAX_CONTENT_BACKTRACKS: usize = 100_000_000;
+/// Bytes of a long text that are folded between two looks at the stop signal.
+const FOLDED_AT_ONCE: usize = 128 << 10;
 
-/// Why a pattern cannot be compiled.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct PatternError(String);
-
-impl From<PatternError> for Error {
-    fn from(error: PatternError) -> Error {
-        Error::Failed(format!("a pattern cannot be used: {error}"))
-    }
-}
-
-/// A buffer that lets matching run without allocating. Use one a thread.
+/// Buffers that let matching run without allocating. Use one a thread.
 #[derive(Debug, Default)]
-pub struct Scratch(Vec<u8>);
+pub struct Scratch {
+    folded: Vec<u8>,
+    caches: Caches,
+    meter: Meter,
+}
 
 /// Tests text against one pattern.
 #[derive(Debug)]
@@ -41,6 +33,7 @@ pub struct Matcher {
     needs: Needs,
     /// In contents, though not in names, `_` is part of a word.
     underscore_binds: bool,
+    is_regex: bool,
     gave_up: AtomicBool,
 }
 
@@ -55,8 +48,8 @@ struct Form {
 #[derive(Debug)]
 enum Strategy {
     Literal { start: Anchor, finder: Box<Finder<'static>>, end: Anchor },
-    Regex(regex::bytes::Regex),
-    Backtracking(Box<fancy_regex::Regex>),
+    Linear(Box<Linear>),
+    Backtracking(Box<Backtracking>),
 }
 
 impl Matcher {
@@ -81,30 +74,108 @@ impl Matcher {
                 (
                     form,
                     Strategy::for_regex(regex, pattern.case, field)?,
-                    Needs::of_regex(regex, is_path),
+                    Needs::of_regex(regex, is_path || field == Field::Content),
                 )
             }
         };
         let underscore_binds = field == Field::Content;
-        Ok(Matcher { form, strategy, needs, underscore_binds, gave_up: AtomicBool::new(false) })
+        let is_regex = matches!(pattern.shape, Shape::Regex(_));
+        Ok(Matcher {
+            form,
+            strategy,
+            needs,
+            underscore_binds,
+            is_regex,
+            gave_up: AtomicBool::new(false),
+        })
     }
 
-    /// Whether `text`, as it is on disk, matches.
+    /// Whether a name or a path matches. If that is too hard to tell it does not, and
+    /// [`Matcher::check`] fails.
     #[inline]
     pub fn is_match(&self, text: &[u8], scratch: &mut Scratch) -> bool {
-        let text = self.form.apply(text, &mut scratch.0);
+        self.sift(text, scratch, None)
+    }
+
+    /// The same, but nothing matches once the search is to stop. The caller must check for that.
+    #[inline]
+    pub fn is_match_or_stop(&self, text: &[u8], scratch: &mut Scratch, stop: &Stop) -> bool {
+        self.sift(text, scratch, Some(stop))
+    }
+
+    /// Whether a text of any length matches; `None` if that takes too much backtracking to tell.
+    /// It fails soon after `stop` says so.
+    pub fn is_match_until(
+        &self,
+        text: &[u8],
+        scratch: &mut Scratch,
+        stop: &Stop,
+    ) -> Result<Option<bool>, Error> {
+        self.decide(text, scratch, Some(stop))
+    }
+
+    #[inline]
+    fn sift(&self, text: &[u8], scratch: &mut Scratch, stop: Option<&Stop>) -> bool {
+        if self.gave_up.load(Ordering::Relaxed) {
+            return false;
+        }
+        let verdict = self.decide(text, scratch, stop);
+        if matches!(verdict, Ok(None)) {
+            self.gave_up.store(true, Ordering::Relaxed);
+        }
+        matches!(verdict, Ok(Some(true)))
+    }
+
+    #[inline]
+    fn decide(
+        &self,
+        text: &[u8],
+        Scratch { folded, caches, meter }: &mut Scratch,
+        stop: Option<&Stop>,
+    ) -> Result<Option<bool>, Error> {
+        // Valid UTF-8 is what a regex would be given anyway, and a file is not worth copying.
+        let text = if self.is_regex && text.is_utf8() {
+            text
+        } else {
+            folded.clear();
+            let mut rest = text;
+            while !rest.is_empty() {
+                let part;
+                (part, rest) = rest.split_at(end_of_part(rest));
+                meter.spend(part.len(), stop)?;
+                self.form.append(part, folded);
+            }
+            folded
+        };
         match &self.strategy {
             Strategy::Literal { start, finder, end } => {
-                has_literal(text, *start, finder, *end, self.underscore_binds)
+                let mut spend = || meter.spend(finder.needle().len(), stop);
+                has_literal(text, *start, finder, *end, self.underscore_binds, &mut spend).map(Some)
             }
-            Strategy::Regex(regex) => regex.is_match(text),
-            Strategy::Backtracking(regex) => {
-                !self.gave_up.load(Ordering::Relaxed)
-                    && regex.is_match(&*text.to_str_lossy()).unwrap_or_else(|_| {
-                        self.gave_up.store(true, Ordering::Relaxed);
-                        false
-                    })
+            Strategy::Linear(regex) => regex.is_match(text, caches, meter, stop).map(Some),
+            Strategy::Backtracking(regex) => regex.is_match(text, meter, stop),
+        }
+    }
+
+    /// Whether a text matches just when one of its lines does, so that it can be tested some whole
+    /// lines at a time.
+    pub fn is_within_lines(&self) -> bool {
+        match &self.strategy {
+            Strategy::Literal { start, finder, end } => {
+                [start, end].iter().all(|anchor| matches!(anchor, Anchor::Free | Anchor::Word))
+                    && !finder.needle().contains(&b'\n')
             }
+            Strategy::Linear(regex) => !regex.measure.spans_lines,
+            Strategy::Backtracking(regex) => !regex.measure.spans_lines,
+        }
+    }
+
+    /// The bytes that it takes, roughly.
+    pub(super) fn size(&self) -> usize {
+        match &self.strategy {
+            Strategy::Literal { finder, .. } => finder.needle().len(),
+            Strategy::Linear(regex) => regex.size(),
+            Strategy::Backtracking(regex) => regex.measure.size,
         }
     }
 
@@ -123,7 +194,7 @@ impl Matcher {
     /// What the pattern became, if the `regex` crate runs it.
     pub fn regex(&self) -> Option<&str> {
         match &self.strategy {
-            Strategy::Regex(regex) => Some(regex.as_str()),
+            Strategy::Linear(regex) => Some(regex.source()),
             _ => None,
         }
     }
@@ -145,62 +216,60 @@ impl Matcher {
     }
 }
 
+/// Where the next part of `text` to fold ends: before a character, and an ASCII one if that is near.
+#[inline]
+fn end_of_part(text: &[u8]) -> usize {
+    let Some(near) = text.get(FOLDED_AT_ONCE..FOLDED_AT_ONCE + 256) else { return text.len() };
+    let any_start = || near.iter().position(|byte| byte & 0xC0 != 0x80);
+    FOLDED_AT_ONCE + near.iter().position(u8::is_ascii).or_else(any_start).unwrap_or(0)
+}
+
 impl Form {
     #[inline]
-    fn apply<'a>(self, text: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
-        buffer.clear();
+    fn append(self, text: &[u8], buffer: &mut Vec<u8>) {
+        let start = buffer.len();
         if self.joiner.is_some() && !text.is_ascii() {
             fold_unicode(text, self.folding, self.joiner, buffer);
         } else {
             fold(text, self.folding, buffer);
         }
         if self.unify_separators {
-            buffer.iter_mut().for_each(|byte| *byte = if *byte == b'\\' { b'/' } else { *byte });
+            let unify = |byte: &mut u8| *byte = if *byte == b'\\' { b'/' } else { *byte };
+            buffer[start..].iter_mut().for_each(unify);
         }
-        buffer
     }
 }
 
 impl Strategy {
     fn for_glob(glob: &Glob, form: Form, skip_punctuation: bool) -> Result<Strategy, PatternError> {
         let form = Form { joiner: None, ..form };
-        let prepare = |text: &str| form.apply(text.as_bytes(), &mut Vec::new()).to_vec();
+        let prepare = |text: &str| {
+            let mut prepared = Vec::new();
+            form.append(text.as_bytes(), &mut prepared);
+            prepared
+        };
         Ok(match glob.text().filter(|_| !skip_punctuation) {
             Some(text) => {
                 let finder = Box::new(Finder::new(&prepare(&text)).into_owned());
                 Strategy::Literal { start: glob.start, finder, end: glob.end }
             }
-            None => Strategy::Regex(
-                linear_regex(&glob.to_regex(skip_punctuation, form.folding, prepare), true)
-                    .map_err(|_| PatternError("it has too many wildcards".to_owned()))?,
-            ),
+            None => {
+                let regex = glob.to_regex(skip_punctuation, form.folding, prepare);
+                let regex = Linear::new(&regex, true).and_then(Result::ok);
+                let too_many = || PatternError("it has too many wildcards".to_owned());
+                Strategy::Linear(Box::new(regex.ok_or_else(too_many)?))
+            }
         })
     }
 
     fn for_regex(pattern: &str, case: bool, field: Field) -> Result<Strategy, PatternError> {
-        let steps = if field == Field::Content { MAX_CONTENT_BACKTRACKS } else { MAX_BACKTRACKS };
-        match linear_regex(pattern, case) {
-            Ok(regex) => Ok(Strategy::Regex(regex)),
-            Err(regex::Error::CompiledTooBig(_)) => Err(PatternError(format!(
-                "it compiles to more than {} MB; use smaller repeat counts",
-                MAX_REGEX_SIZE >> 20
-            ))),
-            Err(_) => fancy_regex::RegexBuilder::new(pattern)
-                .case_insensitive(!case)
-                .backtrack_limit(steps)
-                .delegate_size_limit(MAX_REGEX_SIZE)
-                .build()
-                .map(|regex| Strategy::Backtracking(Box::new(regex)))
-                .map_err(|error| PatternError(error.to_string())),
-        }
+        let has_lines = field == Field::Content;
+        let flags = if has_lines { "(?mR)" } else { "" };
+        Ok(match Linear::new(&format!("{flags}{pattern}"), case) {
+            Some(regex) => Strategy::Linear(Box::new(regex?)),
+            None => Strategy::Backtracking(Box::new(Backtracking::new(pattern, case, has_lines)?)),
+        })
     }
-}
-
-fn linear_regex(pattern: &str, case: bool) -> Result<regex::bytes::Regex, regex::Error> {
-    regex::bytes::RegexBuilder::new(pattern)
-        .case_insensitive(!case)
-        .size_limit(MAX_REGEX_SIZE)
-        .build()
 }
 
 #[inline]
@@ -210,7 +279,8 @@ fn has_literal(
     finder: &Finder,
     end: Anchor,
     underscore_binds: bool,
-) -> bool {
+    spend: &mut impl FnMut() -> Result<(), Error>,
+) -> Result<bool, Error> {
     let needle = finder.needle();
     let allows = |anchor, (neighbour, _): (Option<char>, usize)| match anchor {
         Anchor::Free => true,
@@ -222,7 +292,7 @@ fn has_literal(
     };
     let may_start = |before: &[u8]| allows(start, bstr::decode_last_utf8(before));
     let may_end = |after: &[u8]| allows(end, bstr::decode_utf8(after));
-    match (start, end) {
+    Ok(match (start, end) {
         (Anchor::Free, Anchor::Free) => finder.find(text).is_some(),
         (Anchor::Edge, _) => text.strip_prefix(needle).is_some_and(may_end),
         (_, Anchor::Edge) => text.strip_suffix(needle).is_some_and(may_start),
@@ -231,13 +301,14 @@ fn has_literal(
             while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)) {
                 let at = from + found;
                 if may_start(&text[..at]) && may_end(&text[at + needle.len()..]) {
-                    return true;
+                    return Ok(true);
                 }
+                spend()?;
                 from = at + 1;
             }
             false
         }
-    }
+    })
 }
 
 #[cfg(test)]

@@ -1,17 +1,34 @@
 //! Comparing names: folding, matching and natural order.
 
+mod backtracking;
+mod budget;
 mod collate;
 mod fold;
 mod glob;
+mod linear;
 mod matcher;
+mod measure;
+mod meter;
 mod name;
 mod needs;
 mod perl;
 mod rules;
 
+pub use budget::Budget;
 pub use collate::Collator;
 pub use fold::{Folding, fold};
-pub use matcher::{Matcher, PatternError, Scratch};
+pub use matcher::{Matcher, Scratch};
 pub use name::{extension, stem, utf16_length};
 pub use needs::Needs;
 pub use rules::Rules;
+
+/// Why a pattern cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct PatternError(String);
+
+impl From<PatternError> for crate::Error {
+    fn from(error: PatternError) -> crate::Error {
+        crate::Error::Failed(format!("a pattern cannot be used: {error}"))
+    }
+}

@@ -12,7 +12,7 @@ use crate::{Anchor, Piece};
 pub struct Needs {
     /// The text contains each of these.
     pub literals: Vec<Vec<u8>>,
-    /// The text starts with this. Empty for a path.
+    /// The text starts with this. Empty for a path, and for a regex on contents.
     pub prefix: Vec<u8>,
     /// For a path: its last component contains each of these.
     pub in_name: Vec<Vec<u8>>,
@@ -45,14 +45,14 @@ impl Needs {
         needs
     }
 
-    pub(super) fn of_regex(pattern: &str, is_path: bool) -> Needs {
+    pub(super) fn of_regex(pattern: &str, lacks_prefix: bool) -> Needs {
         let mut needs = Needs::default();
         // Look-around and back-references do not parse here; such a pattern needs nothing.
         if let Ok(hir) = regex_syntax::parse(pattern) {
             needs.require_all_of(&hir, false);
         }
         needs.in_name.clear();
-        if is_path {
+        if lacks_prefix {
             needs.prefix.clear();
         }
         needs

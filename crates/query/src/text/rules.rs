@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::matcher::{Matcher, PatternError, Scratch};
+use super::matcher::{Matcher, Scratch};
+use super::{Budget, PatternError};
 use crate::{Field, PathRule, RawPath};
 
 /// Compiled [`PathRule`]s.
@@ -12,8 +13,9 @@ pub struct Rules(Vec<(PathRule, Matcher)>);
 impl Rules {
     /// Compiles the rules.
     pub fn new(rules: &[PathRule]) -> Result<Rules, PatternError> {
+        let mut budget = Budget::default();
         let compile =
-            |rule: &PathRule| Ok((rule.clone(), Matcher::new(rule.field, &rule.pattern)?));
+            |rule: &PathRule| Ok((rule.clone(), budget.compile(rule.field, &rule.pattern)?));
         rules.iter().map(compile).collect::<Result<_, _>>().map(Rules)
     }
 

@@ -1,0 +1,258 @@
+//! Regexes without look-around or back-references, which take linear time.
+//!
+//! Linear can still be minutes, for a wide pattern on a long text, and the library's search cannot
+//! be interrupted. So such a search steps through the library's automata here.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use regex_automata::hybrid::dfa::DFA;
+use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
+use regex_automata::util::prefilter::Prefilter;
+use regex_automata::util::syntax;
+use regex_automata::{Anchored, Input, MatchKind, meta};
+use regex_syntax::hir::{Hir, Look};
+
+use super::PatternError;
+use super::measure::Measure;
+use super::meter::Meter;
+use crate::{Error, Stop};
+
+/// Bytes that a compiled regex may take.
+pub(super) const MAX_SIZE: usize = 10 << 20;
+/// The most steps that are left to the library at once: some tens of milliseconds at worst.
+const MAX_UNINTERRUPTED_STEPS: usize = 4 << 20;
+/// Bytes that one thread's caches may take, if they are for several regexes.
+const MAX_CACHES_SIZE: usize = 8 << 20;
+/// Bytes of text that the DFA reads between two counts of its work.
+const STRIDE: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Linear {
+    /// Names its cache.
+    id: u64,
+    source: String,
+    regex: meta::Regex,
+    hir: Hir,
+    pub measure: Measure,
+    /// Built for the first long text.
+    automata: OnceLock<Option<Box<Automata>>>,
+}
+
+#[derive(Debug)]
+struct Automata {
+    nfa: NFA,
+    dfa: Option<DFA>,
+    prefilter: Option<Prefilter>,
+}
+
+pub(super) fn too_large() -> PatternError {
+    let megabytes = MAX_SIZE >> 20;
+    PatternError(format!("it compiles to more than {megabytes} MB; use smaller repeat counts"))
+}
+
+impl Linear {
+    /// `None` if `source` is not such a regex.
+    pub fn new(source: &str, case: bool) -> Option<Result<Linear, PatternError>> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let syntax = syntax::Config::new().utf8(false).case_insensitive(!case);
+        let hir = syntax::parse_with(source, &syntax).ok()?;
+        let config = meta::Config::new()
+            .utf8_empty(false)
+            .which_captures(WhichCaptures::Implicit)
+            .dfa(false)
+            .onepass(false)
+            .nfa_size_limit(Some(MAX_SIZE));
+        let regex = meta::Builder::new().configure(config).build_from_hir(&hir);
+        Some(regex.map_err(|_| too_large()).map(|regex| Linear {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            source: source.to_owned(),
+            regex,
+            measure: Measure::of_hir(&hir),
+            hir,
+            automata: OnceLock::new(),
+        }))
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn size(&self) -> usize {
+        self.regex.memory_usage()
+    }
+
+    #[inline]
+    pub fn is_match(
+        &self,
+        text: &[u8],
+        caches: &mut Caches,
+        meter: &mut Meter,
+        stop: Option<&Stop>,
+    ) -> Result<bool, Error> {
+        let (mut input, cache) = (Input::new(text).earliest(true), caches.of(self));
+        if text.ends_with(b"\n") && self.takes_end_for_a_line(text, cache) {
+            input.set_end(text.len() - 1);
+        }
+        let steps = text.len().saturating_mul(self.measure.width);
+        if steps > MAX_UNINTERRUPTED_STEPS
+            && let Some(automata) = self.automata.get_or_init(|| Automata::new(&self.hir))
+        {
+            return automata
+                .is_match(input, self.measure.width, &mut |steps| meter.spend(steps, stop));
+        }
+        meter.spend(steps, stop)?;
+        Ok(self.regex.search_half_with(cache, &input).is_some())
+    }
+
+    /// Whether it matches after the last line break, as `^$` does, though no line starts there.
+    fn takes_end_for_a_line(&self, text: &[u8], cache: &mut meta::Cache) -> bool {
+        let looks = self.hir.properties().look_set();
+        let end = Input::new(text).range(text.len()..).anchored(Anchored::Yes);
+        looks.contains_anchor_crlf()
+            && !looks.contains(Look::End)
+            && self.regex.search_half_with(cache, &end).is_some()
+    }
+}
+
+type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<(), Error>;
+
+impl Automata {
+    fn new(hir: &Hir) -> Option<Box<Automata>> {
+        let config = thompson::Config::new().utf8(false).which_captures(WhichCaptures::None);
+        let nfa = NFA::compiler().configure(config).build_from_hir(hir).ok()?;
+        let config = DFA::config().unicode_word_boundary(true).skip_cache_capacity_check(true);
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa.clone()).ok();
+        let prefilter = Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, hir);
+        Some(Box::new(Automata { nfa, dfa, prefilter }))
+    }
+
+    fn is_match(&self, mut input: Input, width: usize, spend: Spend) -> Result<bool, Error> {
+        spend(input.end())?;
+        if let Some(prefilter) = &self.prefilter {
+            let Some(first) = prefilter.find(input.haystack(), input.get_span()) else {
+                return Ok(false);
+            };
+            input.set_start(first.start);
+        }
+        match self.run_dfa(&input, width, spend)? {
+            Some(verdict) => Ok(verdict),
+            None => self.run_nfa(&input, spend),
+        }
+    }
+
+    /// `None` if the DFA cannot tell: it knows `\b` only in ASCII.
+    fn run_dfa(&self, input: &Input, width: usize, spend: Spend) -> Result<Option<bool>, Error> {
+        let Some(dfa) = &self.dfa else { return Ok(None) };
+        let (text, cache) = (input.haystack(), &mut dfa.create_cache());
+        let Ok(mut state) = dfa.start_state_forward(cache, input) else { return Ok(None) };
+        for stride in text[input.get_span()].chunks(STRIDE) {
+            spend(STRIDE.saturating_mul(width))?;
+            for &byte in stride {
+                let Ok(next) = dfa.next_state(cache, state, byte) else { return Ok(None) };
+                if next.is_tagged() {
+                    return Ok((!next.is_quit()).then(|| next.is_match()));
+                }
+                state = next;
+            }
+        }
+        // A match shows one byte late.
+        let last = match text.get(input.end()) {
+            Some(&byte) => dfa.next_state(cache, state, byte),
+            None => dfa.next_eoi_state(cache, state),
+        };
+        Ok(last.ok().map(|state| state.is_match()))
+    }
+
+    fn run_nfa(&self, input: &Input, spend: Spend) -> Result<bool, Error> {
+        let (nfa, text) = (&self.nfa, input.haystack());
+        // For each state, the last place in the text at which it was entered.
+        let mut entered = vec![usize::MAX; nfa.states().len()];
+        let (mut current, mut next) = (Vec::new(), Vec::new());
+        for at in input.start()..=input.end() {
+            let (byte, mut steps) = (text.get(at).copied(), 0);
+            current.push(nfa.start_anchored());
+            while let Some(id) = current.pop() {
+                steps += 1;
+                if std::mem::replace(&mut entered[id.as_usize()], at) == at {
+                    continue;
+                }
+                match nfa.state(id) {
+                    State::Match { .. } => return Ok(true),
+                    State::Fail => {}
+                    State::ByteRange { trans } => {
+                        next.extend(byte.filter(|&it| trans.matches_byte(it)).map(|_| trans.next));
+                    }
+                    State::Sparse(trans) => next.extend(byte.and_then(|it| trans.matches_byte(it))),
+                    State::Dense(trans) => next.extend(byte.and_then(|it| trans.matches_byte(it))),
+                    State::Look { look, next } => {
+                        current
+                            .extend(nfa.look_matcher().matches(*look, text, at).then_some(*next));
+                    }
+                    State::Union { alternates } => current.extend_from_slice(alternates),
+                    State::BinaryUnion { alt1, alt2 } => current.extend([*alt1, *alt2]),
+                    State::Capture { next, .. } => current.push(*next),
+                }
+            }
+            spend(steps)?;
+            std::mem::swap(&mut current, &mut next);
+        }
+        Ok(false)
+    }
+}
+
+/// One thread's caches. Left to the library, each regex would keep one for every thread, to the end.
+#[derive(Debug, Default)]
+pub(super) struct Caches {
+    /// In the order of the regexes' ids.
+    caches: Vec<(u64, meta::Cache)>,
+    /// Searches since the caches were last measured.
+    uses: usize,
+}
+
+impl Caches {
+    #[inline]
+    fn of(&mut self, linear: &Linear) -> &mut meta::Cache {
+        self.uses += 1;
+        if self.caches.len() > 1 && self.uses > 4 * self.caches.len() {
+            self.uses = 0;
+            let size = |(_, cache): &(_, meta::Cache)| size_of_val(cache) + cache.memory_usage();
+            if self.caches.iter().map(size).sum::<usize>() > MAX_CACHES_SIZE {
+                self.caches.clear();
+            }
+        }
+        let at = self.caches.binary_search_by_key(&linear.id, |(id, _)| *id).unwrap_or_else(|at| {
+            self.caches.insert(at, (linear.id, linear.regex.create_cache()));
+            at
+        });
+        &mut self.caches[at].1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 500, ..Config::default() })]
+
+        #[test]
+        fn stepping_agrees_with_the_library(
+            source in r"(\(\?mR\))?([abé.^$|]|\\b|\\s|a\*|\(b\|é\)\+|\\z){0,5}",
+            text in r"[abé \r\n]{0,8}",
+            cut in 0..2_usize,
+        ) {
+            let linear = Linear::new(&source, true).unwrap().unwrap();
+            let end = text.len() - usize::from(cut == 1 && text.ends_with('\n'));
+            let input = Input::new(&text).range(..end);
+            let automata = Automata::new(&linear.hir).unwrap();
+
+            let expected = Ok(linear.regex.is_match(input.clone()));
+            prop_assert_eq!(&automata.run_nfa(&input, &mut |_| Ok(())), &expected);
+            prop_assert_eq!(automata.is_match(input, 1, &mut |_| Ok(())), expected);
+        }
+    }
+}
