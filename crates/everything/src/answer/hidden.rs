@@ -4,9 +4,10 @@
 //! children, and `child:` would spell out their names. So a search that could tell first fetches
 //! the outermost hidden entries, and takes them off again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use everfind_query::{Caveat, Error, Filter, Gap, PathRule, Property, RawPath, Row, SortKey};
+use everfind_query::{Caveat, Error, Filter, Flags, Gap, PathRule, Property, RawPath, Row};
+use everfind_query::{Rules, SortKey};
 
 use super::check::{ancestors, counts_children, parent};
 use super::{Inquiry, wants_only_files};
@@ -42,6 +43,10 @@ impl Hidden {
                 self.entries(inquiry)?;
                 Filter::Related(*relation, Box::new(self.discount(inquiry, inner)?))
             }
+            // A folder is not empty for its entries being hidden. Everything enters no link.
+            Filter::Number(Property::Children, range) if *range.end() == 0 => {
+                Filter::All(vec![filter.clone(), !Filter::Flags(Flags::LINK)])
+            }
             Filter::Number(Property::Size, _) if wants_only_files(&inquiry.search.filter) => {
                 filter.clone()
             }
@@ -58,10 +63,39 @@ impl Hidden {
                         range.start().max(&0).saturating_add(*by)..=range.end().saturating_add(*by);
                     Filter::All(vec![query::exactly(folder), Filter::Number(*property, range)])
                 });
-                Filter::Any(moved.chain([Filter::All(vec![filter.clone(), !folders])]).collect())
+                let mut parts: Vec<_> = moved.collect();
+                parts.push(Filter::All(vec![filter.clone(), !folders]));
+                if *property == Property::Size && *range.end() == 0 {
+                    let unmeasured = self.unmeasured(inquiry)?;
+                    let unmeasured = Filter::Any(unmeasured.iter().map(query::exactly).collect());
+                    Filter::All(vec![Filter::Any(parts), !unmeasured])
+                } else {
+                    Filter::Any(parts)
+                }
             }
             _ => filter.clone(),
         })
+    }
+
+    /// The folders whose size of 0 would be a mistake: those above an excluded entry, or above
+    /// denied entries that have no visible sibling.
+    fn unmeasured(&mut self, inquiry: &Inquiry) -> Result<BTreeSet<RawPath>, Error> {
+        let counts = self.excess(inquiry, Property::Children)?;
+        if counts.len() > MAX_CORRECTIONS {
+            return Err(too_many());
+        }
+        let only_hidden = counts.iter().map(|(folder, &count)| {
+            Filter::All(vec![
+                query::exactly(folder),
+                Filter::Number(Property::Children, count..=count),
+            ])
+        });
+        let hollow = inquiry.matches(&Filter::Any(only_hidden.collect()))?;
+        let denied = Rules::new(&inquiry.search.denied)?;
+        let excluded =
+            self.entries(inquiry)?.iter().filter(|row| denied.covering(&row.path).is_none());
+        let above = hollow.iter().chain(excluded).flat_map(ancestors);
+        Ok(above.chain(hollow.iter().map(|row| row.path.clone())).collect())
     }
 
     /// Whether Everything's order by size would give hidden bytes away.
@@ -114,7 +148,7 @@ impl Hidden {
 
 /// The note that `exclude` rules left something out.
 pub fn excluded(inquiry: &Inquiry) -> Result<Option<Caveat>, Error> {
-    let denied = everfind_query::Rules::new(&inquiry.search.denied)?;
+    let denied = Rules::new(&inquiry.search.denied)?;
     let mut rows = outermost(inquiry, &inquiry.search.excluded)?;
     rows.retain(|row| denied.covering(&row.path).is_none());
     let count = rows.len() as u64;

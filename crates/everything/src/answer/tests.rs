@@ -5,7 +5,7 @@ use std::path::MAIN_SEPARATOR_STR;
 use std::time::Duration;
 
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Gap, Grouping, RawPath, Scope};
+use everfind_query::{Anchor, Field, Gap, Grouping, Pattern, Piece, RawPath, Scope, Shape};
 
 use super::*;
 use crate::transport::{Item, List};
@@ -174,12 +174,47 @@ fn a_denied_entry_shows_in_no_other_entry() {
         everything.answer(&Search { details: true, ..denying_ssh("folder:") }).unwrap();
     assert_eq!(rows[0].size, Some(30));
 
-    everything.paths(&denying_ssh("empty:"));
+    everything.paths(&denying_ssh("childcount:2"));
     assert!(
-        everything.last_query().contains(r#"< diacritics:wfn:path:"C:\p\me" childcount:1..1 >"#)
+        everything.last_query().contains(r#"< diacritics:wfn:path:"C:\p\me" childcount:3..3 >"#)
     );
     everything.paths(&denying_ssh("size:30"));
     assert!(everything.last_query().contains(r#"< size:100..100 diacritics:wfn:path:"C:\p\me" >"#));
+}
+
+#[test]
+fn a_folder_that_only_looks_empty_is_not_asked_for() {
+    let everything = Scripted::default()
+        .on(r#"wfn:".ssh" !"#, &[(r"a\me\.ssh\", 70)])
+        .on("childcount:1..1", &[(r"a\me\", 70)])
+        .on("", &[]);
+
+    everything.paths(&denying_ssh("empty:"));
+    assert!(everything.last_query().ends_with("childcount:0..0 !attrib:L"));
+
+    everything.paths(&denying_ssh("size:0"));
+    let both = r#"!< diacritics:wfn:path:"C:\p\a" | diacritics:wfn:path:"C:\p\a\me" >"#;
+    assert_eq!(everything.last_query().matches(both).count(), 2, "{}", everything.last_query());
+}
+
+#[test]
+fn what_is_tested_here_sees_the_path_below_the_scope() {
+    let everything = Scripted::default().on("", &[("a.c", 1), (r"p\b.c", 1), (r"x\p\c.h", 1)]);
+    let on_path = |shape| {
+        let pattern = Pattern { shape, case: false, diacritics: false };
+        Search { filter: Filter::Text(Field::RelativePath, pattern), ..search("") }
+    };
+    assert_eq!(everything.paths(&on_path(Shape::Regex("^p".into()))), ["p/b.c"]);
+
+    let class = Piece::Class { negated: false, ranges: vec![('c', 'g')] };
+    let pieces = vec![Piece::Text("p/".into()), Piece::Run, class];
+    let glob = Shape::Glob {
+        start: Anchor::Component,
+        pieces,
+        end: Anchor::Edge,
+        skip_punctuation: false,
+    };
+    assert_eq!(everything.paths(&on_path(glob)), ["p/b.c"]);
 }
 
 #[test]

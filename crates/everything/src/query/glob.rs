@@ -108,7 +108,9 @@ impl Term<'_> {
             return Bounds::UNKNOWN;
         }
         let slow = Term { cost: self.cost.max(Cost::Slow), ..self };
-        Bounds::exact(slow.term("regex:", &quote::regex(regex)))
+        let has_lines = self.field == Field::Content && regex.contains(['^', '$']);
+        let flags = if has_lines { "(*ANYCRLF)(?m)" } else { "" };
+        Bounds::exact(slow.term("regex:", &quote::regex(&format!("{flags}{regex}"))))
     }
 
     fn without_punctuation(self, start: Anchor, pieces: &[Piece], end: Anchor) -> Bounds {

@@ -1,6 +1,7 @@
-//! What queries become. Each form here was tried on the real Everything 1.5 and 1.4.
+//! What queries become. The terms were tried on the real Everything 1.5 and 1.4, but for `(*ANYCRLF)`.
 
 use everfind_query::language::{Context, Options, parse};
+use everfind_query::{Anchor, Pattern, Piece, Shape};
 use proptest::prelude::*;
 
 use super::*;
@@ -76,6 +77,47 @@ fn the_old_version_gets_what_it_can_understand() {
 fn two_stars_may_match_no_folder() {
     let sent = r#"wfn:path:"**\src\*.rs" | wfn:path:"**\src\**\*.rs""#;
     assert_eq!(printed(Dialect::New, "src/**/*.rs"), sent);
+}
+
+#[test]
+fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
+    use Anchor::{Component, Edge, Free};
+    let text = |text: &str| Piece::Text(text.into());
+    let digit = Piece::Class { negated: false, ranges: vec![('0', '9')] };
+    for (start, pieces, end, sent, are_exact) in [
+        (Free, vec![text("docs")], Free, r#"path:"docs""#, [true; 2]),
+        (Free, vec![text("TEST")], Free, r#"wfn:path:"C:\src\latest\**TEST**""#, [true; 2]),
+        (
+            Component,
+            vec![text("src/")],
+            Free,
+            r#"path:"C:\src\latest\src\" | wfn:path:"C:\src\latest\**\src\**""#,
+            [true; 2],
+        ),
+        (
+            Edge,
+            vec![Piece::Run, text(".py")],
+            Edge,
+            r#"wfn:path:"C:\src\latest\*.py""#,
+            [true, false],
+        ),
+        (Edge, vec![text("v"), digit], Edge, r#"wfn:path:"C:\src\latest\v?""#, [false; 2]),
+    ] {
+        let shape = Shape::Glob { start, pieces, end, skip_punctuation: false };
+        let filter =
+            Filter::Text(Field::RelativePath, Pattern { shape, case: false, diacritics: false });
+        for (dialect, is_exact) in [Dialect::New, old()].into_iter().zip(are_exact) {
+            let scope = Scope { path: br"C:\src\latest"[..].into(), identity: None };
+            let bounds = Printer::new(dialect, &[scope]).unwrap().print(&filter);
+            assert_eq!((bounds.wide.to_string(), bounds.is_exact()), (sent.to_owned(), is_exact));
+        }
+    }
+}
+
+#[test]
+fn anchors_in_a_regex_on_contents_hold_at_each_line() {
+    let sent = r#"regex:content:"(*ANYCRLF)(?m)^import""#;
+    assert_eq!(printed(Dialect::New, "regex:content:^import"), sent);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The engine against a plain list of rows, on trees large enough to take every shortcut.
 
 mod model;
+mod nesting;
 mod snapshots;
 
 use everfind_index::{Source, evaluate};

@@ -322,6 +322,7 @@ fn judge(filter: &Filter, rows: &[Row]) -> Vec<bool> {
         Filter::Flags(flags) => each(&|row| row.flags.contains(*flags)),
         Filter::Text(field, pattern) => {
             let matcher = Matcher::new(*field, pattern).unwrap();
+            let scratch = std::cell::RefCell::new(Scratch::default());
             each(&|row| {
                 let parent = RawPath::from(row.path.split().0);
                 let text = match field {
@@ -333,7 +334,7 @@ fn judge(filter: &Filter, rows: &[Row]) -> Vec<bool> {
                     Field::ParentName => parent.name(),
                     _ => row.path.name(),
                 };
-                matcher.is_match(text, &mut Scratch::default())
+                matcher.is_match(text, &mut scratch.borrow_mut())
             })
         }
         Filter::Number(property @ (Property::Children | Property::ChildFiles), range) => {
