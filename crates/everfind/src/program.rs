@@ -22,9 +22,7 @@ impl Build {
     pub fn own() -> &'static Build {
         static OWN: LazyLock<Build> = LazyLock::new(|| Build {
             version: env!("CARGO_PKG_VERSION").parse().expect("cargo checks the version"),
-            written: written(Path::new(RUNNING))
-                .or_else(|| written(&env::current_exe().ok()?))
-                .unwrap_or_default(),
+            written: own_file().ok().and_then(|file| written(&file)).unwrap_or_default(),
         });
         &OWN
     }
@@ -32,8 +30,8 @@ impl Build {
 
 /// A path that runs this very program, where the system still has it.
 pub fn running() -> io::Result<PathBuf> {
-    let path = env::current_exe()?;
-    Ok(if cfg!(target_os = "linux") && !path.exists() { RUNNING.into() } else { path })
+    // The real path is preferred, since a process is listed under the name that ran it.
+    env::current_exe().ok().filter(|path| path.exists()).map_or_else(own_file, Ok)
 }
 
 /// A path that runs this program, or the one that an upgrade has put in its place.
@@ -44,6 +42,10 @@ pub fn newest() -> io::Result<PathBuf> {
         Some(installed) => Ok(installed.to_owned()),
         None => running(),
     }
+}
+
+fn own_file() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok(RUNNING.into()) } else { env::current_exe() }
 }
 
 fn written(file: &Path) -> Option<Duration> {

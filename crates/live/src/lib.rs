@@ -28,4 +28,4 @@ pub use mounts::{identify, remote_mount, remote_mounts};
 pub use settings::{Settings, WatcherKind};
 pub use status::{RootStatus, Status};
 pub use store::added_roots;
-pub use unreadable::can_list;
+pub use unreadable::{can_list, mark_read_errors};

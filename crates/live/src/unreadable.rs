@@ -1,7 +1,9 @@
 //! The folders that one process could not list, so that another with other rights can try them.
 
 use everfind_index::{ROOT, Source, evaluate};
-use everfind_query::{Filter, Flags, PathRule, RawPath, Search, Stop};
+use everfind_query::{
+    Caveat, Filter, Flags, Freshness, Gap, Hits, PathRule, RawPath, Search, Stop,
+};
 
 use crate::disk::{self, Folder, Trouble};
 use crate::mounts::{self, Kind};
@@ -9,7 +11,29 @@ use crate::{Live, added_roots, paths};
 
 /// Whether this process can list a folder as a crawl would. On a remote mount this may hang.
 pub fn can_list(folder: &RawPath) -> bool {
-    Folder::open_root(folder, false).and_then(|folder| folder.list(&|| {})).is_ok()
+    list(folder).is_ok()
+}
+
+/// Makes an answer partial if a folder that it names as unreadable is not closed to the user: a read
+/// error or a lack of descriptors hid its contents.
+pub fn mark_read_errors(hits: &mut Hits) {
+    let is_failure = |folder: &RawPath| {
+        mounts::current().kind_at(folder) != Kind::Remote
+            && matches!(list(folder), Ok(()) | Err(Trouble::Failed))
+    };
+    let has_failure = hits.caveats.iter().any(|caveat| match caveat {
+        Caveat::Gap { kind: Gap::Unreadable, examples, .. } => examples.iter().any(is_failure),
+        _ => false,
+    });
+    if has_failure {
+        let note =
+            "A folder could not be read because of an error, not its permissions; ask again.";
+        hits.add(Caveat::Other(note.into(), Freshness::Partial));
+    }
+}
+
+fn list(folder: &RawPath) -> Result<(), Trouble> {
+    Folder::open_root(folder, false)?.list(&|| {}).map(drop)
 }
 
 impl Live {

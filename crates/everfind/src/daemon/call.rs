@@ -53,7 +53,8 @@ impl Call<'_> {
     pub fn perform(&self, live: &Live, stop: &Stop, sink: &mut dyn Sink) -> Result<Outcome, Error> {
         match self {
             Call::Search(search) => {
-                let hits = live.search(search, stop, sink)?;
+                let mut hits = live.search(search, stop, sink)?;
+                everfind_live::mark_read_errors(&mut hits);
                 live.mark_used(&search.scopes);
                 Ok(Outcome::Hits(hits))
             }

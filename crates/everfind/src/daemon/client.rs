@@ -1,5 +1,6 @@
 //! Asks the daemon, starting or replacing it if need be.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use everfind_query::{Error, Sink, Stop};
@@ -40,11 +41,18 @@ pub struct Client {
     home: Home,
     kept: Mutex<Vec<(Connection, Profile)>>,
     shunned: Mutex<Option<(Instant, String)>>,
+    /// The daemon that this process started was no better, as when it has been reniced since.
+    replaced_in_vain: AtomicBool,
 }
 
 impl Client {
     pub fn new(home: Home) -> Client {
-        Client { home, kept: Mutex::default(), shunned: Mutex::default() }
+        Client {
+            home,
+            kept: Mutex::default(),
+            shunned: Mutex::default(),
+            replaced_in_vain: false.into(),
+        }
     }
 
     pub fn call(
@@ -83,7 +91,7 @@ impl Client {
             };
             let broken = match opened {
                 Err(broken) => broken,
-                Ok((connection, daemon)) if !has_replaced && must_go(&daemon, absent) => {
+                Ok((connection, daemon)) if self.must_replace(&daemon, absent, has_replaced) => {
                     (absent, has_replaced) = (Absent::Start, true);
                     match succession::dismiss(connection) {
                         Ok(()) | Err(Broken::Closed) => continue,
@@ -123,11 +131,14 @@ impl Client {
             }
         }
     }
-}
 
-fn must_go(daemon: &Profile, absent: Absent) -> bool {
-    match absent {
-        Absent::Start => daemon.is_surpassed(),
-        Absent::Leave => daemon.is_outdated(),
+    fn must_replace(&self, daemon: &Profile, absent: Absent, has_replaced: bool) -> bool {
+        let is_worse = match absent {
+            Absent::Start => daemon.is_surpassed(),
+            Absent::Leave => daemon.is_outdated(),
+        };
+        is_worse
+            && !self.replaced_in_vain.fetch_or(has_replaced, Ordering::Relaxed)
+            && !has_replaced
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use everfind_query::RawPath;
 use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
 
+use super::bound_files::BoundFiles;
 use super::fanotify::Fanotify;
 use super::inotify::Inotify;
 use super::{Budget, Event, Watcher};
@@ -18,6 +19,7 @@ use crate::disk::{Facts, Folder};
 struct Watchers {
     fanotify: Option<Fanotify>,
     inotify: Inotify,
+    bound_files: BoundFiles,
     alarm: OwnedFd,
 }
 
@@ -32,7 +34,12 @@ pub fn start(root: &RawPath, kind: WatcherKind, budget: &Arc<Budget>) -> Option<
         tracing::warn!("no inotify instance ({error}); raise fs.inotify.max_user_instances");
     });
     let alarm = eventfd(0, EventfdFlags::CLOEXEC).ok()?;
-    Some(Box::new(Watchers { fanotify, inotify: inotify.ok()?, alarm }))
+    Some(Box::new(Watchers {
+        fanotify,
+        inotify: inotify.ok()?,
+        bound_files: BoundFiles::new(root),
+        alarm,
+    }))
 }
 
 /// At least as many events as are queued now, if none is smaller than `least_bytes`. A drain stops
@@ -77,6 +84,7 @@ impl Watcher for Watchers {
     fn drain(&self, report: &mut dyn FnMut(Event)) {
         self.fanotify.iter().for_each(|fanotify| fanotify.drain(report));
         self.inotify.drain(report);
+        self.bound_files.drain(report);
     }
 
     fn wait(&self) {

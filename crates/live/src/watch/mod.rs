@@ -1,6 +1,8 @@
 //! Hears where the disk may have changed. Each system provides `start` and `default_budget`.
 
 #[cfg(target_os = "linux")]
+mod bound_files;
+#[cfg(target_os = "linux")]
 mod fanotify;
 #[cfg(target_os = "linux")]
 mod inotify;

@@ -112,6 +112,14 @@ fn without_statx_answers_are_the_same() {
     }
 }
 
+#[test]
+fn a_folder_lost_to_a_read_error_makes_the_answer_partial() {
+    let tree = unindexed(FILES).with_env("EVERFIND_NO_DAEMON", "1");
+    let mut search = tree.command(["search", "--json", "txt"]);
+    let answer = search.refusing(libc::SYS_getdents64, libc::EIO).run().json();
+    assert_eq!(answer["freshness"], "partial", "{answer}");
+}
+
 /// A tree of which `a` is open to group 7001 and `b` to 7002, beside many that are open to nobody.
 fn shared_by_groups() -> Unprivileged {
     let closed = (0..300).map(|number| format!("0-closed/{number}/"));

@@ -89,6 +89,8 @@ fn a_bound_file_is_listed_as_what_is_mounted() {
     assert_live(tree);
     shell(tree, "seq 99 >../source; mount --bind ../source hosts");
     assert_live(tree);
+    shell(tree, "seq 999 >../source");
+    assert_live(tree);
     shell(tree, "umount hosts");
     assert_live(tree);
 }

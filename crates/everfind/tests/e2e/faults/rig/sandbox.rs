@@ -32,7 +32,8 @@ impl Sandbox for Command {
     fn listing_only(&mut self, tree: &Tree, folders: &[&str]) -> &mut Command {
         // SAFETY: the structure's first field is all that is given, and the result is ours alone.
         let rules = unsafe {
-            let rules = libc::syscall(libc::SYS_landlock_create_ruleset, &LANDLOCK_READ_DIR, 8, 0);
+            let rules =
+                libc::syscall(libc::SYS_landlock_create_ruleset, &LANDLOCK_READ_DIR, 8_usize, 0);
             check(rules).expect("these tests need a kernel with Landlock");
             OwnedFd::from_raw_fd(rules as i32)
         };
