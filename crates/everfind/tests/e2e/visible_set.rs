@@ -87,7 +87,7 @@ fn empty_folders(tree: &Tree, folder: &str) -> Vec<String> {
     let Ok(entries) = tree.path(folder).read_dir() else { return Vec::new() };
     let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
     if names.is_empty() && folder != "proj" {
-        return vec![tree.text(folder)];
+        return vec![folder.to_owned()];
     }
     names
         .iter()
@@ -130,12 +130,8 @@ fn every_reply_equals_that_for_a_tree_of_the_visible_entries_alone() {
             visible.mkdir("proj/void");
             let mut empty = empty_folders(&whole, "proj");
             empty.sort();
-            let reply =
-                of_whole.call("everything_search", json!({ "query": "empty:", "limit": 100 }));
-            let items = reply.json["structuredContent"]["items"].as_array().unwrap().iter();
-            let mut listed: Vec<_> = items.map(|item| item["path"].as_str().unwrap()).collect();
-            listed.sort_unstable();
-            prop_assert_eq!(listed, empty);
+            let listed = of_whole.search(json!({ "query": "empty:", "limit": 100 })).answer();
+            prop_assert_eq!(listed.sorted_paths(), empty);
             for call in &calls {
                 let replies = (
                     comparable(&mut of_whole, &whole, call),
