@@ -26,7 +26,7 @@ pub const PROGRAM_DATA: [&str; 4] = ["~/.*", "~/Library", "~/AppData", "~/snap"]
 #[rustfmt::skip]
 pub const SECRET_FILES: &[&str] = &[
     // Environments.
-    ".env", ".env.*", ".env-*", ".env_*", ".env~", "*.env", "*.env.local", "*.env.bak", ".envrc",
+    ".env", ".env.*", ".env-*", ".env_*", ".env~", "?*.env", "*.env.local", "*.env.bak", ".envrc",
     ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*", ".secret", ".secrets",
     // Private keys.
     "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa?*", "id_dsa?*", "id_ecdsa?*",

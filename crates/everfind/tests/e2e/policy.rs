@@ -124,7 +124,7 @@ fn key_stores_are_absent_for_agents_but_not_for_their_owner() {
 
     tree.configure("deny = ['*.pem', '!.ssh']");
     assert_eq!(server.find("file:").paths(), [".ssh/id_rsa"]);
-    tree.configure("deny = []");
+    tree.configure("deny = ['!*']");
     assert_eq!(server.find("file:").total(), 4);
 }
 

@@ -117,7 +117,7 @@ fn no_reply_depends_on_what_a_private_file_holds() {
     const TERMS: [&str; 14] = [
         "content:token", "content:aa", "!content:aa", "content:é", "regex:content:^t.*a$", "content:",
         r"regex:content:(?=a)(.)\1", "wildcards:content:*b", "content:aa|env", "!<content:bb !local>",
-        "dupe:size", "file:", "count:2", "utf8content:bb",
+        "dupe:size", "size:<9", "count:2", "utf8content:bb",
     ];
     let mut random = fastrand::Rng::with_seed(7);
     let tree = home_with(READABLE);
@@ -129,6 +129,7 @@ fn no_reply_depends_on_what_a_private_file_holds() {
         let [first, second] = [(); 2].map(|()| {
             for secret in SECRETS {
                 tree.write(tree.home().join(secret), TEXTS[random.usize(..TEXTS.len())]);
+                tree.set_modified(tree.home().join(secret), "2024-05-01T12:00:00Z");
             }
             let counted =
                 server.call("everything_count", json!({ "query": query, "by": "folder" }));
