@@ -77,7 +77,7 @@ fn unread(reason: Unread) -> &'static str {
     match reason {
         Unread::Document => "everfind cannot read the text of PDF and Office documents",
         Unread::Encoding => "the text is neither UTF-8 nor UTF-16 with a byte order mark",
-        Unread::TooLarge => "too much text at once for this pattern; plain text has no such limit",
+        Unread::TooLarge => "too large for this pattern; plain text has no such limit",
         Unread::Placeholder => "stored in the cloud, and not downloaded",
         Unread::Failed => "reading failed",
         Unread::Private => "private by everfind's settings",

@@ -3,10 +3,11 @@
 use std::path::{self, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use everfind_query::{PathRule, Rules};
+use everfind_query::{Error, PathRule, Rules};
 
 use super::Failure;
 use super::mew::Mew;
+use super::private::PrivateRules;
 use crate::config::{Config, Limits, defaults};
 use crate::place::typed_path;
 
@@ -42,6 +43,8 @@ pub struct Settings {
     /// `None` where any folder may be searched.
     pub(super) roots: Option<Arc<[Root]>>,
     pub(super) config: Arc<Config>,
+    /// Compiled by the first search of contents.
+    pub(super) private: OnceLock<Result<Arc<PrivateRules>, Error>>,
 }
 
 impl Settings {
@@ -106,7 +109,7 @@ impl Policy {
         let deny =
             Rules::new(&denied).map_err(|error| Failure::Configuration(error.to_string()))?;
         let (excluded, limits) = (config.exclude.clone(), config.limits);
-        Ok(Settings { denied, excluded, limits, deny, roots, config })
+        Ok(Settings { denied, excluded, limits, deny, roots, config, private: OnceLock::new() })
     }
 
     /// Whether the caller is an agent, whose calls are bounded.

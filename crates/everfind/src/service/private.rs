@@ -4,9 +4,10 @@
 //! The answer depends on paths alone, so saying that a file is private tells nothing of its text.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use everfind_query::language::Context;
-use everfind_query::{Anchor, Error, Field, Filter, Flags, Matcher, PathRule, Pattern, Piece};
+use everfind_query::{Anchor, Error, Field, Filter, Matcher, PathRule, Pattern, Piece};
 use everfind_query::{RawPath, Scratch, Shape};
 
 use crate::config::{Config, defaults};
@@ -16,17 +17,26 @@ use crate::place::{self, resolved};
 /// The entries of one folder that are looked through for links.
 const MAX_LISTED: usize = 10_000;
 
-/// The private files, as the disk's links are now.
-pub struct Private {
+/// The `private` rules in force for one caller.
+pub struct PrivateRules {
+    filter: Filter,
+    test: PathTest,
     /// Key stores, secret files and everfind's own folder. What such a link leads to is private too.
-    secrets: Filter,
-    /// The other private places.
-    places: Vec<Filter>,
+    is_secret: PathTest,
+    home: Option<PathBuf>,
+    /// The secrets that have a usual place in the home folder.
+    usual_places: Vec<&'static str>,
 }
 
-impl Private {
+/// The private files, as the disk's links are now.
+pub struct PrivateFiles {
+    rules: Arc<PrivateRules>,
+    targets: Vec<RawPath>,
+}
+
+impl PrivateRules {
     /// The rules of `config`, for a caller whose owner allowed these resolved roots.
-    pub fn new(config: &Config, own: &Home, roots: &[PathBuf]) -> Result<Private, Error> {
+    pub fn new(config: &Config, own: &Home, roots: &[PathBuf]) -> Result<PrivateRules, Error> {
         let home = std::env::home_dir().map(|home| resolved(&home));
         let context = Context { home: home.clone(), ..Context::current() };
         // With no home folder, the rules that start at it do not parse, and have nothing to cover.
@@ -34,7 +44,7 @@ impl Private {
         let any = |globs: &[&str], reach: fn(PathRule) -> Filter| {
             Filter::Any(globs.iter().filter_map(parse).map(reach).collect())
         };
-        let kept = |globs: &[&'static str]| -> Vec<&str> {
+        let kept = |globs: &[&'static str]| -> Vec<&'static str> {
             globs.iter().copied().filter(|glob| config.private.defaults.contains(glob)).collect()
         };
 
@@ -53,46 +63,49 @@ impl Private {
         let named = roots.iter().filter(|root| one_program.matches(&root.as_path().into()));
         exempt.extend(named.map(|root| at_or_below(root)));
 
-        let mut places = vec![Filter::All(vec![program_data, !Filter::Any(exempt)])];
-        places.extend(config.private.own.iter().cloned().map(covered));
-        let mut private = Private { secrets: Filter::Any(secrets), places };
-        if let Some(home) = home {
-            private.follow_links_in(&home, &[stores, tokens].concat())?;
+        let secrets = Filter::Any(secrets);
+        let mut all = vec![secrets.clone(), Filter::All(vec![program_data, !Filter::Any(exempt)])];
+        all.extend(config.private.own.iter().cloned().map(covered));
+        let filter = Filter::Any(all);
+        Ok(PrivateRules {
+            test: PathTest::new(&filter)?,
+            filter,
+            is_secret: PathTest::new(&secrets)?,
+            home,
+            usual_places: [stores, tokens].concat(),
+        })
+    }
+}
+
+impl PrivateFiles {
+    /// What the rules cover, and the targets of the secrets that are links: those in the home
+    /// folder's usual places, and those among `links`.
+    pub fn new(rules: Arc<PrivateRules>, mut links: Vec<PathBuf>) -> PrivateFiles {
+        links.extend(rules.home.iter().flat_map(|home| links_in(home)));
+        links.retain(|link| rules.is_secret.matches(&link.as_path().into()));
+        for home in rules.home.iter() {
+            for place in &rules.usual_places {
+                let place: PathBuf = home.join(place).components().collect();
+                links.extend(links_in(&place));
+                links.push(place);
+            }
         }
-        Ok(private)
-    }
-
-    /// Matches the links whose targets are to be [added](Private::add_target_of).
-    pub fn links(&self) -> Filter {
-        Filter::All(vec![Filter::Flags(Flags::LINK), self.secrets.clone()])
-    }
-
-    /// Makes private what `path` leads to, if there is a link on the way.
-    pub fn add_target_of(&mut self, path: &Path) {
-        let target = resolved(path);
         // A link to a folder above itself would make all of that private.
-        if !path.starts_with(&target) {
-            self.places.push(at_or_below(&target));
-        }
+        let target = |link: &PathBuf| Some(resolved(link)).filter(|to| !link.starts_with(to));
+        let targets = links.iter().filter_map(target).map(|to| to.as_path().into()).collect();
+        PrivateFiles { rules, targets }
     }
 
-    /// Matches the private files.
+    /// Whether the file at a resolved path is private.
+    pub fn contains(&self, path: &RawPath) -> bool {
+        self.targets.iter().any(|target| path.below(target).is_some())
+            || self.rules.test.matches(path)
+    }
+
+    /// The same as a filter, for a backend that reads files itself.
     pub fn filter(&self) -> Filter {
-        Filter::Any([std::slice::from_ref(&self.secrets), &self.places].concat())
-    }
-
-    /// Dotfile managers keep secrets under other names, and link to them from their usual places.
-    fn follow_links_in(&mut self, home: &Path, usual_places: &[&str]) -> Result<(), Error> {
-        let is_secret = PathTest::new(&self.secrets)?;
-        let mut links = links_in(home);
-        links.retain(|link| is_secret.matches(&link.as_path().into()));
-        for place in usual_places {
-            let place: PathBuf = home.join(place).components().collect();
-            links.extend(links_in(&place));
-            links.push(place);
-        }
-        links.iter().for_each(|link| self.add_target_of(link));
-        Ok(())
+        let targets = self.targets.iter().map(|target| at_or_below(&target.to_path()));
+        Filter::Any(targets.chain([self.rules.filter.clone()]).collect())
     }
 }
 
@@ -134,7 +147,7 @@ fn at_or_below(place: &Path) -> Filter {
 }
 
 /// A filter of names and paths, compiled for testing one path at a time.
-pub enum PathTest {
+enum PathTest {
     All(Vec<PathTest>),
     Any(Vec<PathTest>),
     Not(Box<PathTest>),
@@ -142,7 +155,7 @@ pub enum PathTest {
 }
 
 impl PathTest {
-    pub fn new(filter: &Filter) -> Result<PathTest, Error> {
+    fn new(filter: &Filter) -> Result<PathTest, Error> {
         let each = |parts: &[Filter]| parts.iter().map(PathTest::new).collect::<Result<_, _>>();
         Ok(match filter {
             Filter::All(parts) => PathTest::All(each(parts)?),
@@ -155,7 +168,7 @@ impl PathTest {
         })
     }
 
-    pub fn matches(&self, path: &RawPath) -> bool {
+    fn matches(&self, path: &RawPath) -> bool {
         self.test(path.as_bytes(), path.name(), &mut Scratch::default())
     }
 

@@ -1,6 +1,7 @@
 //! Fetches the rows of a page, with what a backend cannot do to them itself.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use everfind_everything::is_unknown_function;
 use everfind_query::language::{Cost, Keyword};
@@ -8,7 +9,7 @@ use everfind_query::{Backend, Caveat, Error, Filter, Flags, Freshness, Hits, Raw
 use everfind_query::{Search, Sink, Stop};
 
 use super::plan::narrowed;
-use super::private::Private;
+use super::private::{PrivateFiles, PrivateRules};
 use super::scope::Scopes;
 use super::{Policy, Request, Service, Settings, disk, mew};
 use crate::place::Kind;
@@ -57,8 +58,8 @@ impl Service {
         let access = disk::Access {
             budget: self.policy.is_for_tools().then_some(settings.limits.disk_files),
             private: match self.policy.keeps_private() && search.filter.reads_contents() {
-                true => self.private_files(search, &scopes)?,
-                false => Filter::NOTHING,
+                true => Some(Arc::new(self.private_files(search, &scopes)?)),
+                false => None,
             },
             follow_link: &|link| follow_link(link, &scopes),
         };
@@ -98,7 +99,7 @@ impl Service {
             let reason = "`child:`, `descendant:` and `sibling:` cannot test the contents of files";
             return Err(Error::Unsupported(reason.into()));
         }
-        let readable = [!self.private_files(search, scopes)?, !Filter::Flags(Flags::LINK)];
+        let readable = [!self.private_files(search, scopes)?.filter(), !Filter::Flags(Flags::LINK)];
         let search =
             Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
         let mut hits = self.backends.search(&search, scopes.stop, sink)?;
@@ -109,21 +110,22 @@ impl Service {
         Ok(hits)
     }
 
-    /// Matches the files whose contents `search` must not test.
-    fn private_files(&self, search: &Search, scopes: &Scopes) -> Result<Filter, Error> {
-        let mut private = Private::new(&scopes.settings.config, &self.home, &scopes.root_paths())?;
+    /// The files whose contents `search` must not test.
+    fn private_files(&self, search: &Search, scopes: &Scopes) -> Result<PrivateFiles, Error> {
+        let Settings { config, private, .. } = scopes.settings;
+        let compile = || PrivateRules::new(config, &self.home, &scopes.root_paths()).map(Arc::new);
+        let rules = private.get_or_init(compile).clone()?;
         let links = Search {
             scopes: search.scopes.clone(),
             denied: search.denied.clone(),
             excluded: search.excluded.clone(),
-            filter: private.links(),
+            filter: Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]),
             patience: search.patience,
             ..Search::default()
         };
         let mut rows = Vec::<Row>::new();
         self.backends.search(&links, scopes.stop, &mut rows)?;
-        rows.iter().for_each(|link| private.add_target_of(&link.path.to_path()));
-        Ok(private.filter())
+        Ok(PrivateFiles::new(rules, rows.iter().map(|link| link.path.to_path()).collect()))
     }
 }
 

@@ -86,14 +86,4 @@ impl Condition {
             Condition::Content(content) => holds(content),
         }
     }
-
-    /// Fails if a regex gave up on some file.
-    pub fn check(&self) -> Result<(), Error> {
-        match self {
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().try_for_each(Self::check),
-            Condition::Not(inner) => inner.check(),
-            Condition::Content(content) => content.check(),
-            _ => Ok(()),
-        }
-    }
 }

@@ -7,9 +7,8 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
-use everfind_query::{Anchor, Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop, Unread};
-use grep_matcher::{LineTerminator, Match, NoCaptures, NoError};
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use everfind_query::{Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop, Unread};
+use grep_matcher::{LineTerminator, Match, NoCaptures};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, SinkMatch};
 
 use super::format;
@@ -23,8 +22,6 @@ const HEAD: usize = 16 << 10;
 /// A compiled `content:` term.
 pub struct Content {
     matcher: Matcher,
-    /// Stands in for `matcher` on a regex without look-around or back-references.
-    regex: Option<RegexMatcher>,
     within_lines: bool,
     is_ascii: bool,
 }
@@ -47,18 +44,7 @@ impl Default for Reader {
 impl Content {
     pub fn new(pattern: &Pattern) -> Result<Content, Error> {
         let matcher = Matcher::new(Field::Content, pattern)?;
-        let (regex, within_lines) = match &pattern.shape {
-            Shape::Regex(_) => {
-                let mut builder = RegexMatcherBuilder::new();
-                builder.case_insensitive(!pattern.case);
-                (matcher.regex().and_then(|regex| builder.build(regex).ok()), false)
-            }
-            Shape::Glob { start, pieces, end, .. } => {
-                let is_plain =
-                    matches!(&pieces[..], [Piece::Text(text)] if !text.contains(['\n', '\0']));
-                (None, is_plain && ![start, end].contains(&&Anchor::Edge))
-            }
-        };
+        let within_lines = matcher.is_within_lines();
         let is_ascii = match &pattern.shape {
             Shape::Regex(text) => {
                 text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
@@ -67,7 +53,7 @@ impl Content {
                 pieces.iter().all(|piece| !matches!(piece, Piece::Text(text) if !text.is_ascii()))
             }
         };
-        Ok(Content { matcher, regex, within_lines, is_ascii })
+        Ok(Content { matcher, within_lines, is_ascii })
     }
 
     /// Whether `file`, which is at its start and is called `name`, matches.
@@ -78,14 +64,15 @@ impl Content {
         stop: &Stop,
     ) -> Result<bool, Unread> {
         let Reader { searcher, scratch, head } = reader;
+        let mut search = |text: &mut dyn Read| self.search(text, searcher, scratch, stop);
         let mut rest = Source::new(file, stop);
         let length = rest.read(head).map_err(|_| Unread::Failed)?;
         let head = &head[..length];
         if format::is_document(name, head) {
             return Err(Unread::Document);
         } else if head.is_empty() {
-            return Ok(self.matcher.is_match(b"", scratch.get_mut()));
-        } else if self.search(head.chain(&mut rest), searcher, scratch)? {
+            return Ok(self.matcher.is_match(b"", &mut Scratch::default()));
+        } else if search(&mut head.chain(&mut rest))? {
             return Ok(true);
         } else if format::is_wide_text(head) {
             return Err(Unread::Encoding);
@@ -94,10 +81,10 @@ impl Content {
         }
         // All legacy encodings agree on ASCII, but `cafe` and `caf.` also match a Latin-1 `café`.
         file.rewind().map_err(|_| Unread::Failed)?;
-        let latin = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        let mut latin = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::WINDOWS_1252))
             .build(Source::new(file, stop));
-        let could_match = !self.is_ascii || self.search(latin, searcher, scratch)?;
+        let could_match = !self.is_ascii || search(&mut latin)?;
         if could_match { Err(Unread::Encoding) } else { Ok(false) }
     }
 
@@ -106,6 +93,7 @@ impl Content {
         text: impl Read,
         searcher: &mut Searcher,
         scratch: &RefCell<Scratch>,
+        stop: &Stop,
     ) -> Result<bool, Unread> {
         // Breaking lines at NUL keeps a binary file from being one endless line.
         searcher.set_binary_detection(match self.within_lines {
@@ -113,19 +101,12 @@ impl Content {
             false => BinaryDetection::none(),
         });
         let mut found = Found(false);
-        let searched = match &self.regex {
-            Some(regex) => searcher.search_reader(regex, text, &mut found),
-            None => searcher.search_reader(Folded(self, scratch), text, &mut found),
-        };
-        // The searcher's only error of its own is that it ran into its limit.
+        let searched = searcher.search_reader(Folded(self, scratch, stop), text, &mut found);
+        // What is not the system's error is a limit, of the searcher or of the matcher.
         searched.map(|()| found.0).map_err(|error| match error.raw_os_error() {
             Some(_) => Unread::Failed,
             None => Unread::TooLarge,
         })
-    }
-
-    pub fn check(&self) -> Result<(), Error> {
-        self.matcher.check()
     }
 }
 
@@ -165,19 +146,20 @@ impl grep_searcher::Sink for Found {
 }
 
 /// Lends our matcher to the searcher. It knows whether a text matches, but not where.
-struct Folded<'a>(&'a Content, &'a RefCell<Scratch>);
+struct Folded<'a>(&'a Content, &'a RefCell<Scratch>, &'a Stop);
 
 impl grep_matcher::Matcher for Folded<'_> {
     type Captures = NoCaptures;
-    type Error = NoError;
+    type Error = Error;
 
-    fn find_at(&self, text: &[u8], at: usize) -> Result<Option<Match>, NoError> {
+    fn find_at(&self, text: &[u8], at: usize) -> Result<Option<Match>, Error> {
         let end = if self.0.within_lines { at } else { text.len() };
-        let found = self.0.matcher.is_match(&text[at..], &mut self.1.borrow_mut());
+        let found = self.0.matcher.is_match_until(&text[at..], &mut self.1.borrow_mut(), self.2)?;
+        let found = found.ok_or_else(|| Error::Failed("the regex backtracks too much".into()))?;
         Ok(found.then(|| Match::new(at, end)))
     }
 
-    fn new_captures(&self) -> Result<NoCaptures, NoError> {
+    fn new_captures(&self) -> Result<NoCaptures, Error> {
         Ok(NoCaptures::new())
     }
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Seek};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use everfind_live::Opener;
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::condition::Condition;
 use super::content::Reader;
-use crate::service::private::PathTest;
+use crate::service::private::PrivateFiles;
 
 /// A row that the backend could not rule out.
 pub struct Candidate {
@@ -24,7 +25,7 @@ pub struct Judge {
     pub condition: Condition,
     pub stop: Stop,
     scopes: Vec<Scope>,
-    private: PathTest,
+    private: Option<Arc<PrivateFiles>>,
     needs_created: bool,
     needs_accessed: bool,
     /// One for each thread. They can grow large, so they end with the search.
@@ -45,7 +46,7 @@ pub struct Verdict {
 impl Judge {
     pub fn new(
         condition: Condition,
-        private: PathTest,
+        private: Option<Arc<PrivateFiles>>,
         search: &Search,
         stop: &Stop,
         threads: usize,
@@ -71,7 +72,7 @@ impl Judge {
             opens = true;
             None
         });
-        opens && !self.private.matches(&row.path)
+        opens && !self.is_private(&row.path)
     }
 
     pub fn verdict(&self, candidate: &Candidate) -> Verdict {
@@ -108,6 +109,10 @@ impl Judge {
             || (self.needs_accessed && row.accessed.is_none())
     }
 
+    fn is_private(&self, path: &RawPath) -> bool {
+        self.private.as_ref().is_some_and(|private| private.contains(path))
+    }
+
     /// The file, and its own name.
     fn open<'a>(
         &self,
@@ -115,7 +120,7 @@ impl Judge {
         opener: &mut Opener,
     ) -> Result<(File, &'a [u8]), Unread> {
         let path = target.as_ref().map_or(&row.path, |(_, file)| file);
-        if self.private.matches(&row.path) || (target.is_some() && self.private.matches(path)) {
+        if self.is_private(&row.path) || (target.is_some() && self.is_private(path)) {
             return Err(Unread::Private);
         } else if row.flags.contains(Flags::OFFLINE) {
             return Err(Unread::Placeholder);

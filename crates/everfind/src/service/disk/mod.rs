@@ -10,9 +10,12 @@ mod judge;
 mod mounts;
 mod sieve;
 
+use std::sync::Arc;
+
 use everfind_query::{Backend, Caveat, Dupes, Error, Filter, Hits, Page, Row, Search, Sink};
 use everfind_query::{Field, Flags, RawPath, Sort, SortKey, Stop, finish};
 
+use super::private::PrivateFiles;
 use condition::Condition;
 pub use judge::add_times;
 pub use mounts::Mounts;
@@ -22,8 +25,8 @@ use sieve::Sieve;
 pub struct Access<'a> {
     /// The most files; past that, the answer is marked as partial.
     pub budget: Option<u64>,
-    /// Matches those that must not be read.
-    pub private: Filter,
+    /// Those that must not be read.
+    pub private: Option<Arc<PrivateFiles>>,
     /// Where a link leads, if that is a file which the caller may see: a folder that holds it, and
     /// its path.
     pub follow_link: &'a dyn Fn(&RawPath) -> Option<(RawPath, RawPath)>,
@@ -158,7 +161,7 @@ mod tests {
         let needle = Pattern::literal(Anchor::Free, "needle", Anchor::Free);
         let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
         let mut found = Vec::new();
-        let access = Access { budget: None, private: Filter::NOTHING, follow_link: &|_| None };
+        let access = Access { budget: None, private: None, follow_link: &|_| None };
         search(&Candidates(rows.into()), &asked, &access, stop, &mut found)
             .map(|hits| (found, hits))
     }

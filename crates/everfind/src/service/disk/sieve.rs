@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
 use everfind_query::{
-    Caveat, Error, Filter, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread,
+    Caveat, Error, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread,
 };
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -18,7 +18,6 @@ use super::condition::Condition;
 use super::judge::{Candidate, Judge, add_times};
 use super::mounts::Mounts;
 use crate::child;
-use crate::service::private::PathTest;
 
 /// Enough candidates to keep every core busy.
 const BATCH: usize = 4096;
@@ -69,7 +68,7 @@ impl<'a> Sieve<'a> {
         let threads =
             threads.map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
         let (is_on_disk, budget) = (access.is_some(), access.and_then(|access| access.budget));
-        let private = PathTest::new(access.map_or(&Filter::NOTHING, |access| &access.private))?;
+        let private = access.and_then(|access| access.private.clone());
         let judge = Judge::new(condition, private, search, stop, threads.current_num_threads());
         Ok(Sieve {
             work: Arc::new(Work { judge, budget, is_on_disk, tally: Mutex::default() }),
@@ -85,7 +84,6 @@ impl<'a> Sieve<'a> {
     /// The matches, and what to say about the files behind them.
     pub fn close(mut self) -> Result<(Vec<Row>, Vec<Caveat>), Error> {
         let _ = self.sift();
-        self.work.judge.condition.check()?;
         if self.work.judge.stop.check() == Err(Error::Cancelled) {
             return Err(Error::Cancelled);
         }
