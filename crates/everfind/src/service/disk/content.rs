@@ -23,6 +23,8 @@ const HEAD: usize = 16 << 10;
 pub struct Content {
     matcher: Matcher,
     within_lines: bool,
+    /// No match holds a NUL or depends on where a line starts.
+    breaks_at_nul: bool,
     is_ascii: bool,
 }
 
@@ -53,7 +55,10 @@ impl Content {
                 pieces.iter().all(|piece| !matches!(piece, Piece::Text(text) if !text.is_ascii()))
             }
         };
-        Ok(Content { matcher, within_lines, is_ascii })
+        let breaks_at_nul = within_lines
+            && matches!(&pattern.shape, Shape::Glob { pieces, .. }
+                if matches!(&pieces[..], [Piece::Text(text)] if !text.contains('\0')));
+        Ok(Content { matcher, within_lines, breaks_at_nul, is_ascii })
     }
 
     /// Whether `file`, which is at its start and is called `name`, matches.
@@ -96,7 +101,7 @@ impl Content {
         stop: &Stop,
     ) -> Result<bool, Unread> {
         // Breaking lines at NUL keeps a binary file from being one endless line.
-        searcher.set_binary_detection(match self.within_lines {
+        searcher.set_binary_detection(match self.breaks_at_nul {
             true => BinaryDetection::convert(0),
             false => BinaryDetection::none(),
         });

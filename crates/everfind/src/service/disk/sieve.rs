@@ -6,9 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
-use everfind_query::{
-    Caveat, Error, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread,
-};
+use everfind_query::{Caveat, Error, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};

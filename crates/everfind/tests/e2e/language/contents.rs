@@ -37,7 +37,7 @@ fn text_is_found_in_utf8_utf16_and_binary_files() {
     assert_eq!(tree.search("diacritics:content:café").paths(), ["a-plain", "c-little"]);
     assert_eq!(
         tree.search("regex:content:^caf").paths(),
-        ["b-bom", "c-little", "d-big", "f-other"]
+        ["a-plain", "b-bom", "c-little", "d-big", "f-other"]
     );
 }
 
@@ -56,7 +56,8 @@ fn modifiers_see_the_whole_text_as_in_everything() {
         ("content:world#10:second", &["long"]),
         ("content:hello*", &[]),
         ("wildcards:content:*world*second*", &["long"]),
-        ("regex:content:^second", &[]),
+        ("regex:content:^second", &["long"]),
+        (r"regex:content:\Asecond", &[]),
         ("regex:content:(?m)^second", &["long"]),
         (r"regex:content:world\ssecond", &["long"]),
         ("regex:content:\"hello(?! w)\"", &["short"]),
@@ -79,6 +80,15 @@ fn a_match_is_found_wherever_it_lies_in_a_long_file() {
     for query in ["content:needle", "regex:content:n.edle", "regex:content:n.(e)dl\\1"] {
         assert_eq!(tree.count(query), 8, "{query}");
     }
+}
+
+#[test]
+fn look_ahead_on_one_long_line_gets_its_answer() {
+    let tree = Tree::new();
+    tree.write("both.js", "x".repeat(1 << 20) + "ba");
+    tree.write("one.js", "x".repeat(1 << 20) + "a");
+    let answer = tree.search("regex:content:(?=.*a)(?=.*b)");
+    assert_eq!((answer.paths(), answer.freshness()), (vec!["both.js".into()], "live"));
 }
 
 #[test]
