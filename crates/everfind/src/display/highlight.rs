@@ -127,3 +127,18 @@ fn boundary(anchor: Anchor, edge: &str) -> String {
         Anchor::Edge => edge.to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_term_is_marked_below_the_scope() {
+        let pattern = Pattern::literal(Anchor::Free, "test", Anchor::Free);
+        let highlighter = Highlighter::new(&Filter::Text(Field::RelativePath, pattern));
+        for path in ["/a/latest/tests/x", r"C:\latest\tests\x"] {
+            let row = Row { path: path.as_bytes().into(), depth: 2, ..Row::default() };
+            assert_eq!(highlighter.marks(&row), vec![Range { start: 10, end: 14 }], "{path}");
+        }
+    }
+}

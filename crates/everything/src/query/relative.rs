@@ -5,6 +5,9 @@ use everfind_query::{Anchor, Field, Folding, Pattern, Piece, Shape, fold};
 
 use super::{Bounds, Printer, glob, places};
 
+/// With more scopes, a term is not spelled out for each, and its matches are tested here.
+const MAX_SCOPES: usize = 16;
+
 pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
     let on_path = |shape, case| {
         glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, &printer.dialect)
@@ -21,8 +24,9 @@ pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
     if start != Anchor::Edge && !printer.scopes.iter().any(|scope| may_start_in(scope, pieces)) {
         return on_path(pattern.shape.clone(), pattern.case);
     }
-    if printer.scopes.is_empty() {
-        return on_path(glob(Anchor::Component, pieces.clone()), pattern.case).loosened();
+    if !(1..=MAX_SCOPES).contains(&printer.scopes.len()) {
+        let start = if start == Anchor::Edge { Anchor::Component } else { start };
+        return on_path(glob(start, pieces.clone()), pattern.case).loosened();
     }
     let below = anchored(start, pieces);
     let bounds = Bounds::any(printer.scopes.iter().map(|scope| {

@@ -90,7 +90,7 @@ impl Linear {
         meter: &mut Meter,
         stop: Option<&Stop>,
     ) -> Result<bool, Error> {
-        let (mut input, cache) = (Input::new(text).earliest(true), caches.of(self));
+        let (mut input, cache) = (Input::new(text).earliest(true), caches.of(self, text));
         if text.ends_with(b"\n") && self.takes_end_for_a_line(text, cache) {
             input.set_end(text.len() - 1);
         }
@@ -206,14 +206,14 @@ impl Automata {
 pub(super) struct Caches {
     /// In the order of the regexes' ids.
     caches: Vec<(u64, meta::Cache)>,
-    /// Searches since the caches were last measured.
+    /// Searches since the caches were last measured. A long text counts as many.
     uses: usize,
 }
 
 impl Caches {
     #[inline]
-    fn of(&mut self, linear: &Linear) -> &mut meta::Cache {
-        self.uses += 1;
+    fn of(&mut self, linear: &Linear, text: &[u8]) -> &mut meta::Cache {
+        self.uses += 1 + text.len() / 256;
         if self.caches.len() > 1 && self.uses > 4 * self.caches.len() {
             self.uses = 0;
             let size = |(_, cache): &(_, meta::Cache)| size_of_val(cache) + cache.memory_usage();

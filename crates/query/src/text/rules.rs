@@ -1,14 +1,23 @@
 //! A list of `deny` or `exclude` rules, compiled for testing paths.
 
-use std::cell::RefCell;
+use regex_automata::util::pool::Pool;
 
 use super::matcher::{Matcher, Scratch};
 use super::{Budget, PatternError};
 use crate::{Field, PathRule, RawPath};
 
 /// Compiled [`PathRule`]s.
-#[derive(Debug, Default)]
-pub struct Rules(Vec<(PathRule, Matcher)>);
+#[derive(Debug)]
+pub struct Rules {
+    rules: Vec<(PathRule, Matcher)>,
+    scratch: Pool<Scratch>,
+}
+
+impl Default for Rules {
+    fn default() -> Rules {
+        Rules { rules: Vec::new(), scratch: Pool::new(Scratch::default) }
+    }
+}
 
 impl Rules {
     /// Compiles the rules.
@@ -16,23 +25,27 @@ impl Rules {
         let mut budget = Budget::default();
         let compile =
             |rule: &PathRule| Ok((rule.clone(), budget.compile(rule.field, &rule.pattern)?));
-        rules.iter().map(compile).collect::<Result<_, _>>().map(Rules)
+        Ok(Rules {
+            rules: rules.iter().map(compile).collect::<Result<_, PatternError>>()?,
+            ..Rules::default()
+        })
     }
 
     /// Whether there are no rules.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.rules.is_empty()
     }
 
     /// The first rule that matches this very path, whose last component is `name`.
     pub fn matching(&self, path: &[u8], name: &[u8]) -> Option<&PathRule> {
-        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-        SCRATCH.with_borrow_mut(|scratch| {
-            let found = self.0.iter().find(|(rule, matcher)| {
-                matcher.is_match(if rule.field == Field::Path { path } else { name }, scratch)
-            });
-            found.map(|(rule, _)| rule)
-        })
+        if self.is_empty() {
+            return None;
+        }
+        let mut scratch = self.scratch.get();
+        let found = self.rules.iter().find(|(rule, matcher)| {
+            matcher.is_match(if rule.field == Field::Path { path } else { name }, &mut scratch)
+        });
+        found.map(|(rule, _)| rule)
     }
 
     /// The first rule that matches `path` or a folder above it.

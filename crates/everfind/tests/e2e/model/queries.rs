@@ -246,7 +246,18 @@ impl Drawer<'_> {
             ),
             _ => (format!("={a}"), Box::new(move |n| (first..=last).contains(&n))),
         };
-        let holds = move |walk: &Walk, entry: &Entry| value(walk, entry).is_some_and(&fits);
+        let asks_for_none = !fits(1) || text.contains(';');
+        let holds = move |walk: &Walk, entry: &Entry| {
+            let misleads = || match function {
+                "childcount" => entry.only_looks_empty,
+                "size" => walk.iter().any(|other| {
+                    other.only_looks_empty
+                        && (other.path == entry.path || other.lies_in(&entry.path))
+                }),
+                _ => false,
+            };
+            value(walk, entry).is_some_and(|n| fits(n) && !(n == 0 && asks_for_none && misleads()))
+        };
         Condition { text: format!("{function}:{text}"), holds: Box::new(holds) }
     }
 
@@ -259,7 +270,11 @@ impl Drawer<'_> {
             ("file:", |_, e| !e.is_folder),
             ("folder:", |_, e| e.is_folder),
             ("root:", |_, _| false),
-            ("empty:", |walk, e| e.is_folder && !walk.iter().any(|other| other.parent == e.path)),
+            ("empty:", |walk, e| {
+                e.is_folder
+                    && !e.only_looks_empty
+                    && !walk.iter().any(|other| other.parent == e.path)
+            }),
             ("ignored:", |_, e| e.is_ignored),
             ("vendored:", |_, e| e.is_vendored),
             ("project:", |_, e| !e.is_ignored && !e.is_vendored),

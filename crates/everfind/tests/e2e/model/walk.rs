@@ -16,6 +16,8 @@ pub struct Entry {
     pub parent: String,
     pub depth: i64,
     pub is_folder: bool,
+    /// A folder that holds only denied entries.
+    pub only_looks_empty: bool,
     pub size: i64,
     pub modified: i64,
     pub letters: String,
@@ -102,6 +104,7 @@ impl Walk {
                 ('L', kind.is_symlink()),
             ];
             let modified = metadata.modified().unwrap().duration_since(SystemTime::UNIX_EPOCH);
+            let entries_before = self.0.len();
             let size = if is_folder {
                 self.enter(&place, here.clone(), denied)
             } else {
@@ -113,6 +116,9 @@ impl Walk {
                 parent: parent.to_owned(),
                 depth: 0,
                 is_folder,
+                only_looks_empty: is_folder
+                    && self.0.len() == entries_before
+                    && !Walk::children(&place).is_empty(),
                 size,
                 modified: modified.unwrap().as_micros() as i64,
                 letters: letters.iter().filter(|letter| letter.1).map(|letter| letter.0).collect(),
