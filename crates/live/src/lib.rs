@@ -5,9 +5,8 @@
 //! replayed as a fact.
 
 mod disk;
+mod ignore;
 mod live;
-mod mark_rows;
-mod marks;
 mod mounts;
 mod paths;
 mod registry;
@@ -22,8 +21,8 @@ mod unreadable;
 mod watch;
 
 pub use disk::{Opener, resolve};
+pub use ignore::{GIT_VARIABLES, IgnoreStack, Repositories, git_environment, mark, mark_listed};
 pub use live::Live;
-pub use mark_rows::{mark, mark_listed};
 pub use mounts::{identify, remote_mount, remote_mounts};
 pub use settings::{Settings, WatcherKind};
 pub use status::{RootStatus, Status};

@@ -35,6 +35,7 @@ impl Live {
             store: Store::new(&settings.store),
             state_folders: settings.state.iter().map(resolved).collect(),
             watcher: settings.watcher,
+            git: settings.git,
             budget: Arc::new(Budget::new(settings.max_watches)),
         };
         Live { registry: Registry::new(context), added: Mutex::default() }
@@ -144,7 +145,7 @@ fn complete(
     sink: &mut dyn Sink,
 ) -> Result<(), Error> {
     let patience = Patience { indexing: None, checking: Duration::MAX };
-    let demand = Demand { began, metadata: true, rules: false, excluded, patience, stop };
+    let demand = Demand { began, metadata: true, classification: None, excluded, patience, stop };
     let identity = crate::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
     root.catch_up(root.path(), identity.map(|stamp| stamp.identity), &demand, sink)?;
     root.save(stop)

@@ -5,22 +5,26 @@ use std::time::Instant;
 
 use everfind_index::{Id, Index, Meta, ROOT, Source, evaluate, supports};
 use everfind_query::{
-    Backend, Caveat, Error, Filter, Flags, Hits, Property, RawPath, Rules, Scope, Search, Sink,
-    SortKey, Stop,
+    Backend, Caveat, Error, Filter, Flags, Freshness, Hits, Property, RawPath, Rules, Scope,
+    Search, Sink, SortKey, Stop,
 };
 
+use crate::ignore::GIT;
 use crate::mounts::{self, Kind, Table};
-use crate::root::{Demand, Reach, Root};
+use crate::root::{Classification, Demand, Reach, Root};
 use crate::{Live, added_roots, disk, paths};
 
 impl Backend for Live {
     fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
         supports(search)?;
         let is_mark = |part: &Filter| matches!(part, Filter::Flags(flags) if flags.intersects(Flags::OUTSIDE_PROJECT));
+        let filters = search.filter.contains(&is_mark);
+        let ranks = search.sort.key == SortKey::Relevance || search.spread;
+        let classification = Classification { filters, git: &search.git, outer_scope: None };
         let demand = Demand {
             began: Instant::now(),
             metadata: needs_metadata(search),
-            rules: search.filter.contains(&is_mark),
+            classification: (filters || ranks).then_some(classification),
             excluded: &search.excluded,
             patience: search.patience,
             stop,
@@ -39,6 +43,16 @@ impl Backend for Live {
         });
         let mut hits = evaluate(search, &sources.collect::<Vec<_>>(), stop, sink)?;
         for (_, reach) in reaches {
+            let is_ignored = |id| reach.index.flags(id).contains(Flags::IGNORED);
+            if let Some(spread) =
+                hits.spread.as_mut().filter(|_| reach.folder.is_some_and(is_ignored))
+            {
+                // `project:` would not drop these, as they are ignored only with the scope.
+                spread.ignored = 0;
+            }
+            for top in &reach.damaged {
+                damaged_index(top, search)?.into_iter().for_each(|caveat| hits.add(caveat));
+            }
             hits.freshness = hits.freshness.max(reach.freshness);
             reach.caveat.into_iter().for_each(|caveat| hits.add(caveat));
         }
@@ -116,6 +130,9 @@ impl Live {
             let Some((outer, id)) = listed else { continue };
             if Rules::new(&search.denied)?.covering(point).is_none() {
                 let root = self.registry.exactly(point, demand.excluded)?;
+                let in_scope = |it| Classification { outer_scope: Some(path), ..it };
+                let demand =
+                    &Demand { classification: demand.classification.map(in_scope), ..*demand };
                 let inner = root.catch_up(point, None, demand, sink)?;
                 if demand.metadata {
                     describe_mount_point(outer, id, inner.index.meta(ROOT));
@@ -180,8 +197,19 @@ impl Live {
             folder: None,
             caveat: Some(Caveat::Absent(path.clone())),
             freshness: Default::default(),
+            damaged: Vec::new(),
         })
     }
+}
+
+/// What to say of a working tree whose tracked files are unknown, unless it is denied.
+fn damaged_index(top: &RawPath, search: &Search) -> Result<Option<Caveat>, Error> {
+    let is_visible = Rules::new(&search.denied)?.covering(&top.join(GIT).join(b"index")).is_none();
+    let note = format!(
+        "The git index of {top} is damaged or too large, so tracked files that match an ignore \
+         rule count as ignored. Run `git status` there for the cause."
+    );
+    Ok(is_visible.then_some(Caveat::Other(note, Freshness::Partial)))
 }
 
 /// Gives a remote mount's point its true date for one search. The root that lists it must not ask

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use everfind_query::GitEnvironment;
+
 /// Where indexes are kept, and how the disk is followed.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -14,6 +16,9 @@ pub struct Settings {
     pub watcher: WatcherKind,
     /// How many inotify watches may be taken; by default half of the user's limit.
     pub max_watches: Option<usize>,
+    /// The git configuration that entries are classified by. A search may bring another, which
+    /// costs more.
+    pub git: GitEnvironment,
 }
 
 /// How changes are noticed.

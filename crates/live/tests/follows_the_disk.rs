@@ -44,8 +44,9 @@ fn churn(watcher: WatcherKind, max_watches: Option<usize>) {
     let (tree, store) = (temporary.path().join("tree"), temporary.path().join("store"));
     fs::create_dir(&tree).unwrap();
     let tree = if cfg!(unix) { tree.canonicalize().unwrap() } else { tree };
-    let start =
-        || Live::new(Settings { store: store.clone(), state: Vec::new(), watcher, max_watches });
+    let start = || {
+        Live::new(Settings { store: store.clone(), watcher, max_watches, ..Settings::default() })
+    };
     let mut live = start();
 
     let mut seed = 1_u64;

@@ -21,6 +21,6 @@ pub use finish::finish;
 pub use hits::{Caveat, Freshness, Gap, Group, Hits, Spread, Unread};
 pub use order::Order;
 pub use row::{Flags, Micros, RawPath, Row};
-pub use search::{Dupes, Grouping, Page, Patience, Scope, Search, Sort, SortKey};
+pub use search::{Dupes, GitEnvironment, Grouping, Page, Patience, Scope, Search, Sort, SortKey};
 pub use text::{Budget, Collator, Folding, Matcher, Needs, PatternError, Rules, Scratch};
 pub use text::{extension, fold, stem, utf16_length};

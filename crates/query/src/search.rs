@@ -35,6 +35,8 @@ pub struct Search {
     pub spread: bool,
     /// How long to wait for the index.
     pub patience: Patience,
+    /// Where the caller's git finds its configuration, which decides what is ignored.
+    pub git: GitEnvironment,
 }
 
 impl Search {
@@ -52,6 +54,19 @@ pub struct Scope {
     /// A digest of the folder and the mounts below it, as the caller sees them. `None` where the
     /// caller could not look: the folder is absent, or on a remote filesystem.
     pub identity: Option<u64>,
+}
+
+/// What git takes from its environment. All paths are absolute.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GitEnvironment {
+    /// The user's home folder.
+    pub home: Option<RawPath>,
+    /// The system's and the user's configuration files, in the order in which git reads them.
+    pub config_files: Vec<RawPath>,
+    /// The ignore file that applies where `core.excludesFile` is not set.
+    pub excludes_file: Option<RawPath>,
+    /// Keys in lower case, and values that overrule every file.
+    pub overrides: Vec<(String, RawPath)>,
 }
 
 bitflags::bitflags! {

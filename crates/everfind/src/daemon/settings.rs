@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use everfind_live::{Live, WatcherKind};
+use everfind_live::{GIT_VARIABLES, Live, WatcherKind, git_environment};
 use everfind_query::Error;
 
 use crate::home::Home;
@@ -12,8 +12,12 @@ const WATCHER: &str = "EVERFIND_WATCHER";
 const MAX_WATCHES: &str = "EVERFIND_MAX_WATCHES";
 const IDLE_SECONDS: &str = "EVERFIND_DAEMON_IDLE_SECONDS";
 
-/// Those that [`Settings::from_env`] reads, and the way to git's global ignore rules.
-pub(super) const VARIABLES: [&str; 4] = [WATCHER, MAX_WATCHES, IDLE_SECONDS, "HOME"];
+/// Those that [`Settings::from_env`] reads, and the way to git's configuration. A client that has
+/// other values for git still gets its own answer.
+pub(super) const VARIABLES: [&str; 8] = {
+    let [home, xdg, global, system, no_system] = GIT_VARIABLES;
+    [WATCHER, MAX_WATCHES, IDLE_SECONDS, home, xdg, global, system, no_system]
+};
 
 /// Longer than any pause in a working day.
 const DEFAULT_IDLE: Duration = Duration::from_secs(8 * 3600);
@@ -48,6 +52,7 @@ impl Settings {
             state: vec![home.state().to_owned()],
             watcher: self.watcher,
             max_watches: self.max_watches,
+            git: git_environment(),
         })
     }
 }

@@ -40,6 +40,7 @@ impl Service {
                 && request.advice
                 && request.page.offset == 0
                 && request.page.limit != Some(0),
+            git: everfind_live::git_environment(),
             patience: request
                 .patience
                 .unwrap_or(Patience { indexing, checking: limits.check_wait }),

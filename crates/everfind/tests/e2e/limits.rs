@@ -74,7 +74,7 @@ fn a_list_with_too_many_lines_or_too_long_a_path_is_refused_before_it_is_indexed
 
 #[test]
 fn of_an_endless_ignore_file_only_whole_lines_within_the_limit_count() {
-    let tree = Tree::with_files([".git/", "a.log", "a.o", "a.txt"]);
+    let tree = Tree::with_files([".git/HEAD", "a.log", "a.o", "a.txt"]);
     // The limit falls straight after the `*` of the last rule.
     let head = "*.log\n#";
     tree.write(".gitignore", format!("{head}{}\n*.o\n", "x".repeat((1 << 20) - head.len() - 2)));
@@ -82,7 +82,7 @@ fn of_an_endless_ignore_file_only_whole_lines_within_the_limit_count() {
     tree.mkdir(tree.outside("home/.config/git"));
     tree.write_sized(tree.outside("home/.config/git/ignore"), 8 << 30);
 
-    let ignored = capped(&tree, &["search", "file: ignored:"]).run().success();
+    let ignored = capped(&tree, &["search", "file: ignored: !HEAD"]).run().success();
     assert_eq!(ignored.lines(), [tree.text("a.log")]);
 }
 

@@ -11,6 +11,8 @@ mod everything;
 #[cfg(target_os = "linux")]
 mod faults;
 mod file_lists;
+#[cfg(unix)]
+mod git;
 mod hosts;
 mod language;
 #[cfg(target_os = "linux")]

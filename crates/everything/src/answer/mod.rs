@@ -112,7 +112,7 @@ impl<'a> Inquiry<'a> {
         let check = Check::of_what_is_left(filter, &query, self)?;
         let mut rows = self.candidates(&query, self.fields() | check.fields())?;
         if filter.contains(&check::is_mark) {
-            (self.settings.marker)(&mut rows, self.stop)?;
+            (self.settings.marker)(&mut rows, self.search, self.stop)?;
         }
         check.retain(&mut rows, self.stop)?;
         Ok(rows)
@@ -141,7 +141,7 @@ impl<'a> Inquiry<'a> {
         let is_cut = search.page.within(rows.len() as u64).len() < rows.len();
         let shows_marks = search.sort.key == SortKey::Relevance || (search.spread && is_cut);
         if shows_marks && search.page.limit != Some(0) && !is_marked {
-            (self.settings.marker)(&mut rows, self.stop)?;
+            (self.settings.marker)(&mut rows, self.search, self.stop)?;
         }
         if !matches!(search.sort.key, SortKey::Foreign(_)) {
             return Ok(finish(rows, search, sink));

@@ -25,7 +25,7 @@ impl Scripted {
     }
 
     fn answer(&self, search: &Search) -> Result<(Vec<String>, Vec<Row>, Hits), Error> {
-        let settings = Settings::new(Vec::new(), |rows, _| {
+        let settings = Settings::new(Vec::new(), |rows, _, _| {
             let vendored = rows.iter_mut().filter(|row| row.path.to_string().contains("vendor"));
             vendored.for_each(|row| row.flags |= Flags::VENDORED);
             Ok(())

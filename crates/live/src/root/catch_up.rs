@@ -8,12 +8,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use everfind_index::{Id, Index, ROOT};
-use everfind_query::{Caveat, Error, Flags, Freshness, PathRule, Patience, RawPath, Sink, Stop};
+use everfind_query::{
+    Caveat, Error, Flags, Freshness, GitEnvironment, PathRule, Patience, RawPath, Sink, Stop,
+};
 use parking_lot::MutexGuard;
 
+use super::classify::{Reply, Request, Task};
 use super::diff::BARRED;
 use super::queue::Look;
 use super::state::{Lane, State, Waiter};
+use super::variant::{self, VariantKey};
 use super::{Root, Shared, listener};
 use crate::paths;
 
@@ -25,16 +29,27 @@ const STALL: Duration = Duration::from_secs(2);
 const RESERVE: Duration = Duration::from_millis(250);
 
 /// What a query needs to be true.
+#[derive(Clone, Copy)]
 pub struct Demand<'a> {
     /// When it began; a crawl begun since then needs no check.
     pub began: Instant,
     /// Sizes, times and attributes matter, and not only names.
     pub metadata: bool,
-    /// Ignore rules matter.
-    pub rules: bool,
+    /// `None` if it does not matter what is ignored or vendored.
+    pub classification: Option<Classification<'a>>,
     pub excluded: &'a [PathRule],
     pub patience: Patience,
     pub stop: &'a Stop,
+}
+
+/// How a query uses the flags `IGNORED` and `VENDORED`.
+#[derive(Clone, Copy)]
+pub struct Classification<'a> {
+    /// They decide what matches, so they must be current. Otherwise they only rank.
+    pub filters: bool,
+    pub git: &'a GitEnvironment,
+    /// The query's scope, if the folder asked for is a mount below it.
+    pub outer_scope: Option<&'a RawPath>,
 }
 
 /// A scope, as current as it could be made.
@@ -45,6 +60,8 @@ pub struct Reach {
     /// How the index may differ from the disk there.
     pub caveat: Option<Caveat>,
     pub freshness: Freshness,
+    /// The working trees there whose tracked files are unknown.
+    pub damaged: Vec<RawPath>,
 }
 
 impl Root {
@@ -119,9 +136,7 @@ impl Shared {
         listener::drain(self, &mut state);
         state.follow_mounts(&self.path);
         state.follow_exclusions(demand.excluded)?;
-        if demand.rules {
-            state.push(Lane::Changes, b"", Look::RULES);
-        }
+        let filters = demand.classification.is_some_and(|classification| classification.filters);
         let is_unplugged = state.is_unplugged(&state.mounts);
         let is_crawled_since = state.is_from_scratch && self.started >= demand.began;
         let needs_check = !is_crawled_since && state.needs_check(relative);
@@ -133,7 +148,7 @@ impl Shared {
             }
             state.push(lane, relative.as_bytes(), Look::empty());
         }
-        if demand.rules && !is_crawled_since {
+        if filters && !is_crawled_since {
             state.push_check_of_rules(relative, &self.index());
         }
         let is_all_checked = needs_check && state.push_check(relative, demand.metadata);
@@ -164,6 +179,20 @@ impl Shared {
             is_current = outcome?;
         }
 
+        let mut classified = Reply::default();
+        if let Some(wanted) = demand.classification.filter(|_| state.is_loaded && !is_unplugged) {
+            state.waiters.push(waiter.clone());
+            let reply = self.classify(&mut state, scope, wanted, |state, is_ready| {
+                let is_ready = |state: &State| is_ready() && is_done(state, Lane::Changes);
+                self.wait(state, indexing_ends, demand.stop, sink, is_ready)
+            });
+            state.waiters.retain(|other| *other != waiter);
+            match reply? {
+                Some(reply) => classified = reply,
+                None => is_current &= !filters,
+            }
+        }
+
         let caveat = match () {
             () if is_unplugged => {
                 Some(Caveat::Unplugged(self.path.clone(), state.saved_at.unwrap_or(state.as_of)))
@@ -178,14 +207,50 @@ impl Shared {
             () => Some(Caveat::Unchecked(scope.clone(), state.true_as_of(demand.metadata))),
         };
         drop(state);
-        let index = self.index();
+        let index = classified.index.unwrap_or_else(|| self.index());
         let is_entered = |&id: &Id| id == ROOT || !index.flags(id).intersects(BARRED);
         let folder =
             index.find(relative.as_bytes()).filter(|&id| index.is_folder(id)).filter(is_entered);
         let is_late = self.watcher.as_ref().is_some_and(|watcher| !watcher.is_prompt());
         let is_recent = is_late && !is_crawled_since && !is_all_checked;
         let freshness = if is_recent { Freshness::Recent } else { Freshness::Live };
-        Ok(Reach { index, folder, caveat, freshness })
+        let damaged = if filters { classified.damaged } else { Vec::new() };
+        Ok(Reach { index, folder, caveat, freshness, damaged })
+    }
+
+    /// Has the folder at the absolute path `folder` classified as the query wants it. `wait` waits
+    /// for a condition and for the jobs that the folder has by then, and says if that was in time.
+    fn classify(
+        &self,
+        state: &mut MutexGuard<State>,
+        folder: &RawPath,
+        Classification { filters, git, outer_scope }: Classification,
+        mut wait: impl FnMut(&mut MutexGuard<State>, &dyn Fn() -> bool) -> Result<bool, Error>,
+    ) -> Result<Option<Reply>, Error> {
+        let mut ask = |task| {
+            let request = Request::new(task);
+            state.requests.push(request.clone());
+            self.has_work.notify_one();
+            let is_done = wait(state, &|| request.reply.get().is_some())?;
+            Ok(request.reply.get().filter(|_| is_done).cloned())
+        };
+        let reply =
+            if filters { ask(Task::Refresh(folder.clone()))? } else { Some(Reply::default()) };
+
+        let (index, relative) = (self.index(), folder.below(&self.path).unwrap_or_default());
+        let needs_variant = if filters {
+            *git != self.context.git
+                || outer_scope.is_some()
+                || index.find(relative).is_some_and(|id| variant::is_all_ignored(&index, id))
+        } else {
+            variant::is_in_ignored_repository(&index, &relative.into())
+        };
+        drop(index);
+        if reply.is_none() || !needs_variant {
+            return Ok(reply);
+        }
+        let scope = outer_scope.unwrap_or(folder).clone();
+        ask(Task::Variant(VariantKey { folder: folder.clone(), scope, environment: git.clone() }))
     }
 
     /// Waits for `is_ready`, and says whether it came before `ends` or a stall.

@@ -6,7 +6,7 @@ use everfind_query::{Flags, RawPath};
 use super::queue::Look;
 use super::visit::{Survey, Visit};
 use crate::disk::{Listing, Trouble};
-use crate::marks::{self, Marks};
+use crate::ignore::{IgnoreStack, is_ignore_input};
 
 /// Flags of a folder that is not entered.
 pub const BARRED: Flags = Flags::EXCLUDED.union(Flags::SKIPPED).union(Flags::REMOTE);
@@ -19,9 +19,11 @@ pub struct Findings {
     pub updated: Vec<(Id, Meta)>,
     pub stamps: Vec<(Id, Stamp)>,
     pub added: Listing,
-    /// Folders to look at next, and the marks that apply where they lie.
+    /// Folders to look at next, and the rules that apply where they lie.
     pub next: Vec<Next>,
-    pub marks: Option<Marks>,
+    pub stack: Option<IgnoreStack>,
+    /// Applying these changed the index.
+    pub has_edited: bool,
     /// Folders that need no watch any more, nor does anything below them: names in the visited
     /// folder, or the empty name for itself.
     pub left: Vec<RawPath>,
@@ -78,22 +80,22 @@ impl Findings {
 
 impl Visit<'_> {
     /// `listing` is sorted, and holds all names if the visit lists, else those of the job.
-    pub fn compare(&mut self, listing: &Listing, marks_outside: Option<&Marks>) {
+    pub fn compare(&mut self, listing: &Listing, outside: Option<&IgnoreStack>) {
         let Survey { index, shared, .. } = self.survey;
         let (id, lists) = (self.id, self.lists());
         let holds = |name: &[u8]| match self.has_seen(name) {
             true => listing.get(name).is_some(),
             false => index.child(id, name).is_some(),
         };
-        let outside =
-            marks_outside.cloned().unwrap_or_else(|| self.survey.marks_outside(self.path));
-        let marks = outside.enter(&shared.path, &self.absolute, holds);
+        let outside = outside.cloned().unwrap_or_else(|| self.survey.stack_above(self.path));
+        let stack = outside.enter(&shared.path, &self.absolute, holds);
 
-        let mut known: Vec<Id> = if lists || self.look.intersects(Look::DEEP) {
-            index.children(id).collect()
-        } else {
-            self.job.names.keys().filter_map(|name| index.child(id, name)).collect()
-        };
+        let mut known: Vec<Id> =
+            if lists || self.look.intersects(Look::DEEP | Look::CLASSIFY_ENTRIES) {
+                index.children(id).collect()
+            } else {
+                self.job.names.keys().filter_map(|name| index.child(id, name)).collect()
+            };
         known.sort_unstable_by(|&a, &b| index.name(a).cmp(index.name(b)));
 
         let mut path = self.absolute.clone();
@@ -113,19 +115,25 @@ impl Visit<'_> {
             };
             path.0.truncate(self.absolute.0.len());
             path.push(name);
-            let new = new.and_then(|meta| self.mark(&marks, &path, name, meta));
+            let new = new.and_then(|meta| self.classify(&stack, &path, name, meta));
             self.compare_entry(name, old, new);
         }
-        self.findings.marks = Some(marks);
+        self.findings.stack = Some(stack);
     }
 
     /// Adds the flags that follow from the entry's place; `None` if it is never indexed.
-    fn mark(&self, marks: &Marks, path: &RawPath, name: &[u8], mut meta: Meta) -> Option<Meta> {
+    fn classify(
+        &self,
+        stack: &IgnoreStack,
+        path: &RawPath,
+        name: &[u8],
+        mut meta: Meta,
+    ) -> Option<Meta> {
         let Survey { shared, exclusions, .. } = self.survey;
         let is_folder = meta.flags.is_folder();
         let is_placeholder = is_folder && meta.flags.contains(Flags::OFFLINE);
         meta.flags = (meta.flags - Flags::OUTSIDE_PROJECT - BARRED)
-            | marks.flags_of(path.as_bytes(), name, is_folder);
+            | stack.flags_of(path.as_bytes(), name, is_folder);
         meta.flags.set(Flags::SKIPPED, is_placeholder);
         if is_folder {
             if shared.context.state_folders.contains(path) {
@@ -197,7 +205,7 @@ impl Visit<'_> {
             self.findings
                 .updated
                 .push((id, Meta { flags: (was.flags - Flags::OUTSIDE_PROJECT) | marks, ..was }));
-            look |= Look::MARKS;
+            look |= Look::CLASSIFY;
         }
         if asked.is_some() || !look.is_empty() {
             self.findings.next.push(Next {
@@ -209,11 +217,9 @@ impl Visit<'_> {
     }
 
     fn notice_rules(&mut self, name: &[u8]) {
-        // A folder's first visit reads its own rules, but its repository's may be read already.
-        let is_known = self.survey.index.stamp(self.id).identity != 0;
-        if is_known || (self.survey.is_complete && !marks::is_telling(name)) {
-            let earlier = self.findings.changed_rules.take();
-            self.findings.changed_rules = marks::ruled_by(self.path, name).or(earlier);
+        // A folder's first visit reads its rules anyway.
+        if is_ignore_input(name) && self.survey.index.stamp(self.id).identity != 0 {
+            self.findings.changed_rules = Some(self.path.clone());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Shared;
 use super::queue::Look;
 use super::state::{Lane, Move, State};
-use crate::marks::ruled_from;
+use crate::ignore::is_ignore_input;
 use crate::watch::Event;
 
 /// Lets events gather and merge. No query waits for this: it drains the queue itself.
@@ -50,7 +50,8 @@ fn record(state: &mut State, event: Event) {
         Event::Folder(folder) => state.push(Lane::Changes, folder, Look::LIST),
         Event::Moved { from, to }
             if state.moves.len() < MAX_MOVES
-                && ruled_from(&from).or_else(|| ruled_from(&to)).is_none() =>
+                && !is_ignore_input(from.name())
+                && !is_ignore_input(to.name()) =>
         {
             state.moves.push(Move { from, to, epoch, heard: Instant::now() });
         }

@@ -5,6 +5,7 @@
 //! job that is older than itself touches its scope, and then takes the index as it stands.
 
 mod catch_up;
+mod classify;
 mod diff;
 mod listener;
 mod moves;
@@ -12,6 +13,7 @@ mod queue;
 mod round;
 mod saving;
 mod state;
+mod variant;
 mod visit;
 mod worker;
 
@@ -20,10 +22,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use everfind_index::Index;
-use everfind_query::{Error, PathRule, RawPath, Stop};
+use everfind_query::{Error, GitEnvironment, PathRule, RawPath, Stop};
 use parking_lot::{Condvar, Mutex};
 
-pub use self::catch_up::{Demand, Reach};
+pub use self::catch_up::{Classification, Demand, Reach};
 use self::state::State;
 use crate::mounts::{self, Kind};
 use crate::store::Store;
@@ -35,6 +37,7 @@ pub struct Context {
     pub store: Store,
     pub state_folders: Vec<RawPath>,
     pub watcher: WatcherKind,
+    pub git: GitEnvironment,
     pub budget: Arc<Budget>,
 }
 

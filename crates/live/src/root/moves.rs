@@ -10,11 +10,11 @@ use everfind_index::Id;
 use everfind_query::{Field, Flags, RawPath};
 use parking_lot::MutexGuard;
 
+use super::classify::stack_above;
 use super::diff::BARRED;
 use super::listener;
 use super::queue::Look;
 use super::state::{Lane, Move, State};
-use super::visit::marks_outside;
 use super::worker::Worker;
 
 /// A visit that ran into a rename before its event was read may have removed part of the folder,
@@ -33,11 +33,18 @@ impl Worker<'_> {
                 let has_path_rules = state.excluded.iter().any(|rule| rule.field == Field::Path);
                 let is_neutral = MutexGuard::unlocked(state, || {
                     Arc::make_mut(&mut shared.index.lock()).relocate(id, folder, to.name());
-                    let marks =
-                        |path: &RawPath| marks_outside(&shared.index(), &self.marks_above, path);
-                    [from, to].iter().all(|path| marks(path).is_neutral_for(path.name()))
+                    let (index, classifier) = (shared.index(), &mut self.classifier);
+                    // A repository's rules may depend on where it lies.
+                    let has_repository =
+                        classifier.note_removal(&shared.path.join(from.as_bytes()));
+                    classifier.note_new_rules(&shared.path.join(to.as_bytes()));
+                    let above =
+                        |path| stack_above(&index, &classifier.above, &RawPath::default(), path);
+                    !has_repository
+                        && [from, to].iter().all(|path| above(path).is_neutral_for(path.name()))
                 });
-                let below = if is_neutral && !has_path_rules { Look::empty() } else { Look::MARKS };
+                let below =
+                    if is_neutral && !has_path_rules { Look::empty() } else { Look::CLASSIFY };
                 state.queue(Lane::Changes).push_entry(from, Look::empty(), *epoch);
                 state.queue(Lane::Changes).push_entry(to, below, *epoch);
             } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use everfind_index::Id;
 use everfind_query::RawPath;
 
-use crate::marks::{self, Marks};
+use crate::ignore::{IgnoreStack, is_ignore_input};
 use crate::paths;
 
 bitflags::bitflags! {
@@ -15,16 +15,18 @@ bitflags::bitflags! {
         /// List this folder.
         const LIST = 1;
         /// Work out again what is ignored, vendored and excluded, here and below.
-        const MARKS = 2;
+        const CLASSIFY = 2;
         /// List each folder, here and below, whose stamp has moved. That proves the names.
         const STAMPS = 4;
         /// Watch and list each folder, here and below. That proves everything.
         const FULL = 8;
-        /// At the root: see if the rules from outside it have changed, and if so, do `MARKS`.
+        /// At the root: see if the rules from outside it have changed, and if so, do `CLASSIFY`.
         const RULES = 16;
+        /// As `CLASSIFY`, but only for the entries directly in this folder.
+        const CLASSIFY_ENTRIES = 32;
 
         /// What is passed on to the folders below.
-        const DEEP = Look::MARKS.bits() | Look::STAMPS.bits() | Look::FULL.bits();
+        const DEEP = Look::CLASSIFY.bits() | Look::STAMPS.bits() | Look::FULL.bits();
     }
 }
 
@@ -45,7 +47,7 @@ pub struct Hint {
     /// The hint is void once the worker's generation has moved on.
     pub generation: u64,
     pub id: Id,
-    pub marks_outside: Option<Marks>,
+    pub stack_above: Option<IgnoreStack>,
 }
 
 impl Job {
@@ -56,14 +58,12 @@ impl Job {
                 .below(path)
                 .and_then(|rest| rest.split(|&byte| byte == RawPath::SEPARATOR).next())
                 .is_some_and(|name| self.reaches(name))
-            || marks::toward_rules(path)
-                .is_some_and(|(top, name)| scope.below(&top).is_some() && self.reaches(name))
     }
 
     fn reaches(&self, name: &[u8]) -> bool {
         !self.look.is_empty()
             || self.names.contains_key(name)
-            || self.names.keys().any(|name| marks::is_telling(name))
+            || self.names.keys().any(|name| is_ignore_input(name))
     }
 }
 
@@ -114,11 +114,7 @@ impl Queue {
             let above = paths::steps(scope).filter_map(|(folder, name)| {
                 self.0.get_key_value(folder).filter(|(_, job)| job.reaches(name))
             });
-            let rules = paths::steps(scope)
-                .flat_map(|(folder, _)| marks::rule_folders(folder))
-                .filter_map(|folder| self.0.get_key_value(&folder))
-                .filter(|(path, job)| job.touches(path, scope));
-            above.chain(rules).chain(paths::within(&self.0, scope))
+            above.chain(paths::within(&self.0, scope))
         });
         jobs.into_iter().flatten().filter(move |(_, job)| job.epoch <= epoch).map(|(path, _)| path)
     }

@@ -7,7 +7,6 @@ use everfind_query::{RawPath, Rules};
 use parking_lot::MutexGuard;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::diff::{Findings, Target};
 use super::queue::{Epoch, Hint, Job, Look};
@@ -15,7 +14,6 @@ use super::state::{Lane, Round, State};
 use super::visit::Survey;
 use super::worker::Worker;
 use crate::disk::Folder;
-use crate::marks::Marks;
 use crate::mounts::{self, Table};
 use crate::system;
 
@@ -41,20 +39,14 @@ impl Worker<'_> {
         if state.is_unplugged(&table) {
             state.unwatched.insert(&RawPath::default());
         } else {
-            let (exclusions, is_complete) = (state.exclusions.clone(), state.is_complete);
+            let exclusions = state.exclusions.clone();
             let excluded = round.jobs.iter().any(|(_, job)| job.look.contains(Look::RULES));
             let excluded =
                 excluded.then(|| postcard::to_stdvec(&state.excluded).unwrap_or_default());
             let outcomes = MutexGuard::unlocked(state, || {
                 let has_new_rules = excluded.is_some_and(|excluded| self.read_rules(&excluded));
                 let findings = match root {
-                    Ok(root) => self.survey(
-                        &round,
-                        &root,
-                        &table,
-                        &exclusions,
-                        (has_new_rules, is_complete),
-                    ),
+                    Ok(root) => self.survey(&round, &root, &table, &exclusions, has_new_rules),
                     Err(trouble) => {
                         let mut findings = Findings::of(ROOT);
                         findings.lose(&shared.index(), trouble);
@@ -93,9 +85,7 @@ impl Worker<'_> {
 
     /// Reads the rules from outside the root, and says whether they changed.
     fn read_rules(&mut self, excluded: &[u8]) -> bool {
-        self.marks_above = Marks::above(&self.shared.path);
-        let rules = xxh3_64_with_seed(excluded, self.marks_above.digest);
-        let has_changed = std::mem::replace(&mut self.rules, rules) != rules;
+        let has_changed = self.classifier.read_outer_rules(&self.shared.path, excluded);
         self.generation += u64::from(has_changed);
         has_changed
     }
@@ -106,7 +96,7 @@ impl Worker<'_> {
         root: &Folder,
         table: &Table,
         exclusions: &Rules,
-        (has_new_rules, is_complete): (bool, bool),
+        has_new_rules: bool,
     ) -> Vec<(Option<usize>, Findings)> {
         let shared = self.shared;
         let mounts = table.holding(&shared.path).into_iter().chain(table.below(&shared.path));
@@ -116,13 +106,13 @@ impl Worker<'_> {
             root,
             mounts: &Table(mounts.cloned().collect()),
             exclusions,
-            marks_above: &self.marks_above,
+            above_root: &self.classifier.above,
             generation: self.generation,
-            is_complete,
         };
         let visit = |position: usize| {
             let (path, job) = &round.jobs[position];
-            let more = if has_new_rules && path.0.is_empty() { Look::MARKS } else { Look::empty() };
+            let more =
+                if has_new_rules && path.0.is_empty() { Look::CLASSIFY } else { Look::empty() };
             Some((Some(position), survey.visit(path, job, more)?))
         };
         let weight = |job: &Job| {
@@ -152,7 +142,7 @@ impl Worker<'_> {
                 let is_idle = findings.is_idle(&shared_index);
                 let first_added =
                     if is_idle { 0 } else { findings.apply(Arc::make_mut(&mut shared_index)) };
-                findings.added = Default::default();
+                (findings.added, findings.has_edited) = (Default::default(), !is_idle);
                 outcomes.push((position, findings, first_added));
             }
         }
@@ -167,9 +157,12 @@ impl Worker<'_> {
         findings: Findings,
         first_added: Id,
     ) {
+        let absolute = |path: &RawPath| self.shared.path.join(path.as_bytes());
+        self.classifier.note_visit(&absolute(path), findings.has_edited);
         for left in findings.left.iter().map(|name| path.join(name.as_bytes())) {
             self.shared.watcher.iter().for_each(|watcher| watcher.forget(&left));
             state.unwatched.remove_within(&left);
+            self.classifier.note_removal(&absolute(&left));
         }
         match findings.is_watched {
             Some(true) => state.unwatched.remove(path),
@@ -181,13 +174,14 @@ impl Worker<'_> {
                 Target::Known(id) => id,
                 Target::Added(position) => first_added + position as Id,
             };
-            let marks_outside = findings.marks.clone().filter(|_| id != findings.folder);
-            let hint = Hint { generation, id, marks_outside };
+            let stack_above = findings.stack.clone().filter(|_| id != findings.folder);
+            let hint = Hint { generation, id, stack_above };
             state.queue(lane).push_owned(next.path, next.look, epoch).hint = Some(hint);
         }
         if let Some(folder) = findings.changed_rules {
             self.generation += 1;
-            state.queue(Lane::Changes).push(folder.as_bytes(), Look::MARKS, epoch);
+            self.classifier.note_new_rules(&absolute(&folder));
+            state.queue(Lane::Changes).push_entry(&folder, Look::CLASSIFY, epoch);
         }
     }
 }

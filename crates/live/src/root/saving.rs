@@ -34,8 +34,9 @@ pub struct Compacted {
 impl Worker<'_> {
     /// Sleeps until there is work.
     pub fn rest(&mut self, state: &mut MutexGuard<State>) {
-        if let Some((since, _)) = self.burst {
-            self.shared.has_work.wait_until(state, since + LULL);
+        let burst_ends = self.burst.map(|(since, _)| since + LULL);
+        if let Some(time) = burst_ends.into_iter().chain(self.classifier.refresh_at).min() {
+            self.shared.has_work.wait_until(state, time);
         } else if self.shared.index().changes() <= SOME_CHANGES || state.problem.is_some() {
             self.shared.has_work.wait(state);
         } else if self.shared.has_work.wait_for(state, QUIET).timed_out() {
@@ -72,7 +73,7 @@ impl Worker<'_> {
         let label = Label {
             root: shared.path.clone(),
             mount: state.home_mount.clone(),
-            rules: if is_busy { 0 } else { self.rules },
+            rules: if is_busy { 0 } else { self.classifier.digest },
             as_of: if is_current { system::now() } else { state.as_of },
             saved_at: system::now(),
         };
@@ -98,6 +99,7 @@ impl Worker<'_> {
                 system::release_memory();
             });
             self.generation += 1;
+            self.classifier.note_compaction();
         }
         (state.backing, state.saved_at, state.problem) = match saved {
             Ok((backing, at)) => (Some(backing), Some(at), None),

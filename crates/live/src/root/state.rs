@@ -6,12 +6,13 @@ use std::time::Instant;
 use everfind_index::Index;
 use everfind_query::{Error, Micros, PathRule, RawPath, Rules};
 
+use super::classify::Request;
 use super::queue::{Epoch, Job, Look, Queue};
 use super::saving::Compacted;
 use crate::mounts::{self, Mount, Table};
 use crate::paths::{self, Subtrees};
 use crate::store::Backing;
-use crate::{marks, system};
+use crate::system;
 
 /// Why a folder is to be looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +76,7 @@ pub struct State {
     pub moves: Vec<Move>,
     pub round: Option<Arc<Round>>,
     pub waiters: Vec<Waiter>,
+    pub requests: Vec<Arc<Request>>,
     pub unwatched: Subtrees,
 
     /// The saved snapshot, if any, has been opened.
@@ -117,6 +119,7 @@ impl State {
             moves: Vec::new(),
             round: None,
             waiters: Vec::new(),
+            requests: Vec::new(),
             unwatched: Subtrees::default(),
             is_loaded: false,
             is_from_scratch: false,
@@ -194,16 +197,12 @@ impl State {
         parts.first() == Some(scope)
     }
 
-    /// Asks for a look at the unwatched folders outside `scope` that may hold rules for it.
+    /// Asks for a look at the unwatched folders above `scope` that may hold rules for it.
     pub fn push_check_of_rules(&mut self, scope: &RawPath, index: &Index) {
         let is_unswept = self.is_sweeping();
         for (above, _) in paths::steps(scope) {
-            for folder in [above.into()].into_iter().chain(marks::rule_folders(above)) {
-                if (is_unswept || self.unwatched.covers(&folder))
-                    && index.find(folder.as_bytes()).is_some()
-                {
-                    self.push(Lane::Checks, folder.as_bytes(), Look::LIST);
-                }
+            if (is_unswept || self.unwatched.covers(&above.into())) && index.find(above).is_some() {
+                self.push(Lane::Checks, above, Look::LIST);
             }
         }
     }

@@ -4,10 +4,11 @@ use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
 
 use super::Shared;
+use super::classify::stack_above;
 use super::diff::{BARRED, Findings, Next, Target};
 use super::queue::{Job, Look};
 use crate::disk::{Facts, Folder, Listing, Trouble};
-use crate::marks::{self, Marks};
+use crate::ignore::{IgnoreStack, is_ignore_input};
 use crate::mounts::{Kind, Table};
 
 /// Unchanged folders that one job checks before it leaves the rest to others.
@@ -21,10 +22,9 @@ pub struct Survey<'a> {
     /// Only the mount that the root lies in, and those below it.
     pub mounts: &'a Table,
     pub exclusions: &'a Rules,
-    pub marks_above: &'a Marks,
+    /// The stack in the folder that holds the root.
+    pub above_root: &'a IgnoreStack,
     pub generation: u64,
-    /// The first crawl is over.
-    pub is_complete: bool,
 }
 
 /// One folder under visit.
@@ -55,18 +55,17 @@ impl Survey<'_> {
             look: (job.look | more) - Look::RULES,
             findings: Findings::of(id),
         };
-        let marks_outside =
-            hint.filter(|_| hinted.is_some()).and_then(|hint| hint.marks_outside.as_ref());
-        if let Err(trouble) = visit.run(marks_outside) {
+        let outside = hint.filter(|_| hinted.is_some()).and_then(|hint| hint.stack_above.as_ref());
+        if let Err(trouble) = visit.run(outside) {
             visit.give_up(trouble);
         }
         self.shared.tick();
         Some(visit.findings)
     }
 
-    /// The marks in the folder that holds `path`, worked out from the root down.
-    pub fn marks_outside(&self, path: &RawPath) -> Marks {
-        marks_outside(self.index, self.marks_above, path)
+    /// The stack in the folder that holds `path`, worked out from the root down.
+    pub fn stack_above(&self, path: &RawPath) -> IgnoreStack {
+        stack_above(self.index, self.above_root, &RawPath::default(), path)
     }
 
     /// Why a folder is not entered, if it is not.
@@ -80,19 +79,8 @@ impl Survey<'_> {
     }
 }
 
-pub fn marks_outside(index: &Index, above: &Marks, path: &RawPath) -> Marks {
-    let (mut marks, mut absolute, mut folder) = (above.clone(), index.root().clone(), Some(ROOT));
-    for (_, name) in crate::paths::steps(path) {
-        let child = |name: &[u8]| index.child(folder?, name);
-        marks = marks.enter(index.root(), &absolute, |name| child(name).is_some());
-        folder = child(name);
-        absolute.push(name);
-    }
-    marks
-}
-
 impl Visit<'_> {
-    fn run(&mut self, marks_outside: Option<&Marks>) -> Result<(), Trouble> {
+    fn run(&mut self, outside: Option<&IgnoreStack>) -> Result<(), Trouble> {
         let Survey { index, root, shared, .. } = self.survey;
         if self.id == ROOT && self.is_off_limits() {
             self.findings.empty(index, Flags::SKIPPED);
@@ -107,12 +95,13 @@ impl Visit<'_> {
         if self.job.names.is_empty() && self.look == Look::STAMPS && self.check_stamps() {
             return Ok(());
         }
-        if self.job.names.is_empty() && self.look == Look::MARKS {
+        let only_classifies = (Look::CLASSIFY | Look::CLASSIFY_ENTRIES).contains(self.look);
+        if self.job.names.is_empty() && !self.look.is_empty() && only_classifies {
             // The folder itself may have changed too: a rename can add or drop its leading dot.
             if self.id != ROOT {
                 self.update_folder(self.id, root.facts_below(self.path)?.meta, Flags::empty());
             }
-            self.compare(&Listing::default(), marks_outside);
+            self.compare(&Listing::default(), outside);
             return Ok(());
         }
 
@@ -160,7 +149,7 @@ impl Visit<'_> {
             self.findings.stamps.push((self.id, facts.stamp));
         }
         self.update_folder(self.id, facts.meta, Flags::empty());
-        self.compare(&listing, marks_outside);
+        self.compare(&listing, outside);
         Ok(())
     }
 
@@ -214,8 +203,9 @@ impl Visit<'_> {
         self.findings = Findings::of(self.id);
         self.findings.lose(index, trouble);
         self.findings.is_surprise = trouble == Trouble::Gone;
-        if trouble == Trouble::Gone || !index.flags(self.id).contains(Flags::UNREADABLE) {
-            self.findings.changed_rules = marks::ruled_from(self.path);
+        let is_news = trouble == Trouble::Gone || !index.flags(self.id).contains(Flags::UNREADABLE);
+        if is_news && is_ignore_input(self.path.name()) {
+            self.findings.changed_rules = Some(self.path.split().0.into());
         }
         if trouble == Trouble::Gone {
             // If a folder above is only away for a moment, the parent's stamp will not tell.

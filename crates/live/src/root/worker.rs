@@ -8,10 +8,10 @@ use parking_lot::MutexGuard;
 use rayon::ThreadPool;
 
 use super::Shared;
+use super::classify::Classifier;
 use super::queue::{Epoch, Look};
 use super::round::pool;
 use super::state::{Lane, Round, State};
-use crate::marks::Marks;
 
 /// Folders looked at before the worker sees again what is most urgent.
 const ROUND: usize = 512;
@@ -22,10 +22,7 @@ pub struct Worker<'a> {
     pub shared: &'a Arc<Shared>,
     /// Moves on whenever ids or rules change, which voids the jobs' hints.
     pub generation: u64,
-    /// The marks in the folder that holds the root.
-    pub marks_above: Marks,
-    /// A digest of those and of the `exclude` rules, as the index is marked.
-    pub rules: u64,
+    pub classifier: Classifier,
     pub last_surprise: Option<Instant>,
     /// While a save waits for the changes to let up: when they were last counted, and their number.
     pub burst: Option<(Instant, usize)>,
@@ -40,8 +37,7 @@ pub fn run(shared: &Arc<Shared>, from_saved: bool) {
     let mut worker = Worker {
         shared,
         generation: 0,
-        marks_above: Marks::default(),
-        rules: 0,
+        classifier: Classifier::new(&shared.path, &shared.context.git),
         last_surprise: None,
         burst: None,
         own_pool: shared.is_remote.then(|| pool("remote")).flatten(),
@@ -55,12 +51,15 @@ pub fn run(shared: &Arc<Shared>, from_saved: bool) {
         worker.move_folders(&mut state);
         let round = worker.take_round(&mut state);
         let has_worked = round.map(|round| worker.work(&mut state, round)).is_some();
+        worker.classify(&mut state);
         // The first crawl has the first epoch. Later changes may never let the lane run empty.
         state.is_complete =
             state.is_complete || !state.is_busy(Lane::Changes, &RawPath::default(), 0);
         worker.consider_saving(&mut state, false);
         shared.has_progressed.notify_all();
-        if has_worked || !state.moves.is_empty() || state.compacted.is_some() {
+        let has_news =
+            !state.moves.is_empty() || !state.requests.is_empty() || state.compacted.is_some();
+        if has_worked || has_news || worker.has_jobs(&mut state) {
             MutexGuard::bump(&mut state);
         } else if !shared.is_closed() {
             worker.rest(&mut state);
@@ -80,7 +79,7 @@ impl Worker<'_> {
             return;
         };
         *shared.index.lock() = Arc::new(index);
-        self.rules = label.rules;
+        self.classifier.digest = label.rules;
         state.is_complete = true;
         (state.as_of, state.saved_at) = (label.as_of, Some(label.saved_at));
         (state.home_mount, state.backing) = (label.mount, Some(backing));
@@ -90,6 +89,11 @@ impl Worker<'_> {
         } else {
             state.unwatched.insert(&RawPath::default());
         }
+    }
+
+    /// Jobs may come while the lock is let go, and their wake-up call is then lost.
+    fn has_jobs(&self, state: &mut State) -> bool {
+        Lane::ALL.into_iter().any(|lane| !state.queue(lane).is_empty())
     }
 
     /// What queries wait for comes first, and they take turns. But each query can ask for a new

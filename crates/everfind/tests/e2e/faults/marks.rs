@@ -27,7 +27,7 @@ const CHANGES: [&str; 14] = [
     "mv .git aside",
     "mv aside .git",
     "rm -r .git/info",
-    "mkdir .git/info; echo src >.git/info/exclude",
+    "mkdir .git/info; echo a.log >.git/info/exclude",
     ": >.git/info/exclude",
     "touch pyvenv.cfg",
     "rm pyvenv.cfg",
@@ -45,7 +45,7 @@ fn assert_follows_rules(tree: Tree) {
     }
 }
 
-const FILES: [&str; 2] = [".git/info/exclude", "app/src/a.log"];
+const FILES: [&str; 3] = [".git/HEAD", ".git/info/exclude", "app/src/a.log"];
 
 #[test]
 fn rules_that_come_and_go_show_in_the_next_answer() {

@@ -81,7 +81,7 @@ fn the_live_index_answers_as_a_walk_does() {
                 store: tree.state().join("index"),
                 state: vec![tree.state()],
                 watcher: watcher.parse().unwrap(),
-                max_watches: None,
+                ..Settings::default()
             })
         };
         let (mut live, root, stop) = (open(), RawPath::from(tree.root()), Stop::default());

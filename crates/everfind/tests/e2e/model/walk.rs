@@ -54,7 +54,7 @@ pub fn slashed(path: &Path) -> String {
 impl Walk {
     pub fn new(root: &Path, scope: &Path, denied: &[&str]) -> Walk {
         let mut walk = Walk(Vec::new());
-        walk.enter(root, Above::default(), denied);
+        walk.enter(root, scope, Above::default(), denied);
         let scope = slashed(scope);
         walk.0.retain(|entry| entry.lies_in(&scope));
         for entry in &mut walk.0 {
@@ -76,7 +76,8 @@ impl Walk {
     }
 
     /// Returns the folder's size.
-    fn enter(&mut self, folder: &Path, mut above: Above, denied: &[&str]) -> i64 {
+    fn enter(&mut self, folder: &Path, scope: &Path, mut above: Above, denied: &[&str]) -> i64 {
+        above.is_ignored &= !scope.starts_with(folder);
         above.ignore_rules += &fs::read_to_string(folder.join(".gitignore")).unwrap_or_default();
         let mut total = 0;
         for (place, kind) in Walk::children(folder) {
@@ -106,7 +107,7 @@ impl Walk {
             let modified = metadata.modified().unwrap().duration_since(SystemTime::UNIX_EPOCH);
             let entries_before = self.0.len();
             let size = if is_folder {
-                self.enter(&place, here.clone(), denied)
+                self.enter(&place, scope, here.clone(), denied)
             } else {
                 metadata.len() as i64
             };

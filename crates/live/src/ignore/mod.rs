@@ -1,0 +1,36 @@
+//! Decides which entries are `ignored:` and `vendored:`. All that knows git is here.
+//!
+//! An entry is ignored if `git ls-files --cached --others --exclude-standard` would leave it out.
+//! Git's files are only read, and no program is run.
+//!
+//! An [`IgnoreStack`] classifies the entries of one folder, and is passed down as a tree is walked.
+//! It depends on two kinds of input. Those that lie in the folder itself have the names that
+//! [`is_ignore_input`] accepts, and the walker must notice when they change. The rest belong to a
+//! repository: its index, configuration and exclude files. [`Repositories`] holds those, and says
+//! on request what has changed.
+
+mod config;
+mod environment;
+mod inputs;
+mod patterns;
+mod repositories;
+mod repository;
+mod rows;
+mod stack;
+mod tracked;
+
+pub use self::environment::{GIT_VARIABLES, git_environment};
+pub use self::repositories::{Change, Extent, Repositories};
+pub use self::rows::{mark, mark_listed};
+pub use self::stack::{IgnoreStack, is_ignore_input};
+
+/// The entry that makes a folder the top of a working tree.
+pub const GIT: &[u8] = b".git";
+
+/// A path with git's separator.
+fn with_slashes(path: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    if cfg!(windows) && path.contains(&b'\\') {
+        return bstr::ByteSlice::replace(path, b"\\", b"/").into();
+    }
+    path.into()
+}
