@@ -9,7 +9,7 @@ mod transport;
 
 use everfind_everything::{Settings, Status, Unreachable, Version};
 use everfind_fuzz::{CONTEXT, TREE, search};
-use everfind_query::language::{Options, parse};
+use everfind_query::language::{self, Options, parse};
 use everfind_query::{Backend, PathRule, Rules, Stop};
 use jiff::tz::TimeZone;
 use query::{Dialect, Printer};
@@ -24,7 +24,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         rules.covering(&b"/src/lib/a.txt"[..].into());
     }
 
-    let options = Options { case, whole_word, match_path, diacritics, regex, ..Options::default() };
+    let dialect =
+        if bits & 32 == 0 { language::Dialect::Everfind } else { language::Dialect::Everything };
+    let options = Options { case, whole_word, match_path, diacritics, regex, dialect };
     let resolved = parse(&text, &options).and_then(|syntax| {
         let printed = syntax.to_string();
         match parse(&printed, &Options::default()) {

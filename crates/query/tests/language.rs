@@ -67,7 +67,9 @@ fn spellings_that_everything_equates_mean_the_same() {
         ("a{b}{c,d", "\"a{b}{c,d\""),
         ("**/*.rs", "*.rs"),
         ("~/a", "startwith:/home/me/a"),
-        ("in:src", "\\src\\"),
+        ("in:/src", "\\src\\"),
+        ("a || b", "a|b"),
+        ("a AND NOT (b OR c)", "a !<b|c>"),
         ("ww:.rs", "suffix:.rs"),
         ("case:exe:", "case:ext:bat;cmd;exe;msi;msp;msu;ps1;scr;vbs"),
         ("size:2kb..1kb", "size:1,024-2048"),
@@ -136,7 +138,12 @@ fn a_slip_is_an_error_that_points_at_it_and_shows_a_form_that_works() {
         (r"regex:(\w{1000}){1000}", "at column 1"),
         ("a|", "`|` at column 2"),
         ("|a", "`|` at column 1"),
-        ("a || b", "`|` at column 3"),
+        ("a | | b", "`|` at column 3"),
+        ("a OR", "`OR` at column 3"),
+        ("a AND b OR c", "`OR` at column 9"),
+        ("dm:1/3/2023", "at column 1"),
+        ("[[:upper:]]*", "at column 1"),
+        ("[[:vowel:]]*", "at column 1"),
         ("<a|> b", "`|` at column 3"),
         ("dupe:colour", "`dupe:colour` at column 1"),
         ("!<a dupe:>", "`dupe:` at column 5"),
@@ -230,7 +237,7 @@ fn a_rule_covers_what_it_names_and_all_below() {
 /// Text made of everything that the parser gives a meaning to.
 fn soup() -> impl Strategy<Value = String> {
     let names: Vec<_> = KEYWORDS.iter().flat_map(|keyword| keyword.names).collect();
-    let marks = r#"< > | ! " ; { , } * ** ? / \ ~/ : *: .. - = & # a é 1 kb 2020 today #59: #124: &quot: &amp: &sp: amp: #38:"#;
+    let marks = r#"< > | ! " ; { , } * ** ? / \ ~/ : *: .. - = & # a é 1 kb 2020 today #59: #124: &quot: &amp: &sp: amp: #38: ( ) [ ] @( ./ ../ OR AND NOT or not && 1:1 +0100"#;
     let fragment = prop_oneof![
         2 => prop::sample::select(names).prop_map(|name| format!("{name}:")),
         1 => prop::sample::select(vec!["child:", "regex:", "filelist:", "size:", "file:"]).prop_map(String::from),

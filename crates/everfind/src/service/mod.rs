@@ -10,6 +10,7 @@ mod mew;
 pub mod notes;
 mod plan;
 mod policy;
+mod prepare;
 mod private;
 mod request;
 mod rows;

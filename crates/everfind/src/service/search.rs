@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use everfind_query::language::{self, Dialect};
+use everfind_query::language::{Dialect, Query};
 use everfind_query::{Backend, Freshness, Grouping, Hits, Search, Sink, Stop};
 
 use super::advice::Advisor;
 use super::plan::narrowed;
+use super::prepare::{Prepared, Preparer};
 use super::scope::Choice;
 use super::{Answer, Failure, Request, Service, mew, notes};
-use crate::place::context_for;
 
 impl Service {
     /// Gives the rows of the page to `sink`, in order, and returns the rest of the answer.
@@ -34,18 +34,27 @@ impl Service {
         } else {
             stop.clone()
         };
+        let access = &self.scopes(&settings, stop);
         let Choice { scopes, cut, mut notes, is_partial, note_if_empty } =
-            self.choose_scopes(request, &self.scopes(&settings, stop))?;
+            self.choose_scopes(request, access)?;
         let (cut, warning) = cut.unzip();
         self.check_backend_variables()?;
 
-        let syntax = language::parse(&request.query, &request.options)?;
-        let mut query = syntax.resolve(&context_for(&request.query))?;
+        let preparer = Preparer {
+            backend: self.backend(),
+            scopes: &scopes,
+            access,
+            is_list: self.list.is_some(),
+            options: request.options,
+            patience: self.plan(request, Query::default(), Vec::new(), &settings).patience,
+            stop,
+        };
+        let Prepared { syntax, mut query, patience } = preparer.prepare(&request.query)?;
         let unknown = std::mem::take(&mut query.unknown_functions);
         notes.append(&mut query.notes);
         let conditions: Vec<_> = request.conditions.iter().cloned().chain(cut).collect();
         query.filter = narrowed(query.filter, &conditions);
-        let search = self.plan(request, query, scopes, &settings);
+        let search = Search { patience, ..self.plan(request, query, scopes.clone(), &settings) };
         let (mut hits, next_offset) = self.page(request, &search, &settings, stop, sink)?;
         if is_partial {
             hits.freshness = Freshness::Partial;
@@ -57,13 +66,12 @@ impl Service {
         }
         if self.is_mew() {
             notes.extend(mew::note_on_newer_function(&syntax).filter(|_| hits.total == 0));
-        } else if request.advice {
+        } else {
             let advisor = Advisor {
-                backend: self.backend(),
-                search: &search,
-                options: request.options,
+                preparer,
                 conditions: &conditions,
-                stop,
+                reads_disk: search.filter.reads_disk(),
+                guesses: request.advice,
             };
             notes.extend(advisor.advise(&syntax, &hits));
         }

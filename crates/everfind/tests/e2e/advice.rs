@@ -51,16 +51,22 @@ fn a_query_that_finds_nothing_gets_a_repair_that_works() {
         ("response.js#L12-L20", "response.js", "api/response.js"),
         ("sessions.py::test_login", "sessions.py", "api/sessions.py"),
         ("lib/response.js", "response.js", "api/response.js"),
-        ("./ui/*.ts", "ui/*.ts", "ui/card.ts"),
         ("folder: router/", "folder: folder:wfn:router", "test/unit/router"),
         ("card.ts, main.c", "card.ts|main.c", "ui/main.c"),
         ("*.ts *.tsx !card", "*.ts|*.tsx !card", "ui/UserProfile.tsx"),
         ("Profile*", "*Profile*", "ui/UserProfile.tsx"),
-        ("filename:sessions", "sessions", "api/sessions.py"),
         ("modified:today sessions", "dm:today sessions", "api/sessions.py"),
-        ("router AND js", "router js", "test/router.js"),
-        ("(sessions OR card) NOT py", "<sessions|card> !py", "ui/card.ts"),
-        ("*.js -router", "*.js !router", "api/response.js"),
+        ("*.js -router", "*.js !router !in:router", "api/response.js"),
+        ("*.ts* -card", "*.ts* !card", "ui/UserProfile.tsx"),
+        ("sessions or card", "sessions OR card", "ui/card.ts"),
+        ("./ui/card", "./ui/card*", "ui/card.ts"),
+        ("*.c,*.go", "*.c|*.go", "ui/main.c"),
+        ("*.{ts}", "*.ts", "ui/card.ts"),
+        ("*.[ohcs]", "*.{o,h,c,s}", "ui/main.c"),
+        ("*/unit/ ext:js", "*/unit/** ext:js", "test/unit/router/index.js"),
+        ("len > 15", "len:>15", "requirements.txt"),
+        ("regex:ui/.*c$", "path:regex:ui/.*c$", "ui/main.c"),
+        ("in:tree ext:c", "ext:c", "ui/main.c"),
         ("ext:py,tsx", "ext:py;tsx", "ui/UserProfile.tsx"),
         ("ext:py, tsx", "ext:py;tsx", "ui/UserProfile.tsx"),
         ("file: ext:py; c, tsx !main", "file: ext:py;c;tsx !main", "ui/UserProfile.tsx"),
@@ -80,23 +86,22 @@ fn a_query_that_finds_nothing_gets_a_repair_that_works() {
 
 #[test]
 fn a_slip_in_a_search_of_contents_is_named_without_reading_them_again() {
-    let note = project().mcp().find("content:login AND ext:py").notes();
-    assert!(note.contains("`content:login ext:py` may find it"), "{note}");
+    let note = project().mcp().find("content:login ext:py,js").notes();
+    assert!(note.contains("`content:login ext:py;js` may find it"), "{note}");
 }
 
 #[test]
-fn a_unit_that_stands_apart_from_its_size_is_noted_even_if_names_match() {
-    let tree = Tree::new();
+fn everythings_reading_gets_notes_on_what_it_takes_for_text() {
+    let tree = project();
     tree.write("rgb.rs", "text");
-    let mut server = tree.mcp();
-    for (query, total, meant) in
-        [("size:>1 GB", 1, "size:>1GB"), ("size:>=1.5 mb", 0, "size:>=1.5mb")]
+    for (query, meant) in
+        [("size:>1 GB", "size:>1GB"), ("router AND js", "router js"), ("./ui/*.ts", "ui/*.ts")]
     {
-        let answer = server.find(query);
-        assert!(answer.total() == total && answer.notes().contains(meant), "{answer:?}");
+        let note = tree.search_with(query, &["--dialect", "everything"]).notes();
+        assert!(note.contains(&format!("`{meant}`")), "{note}");
     }
     for sound in ["size:>1 rgb", "size:<1kb gb", "len:>1 gb"] {
-        assert_eq!(server.find(sound).notes(), "", "{sound}");
+        assert_eq!(tree.search(sound).notes(), "", "{sound}");
     }
 }
 
@@ -166,19 +171,12 @@ fn one_note_names_each_negated_folder_whose_contents_were_kept() {
     }
 }
 
-#[cfg(unix)]
 #[test]
-fn a_path_that_leads_through_a_link_is_offered_as_it_really_is() {
-    let tree = Tree::with_files(["real/src/a.rs", "real/b.rs"]);
-    tree.symlink("real", "alias");
-    tree.symlink("src", "real/.ssh");
-    let mut server = tree.mcp_in(&["alias"]);
-    for form in ["@/src/*.rs", "@/src/ ext:rs", "parent:@/src"] {
-        let [typed, meant] = ["alias", "real"].map(|name| form.replace('@', &tree.text(name)));
-        let answer = server.find(&typed);
-        let offer = format!("`{meant}` finds 1: src/a.rs");
-        assert!(answer.total() == 0 && answer.notes().contains(&offer), "{answer:?}");
+fn a_path_from_another_machine_is_offered_its_longest_end_that_is_here() {
+    let others = ["hmr.ts", "a/hmr.ts", "server/hmr.ts", "webapp/src/server/hmr.tsx"];
+    let tree = Tree::with_files(others.into_iter().chain(["packages/x/src/server/hmr.ts"]));
+    for query in ["/ci/build/app/src/server/hmr.ts:412:9", r"C:\ci\src\server\hmr.ts(412,9)"] {
+        let note = notes(&tree.search(query));
+        assert!(note.ends_with("finds 1: packages/x/src/server/hmr.ts"), "{note}");
     }
-    let mut via = |name| server.find(&format!("parent:{}", tree.text(name))).notes();
-    assert_eq!(via("real/.ssh"), via("real/absent"));
 }

@@ -50,8 +50,8 @@ fn a_search_lists_full_paths_by_name_and_denies_no_key_store() {
     assert_eq!((none.total(), none.json.get("notes")), (0, None));
     let newer = |query| call(&tree, &[], SEARCH, in_app(&tree, query)).answer().notes();
     assert!(newer("name:absent").contains("`name:`") && newer("name:main").is_empty());
-    let unknown = call(&tree, &[], SEARCH, in_app(&tree, "filename:main")).answer();
-    assert!(unknown.notes().contains("`filename:`"), "{unknown:?}");
+    let unknown = call(&tree, &[], SEARCH, in_app(&tree, "title:main")).answer();
+    assert!(unknown.notes().contains("`title:`"), "{unknown:?}");
 }
 
 #[test]

@@ -22,7 +22,7 @@ impl From<RangeInclusive<i64>> for Operand {
 }
 
 /// No comparison that means anything is longer, and each `-` in one is tried as a range.
-const LONGEST: usize = 128;
+pub(super) const LONGEST: usize = 128;
 
 /// Reads one item such as `>5` or `1..9`, whose operands `read` understands.
 pub(super) fn filter(

@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
 
 use super::compare::{Operand, digits};
+use super::date_spellings::{self, MONTHS, WEEKDAYS, position};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
@@ -17,14 +18,24 @@ enum Unit {
     Second,
 }
 
-const MONTHS: &str =
-    "january february march april may june july august september october november december";
-const WEEKDAYS: &str = "sunday monday tuesday wednesday thursday friday saturday";
-
 pub(super) fn read(text: &str, now: &ZonedDateTime) -> Option<Operand> {
     let text = text.to_ascii_lowercase();
     let word = text.replace(['-', '_', ' '], "");
-    calendar(&text, now).or_else(|| constant(&word, now)).or_else(|| relative(&word, now))
+    calendar(&text, now)
+        .or_else(|| calendar(&date_spellings::to_iso(&text, now.time_zone())?, now))
+        .or_else(|| constant(&word, now))
+        .or_else(|| relative(&word, now))
+}
+
+/// Whether `word` is the time, the zone or the like of the date before it.
+pub(super) fn continues(date: &str, word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let last = date.rsplit("..").next().unwrap_or(date);
+    if last.contains(':') {
+        return date_spellings::is_offset(&word) || ["am", "pm", "utc", "gmt"].contains(&&*word);
+    }
+    let is_time = word.split_once(':').is_some_and(|(hour, _)| digits(hour).is_some());
+    is_time && last.ends_with(|c: char| c.is_ascii_digit())
 }
 
 /// `2024`, `2024-07-15T14:30`, `20240715` or `7/15/2024`.
@@ -35,6 +46,12 @@ fn calendar(text: &str, now: &ZonedDateTime) -> Option<Operand> {
         [run] if matches!(run.len(), 6 | 8) && run.is_ascii() => {
             parts = std::iter::once(&run[..4]).chain(pairs(&run[4..])).collect();
         }
+        // The day comes first where dots part the numbers, or where it can be no month.
+        [day, _, year]
+            if day.len() <= 2 && year.len() == 4 && (date.contains('.') || digits(day)? > 12) =>
+        {
+            parts.reverse();
+        }
         // Only with slashes is the month known to come first.
         [.., year] if year.len() == 4 && date.contains('/') => parts.rotate_right(1),
         _ => {}
@@ -43,9 +60,10 @@ fn calendar(text: &str, now: &ZonedDateTime) -> Option<Operand> {
         return None;
     }
     let (time, zone) = split_zone(time).unwrap_or_else(|| (time, now.time_zone().clone()));
+    let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
+    digits(fraction)?;
     if time.contains(':') {
-        let fraction = time.split_once('.').filter(|(_, fraction)| digits(fraction).is_some());
-        parts.extend(fraction.map_or(time, |(whole, _)| whole).split(':'));
+        parts.extend(time.split(':'));
     } else if time.is_ascii() {
         parts.extend(pairs(time));
     } else {
@@ -67,17 +85,27 @@ fn calendar(text: &str, now: &ZonedDateTime) -> Option<Operand> {
         field(5, 0)?,
         0,
     );
-    period(start.ok()?, unit, 0..1, &zone)
+    let mut operand = period(start.ok()?, unit, 0..1, &zone)?;
+    // What is newer than a time that `stat` printed may be so by less than a second.
+    if unit == Unit::Second && fraction.len() >= 3 {
+        let micros = &fraction[..fraction.len().min(6)];
+        let width = 10_i64.pow(6 - micros.len() as u32);
+        let first = operand.alone.start() + digits(micros)? * width;
+        operand.compared = first..=first + width - 1;
+    }
+    Some(operand)
 }
 
-/// A time that ends in `z`, `+09:00` or `-05:00`. The last needs seconds, or it may be meant as a range.
+/// A time that ends in `z`, `+09:00` or `-05:00`. The last needs seconds, or it may be a range.
 fn split_zone(text: &str) -> Option<(&str, TimeZone)> {
     if let Some(time) = text.strip_suffix('z') {
         return Some((time, TimeZone::UTC));
     }
     let (time, offset) = text.split_at(text.find(['+', '-'])?);
-    let is_whole = offset.len() == "+00:00".len()
-        && (offset.starts_with('+') || time.matches(':').count() == 2);
+    let is_whole = date_spellings::is_offset(offset)
+        && (offset.starts_with('+')
+            || time.matches(':').count() == 2
+            || (time.contains(':') && offset.len() == "-0500".len() && !offset.contains(':')));
     let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(offset);
     Some((time, zone.ok().filter(|_| is_whole)?))
 }
@@ -89,9 +117,7 @@ fn pairs(ascii: &str) -> impl Iterator<Item = &str> {
 /// `today`, `july`, `friday` or `ytd`.
 fn constant(word: &str, now: &ZonedDateTime) -> Option<Operand> {
     let day = |offset: i64| period(now.datetime(), Unit::Day, offset..offset + 1, now.time_zone());
-    let position =
-        |names: &str| names.split(' ').position(|n| word.len() >= 3 && n.starts_with(word));
-    if let Some(month) = position(MONTHS) {
+    if let Some(month) = position(MONTHS, word) {
         return period(
             Date::new(now.year(), month as i8 + 1, 1).ok()?.into(),
             Unit::Month,
@@ -99,7 +125,7 @@ fn constant(word: &str, now: &ZonedDateTime) -> Option<Operand> {
             now.time_zone(),
         );
     }
-    if let Some(weekday) = position(WEEKDAYS) {
+    if let Some(weekday) = position(WEEKDAYS, word) {
         return day(
             -(i64::from(now.weekday().to_sunday_zero_offset()) - weekday as i64).rem_euclid(7)
         );

@@ -14,7 +14,7 @@ struct Topic {
 #[rustfmt::skip]
 const TOPICS: [Topic; 13] = [
     Topic { name: "compatibility", in_overview: true, keywords: &[],
-        text: "Everything 1.5's language, plus globs (`**/`, `{a,b}`, `~/`). A word matches part of \
+        text: "Everything 1.5's language, plus globs (`**/`, `{a,b}`, `[ch]`, `./`, `~/`). A word matches part of \
                a name, ignoring case and accents; a wildcard must cover the whole name. More \
                topics: path, regex, sort, functions, modifiers." },
     Topic { name: "scope", in_overview: true, keywords: &["in", "depth"],
@@ -22,7 +22,8 @@ const TOPICS: [Topic; 13] = [
     Topic { name: "extension", in_overview: true, keywords: &["ext"],
         text: "`*.rs` or `*.{ts,tsx}`; commas do not separate in `ext:`." },
     Topic { name: "path", in_overview: false, keywords: &["path", "parent", "ancestor"],
-        text: "A term with `/` tests the full path: `src/main`, `src/*.rs`, `src/**/*.rs`." },
+        text: "A term with `/` tests the path below the scope: `src/main`, `src/**/*.rs`; `./src/*.rs` \
+               starts at the top. An absolute one tests the whole path." },
     Topic { name: "date", in_overview: true, keywords: &["dm", "dc", "da"],
         text: "In local time: `dm:yesterday`, `dm:last2hours`, `dm:2024-07`, `dm:>=2024-07-15`, \
                `dm:2023..2024`; `dm:>30days` is older than that." },

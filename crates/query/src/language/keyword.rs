@@ -36,7 +36,12 @@ impl Keyword {
 
     /// Whether it stands before a term, and has no value of its own.
     pub fn is_modifier(&self) -> bool {
-        matches!(self.role, Role::On(_) | Role::Off(_))
+        matches!(self.role, Role::On(_) | Role::Off(_) | Role::Hint)
+    }
+
+    /// Whether what follows its colon is its value, and not the next term.
+    pub fn takes_value(&self) -> bool {
+        !self.is_modifier() && !matches!(self.role, Role::Switch(_))
     }
 
     /// Whether only a running Everything can answer it.
@@ -69,6 +74,10 @@ pub enum Cost {
 pub(super) enum Role {
     On(Modifiers),
     Off(Modifiers),
+    /// A modifier that changes no answer.
+    Hint,
+    /// The same as a term with no function.
+    NameOrPath,
     /// Matches text against this field.
     Text(Field),
     Extensions,
@@ -121,7 +130,7 @@ impl Role {
     pub(super) fn takes_globs(self) -> bool {
         match self {
             Role::Text(field) => field != Field::Content,
-            Role::Extensions | Role::WholeNames | Role::Related(_) => true,
+            Role::NameOrPath | Role::Extensions | Role::WholeNames | Role::Related(_) => true,
             Role::Parent | Role::Ancestor | Role::Inside => true,
             _ => false,
         }

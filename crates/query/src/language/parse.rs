@@ -1,17 +1,17 @@
 //! Turns text into a syntax tree.
 //!
 //! ```text
-//! and   = or { whitespace or }
-//! or    = unary { "|" unary }
-//! unary = { "!" | modifier ":" } [ function ":" ] ( "<" and ">" | value )
+//! and   = or { ( whitespace | "AND" ) or }
+//! or    = unary { ( "|" | "OR" ) unary }
+//! unary = { "NOT" } { "!" | modifier ":" } [ function ":" ] ( "<" and ">" | "(" and ")" | value )
 //! ```
 
 use std::ops::Range;
 
-use super::braces::{self, Letter};
 use super::keyword::Role;
 use super::limits::{MAX_NESTING, MAX_QUERY_BYTES, Size};
-use super::{Expr, Keyword, Modifiers, Options, QueryError, Syntax, Term, escapes};
+use super::operators::{self, Operator};
+use super::{Dialect, Expr, Keyword, Modifiers, Options, QueryError, Syntax, Term, shell};
 
 /// Parses a query. Its values are checked later, by [`Syntax::resolve`].
 pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
@@ -25,9 +25,17 @@ pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
     around.on.set(Modifiers::PATH, options.match_path);
     around.on.set(Modifiers::DIACRITICS, options.diacritics);
     around.on.set(Modifiers::REGEX, options.regex);
-    let mut parser = Parser { text, at: 0, depth: 0, in_group: false, size: Size::default() };
+    let mut parser = Parser {
+        text,
+        at: 0,
+        is_own: options.dialect == Dialect::Everfind,
+        uses_words: operators::are_used_in(text),
+        depth: 0,
+        in_group: false,
+        size: Size::default(),
+    };
     let root = if options.regex { parser.operand(&around, true) } else { parser.and(&around) }?;
-    Ok(Syntax { root, text: text.to_owned() })
+    Ok(Syntax { root, text: text.to_owned(), dialect: options.dialect })
 }
 
 /// The word before a colon at the start of `text`, if it is spelled as a keyword could be.
@@ -45,9 +53,14 @@ pub(super) fn leading_keyword(text: &str) -> Option<(&'static Keyword, &str)> {
 
 const KINDS: Modifiers = Modifiers::FILE.union(Modifiers::FOLDER);
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
+    /// The query; inside parentheses, only up to the closing one.
     text: &'a str,
-    at: usize,
+    pub at: usize,
+    /// The dialect is everfind's own.
+    pub is_own: bool,
+    /// The query has `AND`, `OR` or the like.
+    uses_words: bool,
     depth: usize,
     in_group: bool,
     size: Size,
@@ -57,37 +70,76 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn and(&mut self, around: &Term) -> Result<Expr, QueryError> {
         let mut parts = Vec::new();
+        let (mut has_and_word, mut or_word) = (false, None);
         while !self.skip_spaces_to_end() {
-            parts.push(self.or(around)?);
+            if let Some(word) = self.eat_word(Operator::And) {
+                if parts.is_empty() || !self.at_operand() {
+                    return Err(self.lacks_operand(word));
+                }
+                has_and_word = true;
+            }
+            parts.push(self.or(around, &mut or_word)?);
         }
-        Ok(all(parts))
+        match or_word.filter(|_| has_and_word) {
+            // Here OR binds tighter, and in most languages that spell it so, AND does.
+            Some(word) => Err(self.error(
+                word,
+                "AND beside OR can be read in two ways; add parentheses, as in \
+                 `a AND (b OR c)` or `(a AND b) OR c`",
+            )),
+            None => Ok(all(parts)),
+        }
     }
 
-    fn or(&mut self, around: &Term) -> Result<Expr, QueryError> {
+    /// Sets `or_word` if the alternatives are joined by a word.
+    fn or(
+        &mut self,
+        around: &Term,
+        or_word: &mut Option<Range<usize>>,
+    ) -> Result<Expr, QueryError> {
         let mut parts = Vec::new();
-        let mut bar = self.at;
+        let mut operator = None;
         loop {
-            if self.skip_spaces_to_end() || self.rest().starts_with('|') {
-                let problem = "this needs a term on each side, as in `main|lib`; \
-                               to search for a bar, quote it: `\"|\"`";
-                return Err(self.error(bar..bar + 1, problem));
+            if !self.at_operand() {
+                let length = self.word().map_or(1, |(_, length)| length);
+                return Err(self.lacks_operand(operator.unwrap_or(self.at..self.at + length)));
             }
-            parts.push(self.unary(around)?);
+            parts.push(self.negation(around)?);
             self.skip_spaces_to_end();
-            bar = self.at;
-            if !self.eat('|') {
+            operator = self.eat_word(Operator::Or);
+            if operator.is_some() {
+                or_word.clone_from(&operator);
+            } else if self.eat('|') {
+                operator = Some(self.at - 1..self.at);
+            } else {
                 return Ok(any(parts));
             }
         }
     }
 
-    fn unary(&mut self, around: &Term) -> Result<Expr, QueryError> {
+    fn negation(&mut self, around: &Term) -> Result<Expr, QueryError> {
+        let mut negated = false;
+        while let Some(word) = self.eat_word(Operator::Not) {
+            if !self.at_operand() {
+                return Err(self.lacks_operand(word));
+            }
+            negated = !negated;
+        }
+        self.unary(around, negated)
+    }
+
+    fn unary(&mut self, around: &Term, after_not: bool) -> Result<Expr, QueryError> {
         let mut term = Term { span: self.at..self.at, ..around.clone() };
-        let (mut negated, mut takes_the_rest) = (false, false);
+        let (mut negated, mut takes_the_rest) = (after_not, false);
         // In `file:!a` the kind is not negated.
-        let mut kinds = Modifiers::empty();
+        let mut kinds = if after_not { term.on & KINDS } else { Modifiers::empty() };
+        term.on -= kinds;
         while !takes_the_rest {
-            if self.eat('!') {
+            // Keywords ignore `-`, so that `-ext:js` would mean its opposite.
+            let has_minus = self.is_own
+                && self.rest().starts_with('-')
+                && leading_keyword(self.rest()).is_some();
+            if self.eat('!') || (has_minus && self.eat('-')) {
                 negated = !negated;
                 kinds |= term.on & KINDS;
                 term.on -= KINDS;
@@ -100,6 +152,7 @@ impl<'a> Parser<'a> {
             match keyword.role {
                 Role::On(flag) => (term.on, term.off) = (term.on | flag, term.off - flag),
                 Role::Off(flag) => (term.on, term.off) = (term.on - flag, term.off | flag),
+                Role::Hint => {}
                 _ => {
                     term.function = Some(keyword);
                     break;
@@ -131,14 +184,75 @@ impl<'a> Parser<'a> {
                 self.eat('>');
                 if inner == Expr::And(Vec::new()) { self.term(term.clone()) } else { Ok(inner) }
             }
-            _ => self.value(term),
+            _ => match self.parentheses(term)? {
+                Some(group) => Ok(group),
+                None => self.value(term),
+            },
         }
+    }
+
+    /// The group that starts here, unless its parentheses are part of a name.
+    fn parentheses(&mut self, term: &Term) -> Result<Option<Expr>, QueryError> {
+        let rest = self.rest();
+        let is_text = term.on.contains(Modifiers::REGEX) || term.off.contains(Modifiers::WILDCARDS);
+        if !self.is_own || is_text || !rest.starts_with('(') {
+            return Ok(None);
+        }
+        let before = self.text[..self.at].trim_end();
+        let Some(length) = operators::closing(rest.char_indices()) else {
+            if self.uses_words && term.function.is_none() {
+                let problem = "this is never closed; to search for it, quote it: `\"(\"`";
+                return Err(self.error(self.at..self.at + 1, problem));
+            }
+            return Ok(None);
+        };
+        let (inside, after) = (&rest[1..length], &rest[length + 1..]);
+        let tail = after.split(|c: char| c.is_whitespace() || "|>&".contains(c)).next();
+        if let Some(tail) = tail.filter(|tail| !tail.is_empty()) {
+            if !self.text[..self.at].ends_with('!')
+                || tail.starts_with(['/', '\\']) && !operators::is_query(inside)
+            {
+                return Ok(None);
+            }
+            let list = if inside.contains('|') {
+                &format!("{{{}}}", inside.replace('|', ","))
+            } else {
+                inside
+            };
+            let span = self.at - 1..self.at + length + 1 + tail.len();
+            return Err(self.error(span, shell::unsupported('!', "", list, tail)));
+        }
+        let is_beside_operator =
+            before.ends_with(['|', '!']) || after.trim_start().starts_with('|');
+        let is_group = match term.function {
+            Some(_) => inside.contains('|') || operators::are_used_in(inside),
+            None => {
+                self.uses_words
+                    || operators::is_query(inside)
+                    || (is_beside_operator && inside.contains(' '))
+            }
+        };
+        if !is_group || inside.trim().is_empty() {
+            return Ok(None);
+        }
+        let whole = self.text;
+        self.text = &whole[..self.at + length];
+        self.at += 1;
+        let inner = self.nested(
+            |parser| {
+                parser.in_group = false;
+                parser.and(term)
+            },
+            false,
+        );
+        (self.text, self.at) = (whole, self.text.len() + 1);
+        inner.map(Some)
     }
 
     fn relative(&mut self, term: &Term) -> Result<Expr, QueryError> {
         let around =
             Term { on: term.on - KINDS - Modifiers::PATH, off: term.off, ..Term::default() };
-        let inner = self.nested(|parser| parser.unary(&around), false)?;
+        let inner = self.nested(|parser| parser.unary(&around, false), false)?;
         let on = term.on & KINDS;
         let (value, relative) = (inner.to_string(), Some(Box::new(inner)));
         self.term(Term { on, off: Modifiers::empty(), value, relative, ..term.clone() })
@@ -160,56 +274,8 @@ impl<'a> Parser<'a> {
         inner
     }
 
-    fn value(&mut self, term: &Term) -> Result<Expr, QueryError> {
-        let role = term.function.map(|function| function.role);
-        let letters = self.letters(term, role);
-        let verbatim = letters.contains(&(';', false));
-        let splits = verbatim && role.is_some_and(Role::takes_lists);
-        let expands = role.is_none_or(Role::takes_globs)
-            && !term.on.contains(Modifiers::REGEX)
-            && !term.off.contains(Modifiers::WILDCARDS);
-        let mut parts = Vec::new();
-        for item in letters.split(|&letter| splits && letter == (';', true)) {
-            let values = if expands {
-                braces::expand(item).map_err(|why| self.error(term.span.start..self.at, why))?
-            } else {
-                vec![item.iter().map(|letter| letter.0).collect()]
-            };
-            for value in values {
-                let verbatim = verbatim && value.contains(';');
-                parts.push(self.term(Term { value, verbatim, ..term.clone() })?);
-            }
-        }
-        Ok(any(parts))
-    }
-
-    fn letters(&mut self, term: &Term, role: Option<Role>) -> Vec<Letter> {
-        let lists_names = matches!(role, Some(Role::WholeNames));
-        let mut letters = Vec::new();
-        let mut quoted = false;
-        while let Some(next) = self.rest().chars().next() {
-            let ends = match next {
-                '|' => !lists_names && !term.on.contains(Modifiers::REGEX),
-                '>' if letters.is_empty() && role.is_some_and(Role::compares) => false,
-                _ => next.is_whitespace() || self.at_end_of_group(),
-            };
-            if ends && !quoted {
-                break;
-            }
-            let escape = escapes::leading(self.rest(), quoted);
-            self.at += escape.map_or(next.len_utf8(), |(_, length)| length);
-            match (escape, next) {
-                (None, '"') => quoted = !quoted,
-                (None, '|') | (Some(('|', _)), _) if lists_names => letters.push((';', true)),
-                (None, _) => letters.push((next, !quoted)),
-                (Some((escaped, _)), _) => letters.push((escaped, escaped == ';')),
-            }
-        }
-        letters
-    }
-
     /// Ends `term` here, and counts it against the limits.
-    fn term(&mut self, mut term: Term) -> Result<Expr, QueryError> {
+    pub fn term(&mut self, mut term: Term) -> Result<Expr, QueryError> {
         term.span.end = self.at;
         term.verbatim &= term.function.is_some_and(|function| function.role.takes_lists());
         self.size.add(&term).map_err(|problem| self.error(term.span.clone(), problem))?;
@@ -217,7 +283,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A `>` with text straight after it is text itself.
-    fn at_end_of_group(&self) -> bool {
+    pub fn at_end_of_group(&self) -> bool {
         let after = self.rest().strip_prefix('>').filter(|_| self.in_group);
         after.is_some_and(|after| {
             after.chars().next().is_none_or(|c| c.is_whitespace() || matches!(c, '|' | '<' | '>'))
@@ -230,17 +296,47 @@ impl<'a> Parser<'a> {
         self.rest().is_empty() || self.at_end_of_group()
     }
 
+    /// Skips spaces, and tells whether a term can start here.
+    fn at_operand(&mut self) -> bool {
+        !self.skip_spaces_to_end()
+            && !self.rest().starts_with('|')
+            && self.word().is_none_or(|(operator, _)| operator == Operator::Not)
+    }
+
+    /// The `AND`, `OR` or the like that stands here, and its length.
+    fn word(&self) -> Option<(Operator, usize)> {
+        operators::leading(&self.text[..self.at], self.rest()).filter(|_| self.is_own)
+    }
+
+    fn eat_word(&mut self, wanted: Operator) -> Option<Range<usize>> {
+        let (_, length) = self.word().filter(|(operator, _)| *operator == wanted)?;
+        self.at += length;
+        Some(self.at - length..self.at)
+    }
+
+    fn lacks_operand(&self, operator: Range<usize>) -> QueryError {
+        let word = &self.text[operator.clone()];
+        let needs = match word {
+            "|" | "||" => format!("on each side, as in `main{word}lib`"),
+            _ if word.eq_ignore_ascii_case("NOT") => "after it, as in `main NOT test`".to_owned(),
+            _ => format!("on each side, as in `main {word} lib`"),
+        };
+        let problem =
+            format!("this needs a term {needs}; to search for it, quote it: `\"{word}\"`");
+        self.error(operator, problem)
+    }
+
     fn eat(&mut self, character: char) -> bool {
         let found = self.rest().starts_with(character);
         self.at += usize::from(found);
         found
     }
 
-    fn rest(&self) -> &'a str {
+    pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
-    fn error(&self, span: Range<usize>, problem: impl Into<String>) -> QueryError {
+    pub fn error(&self, span: Range<usize>, problem: impl Into<String>) -> QueryError {
         QueryError::new(self.text, span, problem)
     }
 }
@@ -253,7 +349,7 @@ fn all(parts: Vec<Expr>) -> Expr {
     joined(parts.collect(), Expr::And)
 }
 
-fn any(parts: Vec<Expr>) -> Expr {
+pub(super) fn any(parts: Vec<Expr>) -> Expr {
     let parts = parts.into_iter().flat_map(|part| match part {
         Expr::Or(inner) => inner,
         other => vec![other],

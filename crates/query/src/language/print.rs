@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::keyword::Role;
 use super::parse::leading_keyword;
-use super::{Expr, KEYWORDS, Modifiers, Syntax, Term, escapes};
+use super::{Expr, KEYWORDS, Modifiers, Syntax, Term, detached, escapes, operators};
 
 impl Display for Syntax {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -16,7 +16,11 @@ impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Expr::And(parts) => parts.iter().enumerate().try_for_each(|(index, part)| {
-                write!(f, "{}{part}", if index > 0 { " " } else { "" })
+                let Some(previous) = index.checked_sub(1).map(|index| &parts[index]) else {
+                    return part.fmt(f);
+                };
+                f.write_char(' ')?;
+                if would_continue(previous, part) { write!(f, "< {part} >") } else { part.fmt(f) }
             }),
             Expr::Or(parts) => {
                 // An unspaced bar would become part of a regex or a file list before it.
@@ -38,6 +42,16 @@ impl Display for Expr {
     }
 }
 
+/// Whether `next` would be read as the rest of a value, as the unit is in `size:>1 mb`.
+fn would_continue(previous: &Expr, next: &Expr) -> bool {
+    let Some((last, _)) = previous.terms().pop() else { return false };
+    last.function.is_some_and(|function| {
+        let text = next.to_string();
+        let word = text.split([' ', '|']).next().unwrap_or_default();
+        detached::continues(function.role, &last.value, word.trim_end_matches('>'))
+    })
+}
+
 fn operand(expr: &Expr, f: &mut Formatter<'_>) -> fmt::Result {
     if matches!(expr, Expr::Term(_) | Expr::Not(_)) {
         return expr.fmt(f);
@@ -48,7 +62,10 @@ fn operand(expr: &Expr, f: &mut Formatter<'_>) -> fmt::Result {
 fn group(expr: &Expr, f: &mut Formatter<'_>) -> fmt::Result {
     // Straight after a colon, a closing bracket could compare.
     let inner = expr.to_string();
-    write!(f, "<{inner}{}>", if inner.ends_with(':') { " " } else { "" })
+    // After an empty value, so could an opening one before a digit.
+    let start =
+        if inner.starts_with(|c: char| c.is_ascii_digit() || "<=".contains(c)) { " " } else { "" };
+    write!(f, "<{start}{inner}{}>", if inner.ends_with(':') { " " } else { "" })
 }
 
 impl Display for Term {
@@ -91,7 +108,13 @@ impl Display for Term {
 }
 
 fn needs_quotes(value: &str, starts_the_term: bool) -> bool {
-    (starts_the_term && value.starts_with('!'))
+    let is_unclosed = |(at, _)| operators::closing(value[at..].char_indices().take(64)).is_none();
+    (starts_the_term
+        && (value.starts_with('!')
+            || operators::is_spelling(value.split('(').next().unwrap_or(value))))
+        || value.starts_with('(')
+        || value.contains("&&")
+        || value.match_indices(['(', '[']).any(is_unclosed)
         || value.contains(|c: char| c.is_whitespace() || matches!(c, '|' | '<' | '>' | '"' | '{'))
         || leading_keyword(value).is_some()
         || value.char_indices().any(|(at, _)| escapes::leading(&value[at..], false).is_some())

@@ -4,31 +4,44 @@ use jiff::ZonedDateTime;
 
 use super::error::excerpt;
 use super::keyword::{Role, Switch, same_word};
+use super::lookup::EmptyScope;
 use super::parse::{joined, leading_word};
-use super::{Context, Expr, Keyword, Modifiers, Query, QueryError, Syntax, Term};
-use super::{compare, dates, glob, sizes, sort};
+use super::patterns::{Patterns, Target};
+use super::{Context, Dialect, Expr, Keyword, Lookup, Modifiers, Query, QueryError, Syntax, Term};
+use super::{compare, date_spellings, dates, sizes, sort};
 use crate::{Anchor, Dupes, Field, Filter, Flags, Pattern, Property, Relation, Sort, SortKey};
 
 impl Syntax {
-    /// Checks every value and works out what the query asks for.
+    /// Checks every value, and works out what the query would ask for in an empty scope.
     pub fn resolve(&self, context: &Context) -> Result<Query, QueryError> {
+        self.resolve_in(context, &EmptyScope)
+    }
+
+    /// Checks every value, and works out what the query asks for in the scope that `lookup` sees.
+    pub fn resolve_in(&self, context: &Context, lookup: &dyn Lookup) -> Result<Query, QueryError> {
         let mut resolver = Resolver {
             text: &self.text,
-            context,
+            patterns: Patterns::new(context, lookup, self.dialect),
             now: context.now.clone(),
             query: Query::default(),
         };
         let filter = resolver.expr(&self.root, false)?;
         let mut query = Query { filter, ..resolver.query };
         query.unknown_functions.dedup();
-        query.notes.dedup();
+        for note in resolver.patterns.notes {
+            if query.notes.len() < MAX_NOTES && !query.notes.contains(&note) {
+                query.notes.push(note);
+            }
+        }
         Ok(query)
     }
 }
 
+const MAX_NOTES: usize = 4;
+
 struct Resolver<'a> {
     text: &'a str,
-    context: &'a Context,
+    patterns: Patterns<'a>,
     now: Option<ZonedDateTime>,
     query: Query,
 }
@@ -78,6 +91,8 @@ impl Resolver<'_> {
     }
 
     fn term(&mut self, term: &Term, negated: bool) -> Result<Filter, String> {
+        self.patterns.negated = negated;
+        self.patterns.quoted = self.text.get(term.span.clone()).is_some_and(|it| it.contains('"'));
         let Some(function) = term.function else { return self.text(term) };
         let shapes_the_list = shapes_list(term);
         if shapes_the_list && negated {
@@ -104,7 +119,7 @@ impl Resolver<'_> {
         let word = leading_word(&term.value).filter(|_| !term.on.contains(Modifiers::REGEX));
         let unknown = word.filter(|word| word.len() > 1 && Keyword::named(word).is_none());
         self.query.unknown_functions.extend(unknown.map(excerpt));
-        glob::name_or_path(term, &term.value, self.context)
+        self.patterns.filter(Target::NameOrPath, term, &term.value)
     }
 
     /// With no value, a function matches whatever has its property.
@@ -130,33 +145,27 @@ impl Resolver<'_> {
 
     /// One item of a function's `;` list.
     fn item(&mut self, function: &Keyword, term: &Term, item: &str) -> Result<Filter, String> {
-        let (context, name, example) = (self.context, function.name(), function.example);
+        let example = function.example;
         // `ext:` and `filelist:` compare whole texts, whatever else is asked.
         let on = term.on & (Modifiers::CASE | Modifiers::DIACRITICS | Modifiers::REGEX);
         let whole = |more| Term { on: on | Modifiers::WHOLE | more, ..Term::default() };
         match function.role {
-            Role::On(_) | Role::Off(_) | Role::Switch(_) | Role::Foreign => Ok(Filter::EVERYTHING),
-            Role::Text(field) => glob::field(field, term, item, context),
-            Role::Extensions => glob::extension(&whole(Modifiers::empty()), item, context),
-            Role::WholeNames => glob::name_or_path(&whole(Modifiers::DIACRITICS), item, context),
-            Role::Inside if term.on.contains(Modifiers::REGEX) => {
-                Err(r"this takes a name or wildcards; for a regex, write `path:regex:/src\d*/`"
-                    .into())
+            Role::On(_) | Role::Off(_) | Role::Hint | Role::Switch(_) | Role::Foreign => {
+                Ok(Filter::EVERYTHING)
             }
-            Role::Inside => glob::inside(term, item, context),
-            Role::Parent | Role::Ancestor => {
-                let filter =
-                    glob::below(term, item, matches!(function.role, Role::Ancestor), context)?;
-                if filter.is_none() || item.contains('*') {
-                    self.note(
-                        "`parent:` and `ancestor:` need an absolute path with no wildcard; \
-                         for a folder's name, use `wfn:parentname:src` or `in:src`.",
-                    );
-                }
-                Ok(filter.unwrap_or(Filter::NOTHING))
+            Role::NameOrPath => self.patterns.filter(Target::NameOrPath, term, item),
+            Role::Text(field) => self.patterns.filter(Target::Field(field), term, item),
+            Role::Extensions => {
+                self.patterns.filter(Target::Extension, &whole(Modifiers::empty()), item)
             }
+            Role::WholeNames => {
+                self.patterns.filter(Target::NameOrPath, &whole(Modifiers::DIACRITICS), item)
+            }
+            Role::Inside => self.patterns.filter(Target::Inside, term, item),
+            Role::Parent => self.patterns.filter(Target::Below { deep: false }, term, item),
+            Role::Ancestor => self.patterns.filter(Target::Below { deep: true }, term, item),
             Role::Related(relation) => {
-                related(relation, glob::field(Field::Name, term, item, context)?)
+                related(relation, self.patterns.filter(Target::Field(Field::Name), term, item)?)
             }
             Role::Number(property) => compare::filter(property, item, compare::number)
                 .ok_or_else(|| format!("this needs a whole number, as in `{example}`")),
@@ -165,15 +174,7 @@ impl Resolver<'_> {
                  with no space"
                     .to_owned()
             }),
-            Role::Date(property) => {
-                let now = self.now.get_or_insert_with(ZonedDateTime::now);
-                compare::filter(property, item, |text| dates::read(text, now)).ok_or_else(|| {
-                    format!(
-                        "this is not a date; write `{name}:today`, `{name}:last7days` \
-                         or `{name}:>=2024-07-15`, with no space"
-                    )
-                })
-            }
+            Role::Date(property) => self.date(function.name(), property, item),
             Role::Attributes => Ok(self.attributes(item)),
             Role::Dupes => Ok(self.switch(Switch::Dupes(shared_property(item)?), term)),
             Role::Count => {
@@ -186,6 +187,25 @@ impl Resolver<'_> {
                 Ok(Filter::EVERYTHING)
             }
         }
+    }
+
+    fn date(&mut self, name: &str, property: Property, item: &str) -> Result<Filter, String> {
+        if let Some([month_first, day_first]) = date_spellings::two_readings(item) {
+            if self.patterns.dialect == Dialect::Everfind {
+                return Err(format!(
+                    "the month or the day may come first here; write the date as \
+                     `{name}:{month_first}` or `{name}:{day_first}`"
+                ));
+            }
+            self.note(&format!("The date was read as {month_first}, not as {day_first}."));
+        }
+        let now = self.now.get_or_insert_with(ZonedDateTime::now);
+        compare::filter(property, item, |text| dates::read(text, now)).ok_or_else(|| {
+            format!(
+                "this is not a date; write `{name}:today`, `{name}:last7days` \
+                 or `{name}:>=2024-07-15`, and quote one that has spaces"
+            )
+        })
     }
 
     fn switch(&mut self, switch: Switch, term: &Term) -> Filter {
@@ -233,7 +253,7 @@ impl Resolver<'_> {
     }
 
     fn note(&mut self, sentence: &str) {
-        self.query.notes.push(sentence.to_owned());
+        self.patterns.notes.push(sentence.to_owned());
     }
 }
 

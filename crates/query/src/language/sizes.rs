@@ -23,14 +23,7 @@ pub(super) fn read(text: &str) -> Option<Operand> {
         return Some((first..=CLASSES[index].1).into());
     }
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit: u128 = match &text[number.len()..] {
-        "" | "b" | "byte" | "bytes" => 1,
-        "k" | "kb" | "kib" => 1 << 10,
-        "m" | "mb" | "mib" => 1 << 20,
-        "g" | "gb" | "gib" => 1 << 30,
-        "t" | "tb" | "tib" => 1 << 40,
-        _ => return None,
-    };
+    let unit = if number.len() == text.len() { 1 } else { unit(&text[number.len()..])? };
     let (whole, fraction) = number.trim_end().split_once('.').unwrap_or((number.trim_end(), ""));
     // A comma can only set off thousands: `1,5kb` might mean 1.5.
     whole.split(',').skip(1).all(|thousands| thousands.len() == 3).then_some(())?;
@@ -40,4 +33,16 @@ pub(super) fn read(text: &str) -> Option<Operand> {
     // Alone, a size is a bucket as wide as its last digit.
     let (first, next) = (bytes(steps)?, bytes(steps + 1)?);
     Some(Operand { alone: first..=first.max(next - 1), compared: first..=first, is_age: false })
+}
+
+/// The bytes in a unit such as `kb` or `megabytes`.
+pub(super) fn unit(word: &str) -> Option<u128> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "b" | "byte" | "bytes" => 1,
+        "k" | "kb" | "kib" | "kilobyte" | "kilobytes" => 1 << 10,
+        "m" | "mb" | "mib" | "megabyte" | "megabytes" => 1 << 20,
+        "g" | "gb" | "gib" | "gigabyte" | "gigabytes" => 1 << 30,
+        "t" | "tb" | "tib" | "terabyte" | "terabytes" => 1 << 40,
+        _ => return None,
+    })
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::keyword::Role;
-use super::{Cost, KEYWORDS, Keyword};
+use super::{Cost, Dialect, KEYWORDS, Keyword};
 
 /// A parsed query. It prints as text that parses, with default options, to an equal tree.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Syntax {
     pub root: Expr,
     /// The text that the terms' spans refer to.
     pub text: String,
+    /// How it was read, and how its values are to be.
+    pub dialect: Dialect,
 }
 
 impl PartialEq for Syntax {

@@ -1,126 +1,122 @@
-//! Notes that say what the caller probably meant, each proved by a further search.
+//! Notes that say what the caller probably meant. A repair is proved by a further search.
 //!
 //! The answer itself is never changed. A repair searches the same visible set, so it can neither
 //! invent a file nor give one away.
 
+mod habits;
 mod near;
+mod negation;
 mod rewrite;
 mod slips;
 
 use std::time::Duration;
 
-use everfind_query::language::{Context, Expr, Modifiers, Options, Syntax, Term, parse};
-use everfind_query::{Backend, Filter, Freshness, Hits, Page, Patience, RawPath, Row};
-use everfind_query::{Search, Sort, SortKey, Stop};
+use everfind_query::language::{Expr, Modifiers, Syntax, Term, parse};
+use everfind_query::{Filter, Freshness, Hits, Page, Patience, RawPath, Row};
+use everfind_query::{Search, Sort, SortKey};
 
 use super::notes::relative;
 use super::plan::narrowed;
+use super::prepare::Preparer;
 use crate::escape::{clipped, printable};
-use crate::place::context_for;
 
 const TIME: Duration = Duration::from_secs(3);
 const EXAMPLES: u64 = 3;
-const MAX_NEGATED: usize = 5;
 const MAX_QUERY_BYTES: usize = 400;
 
-/// Looks for better queries than the one that `search` came from.
+/// Looks for better queries than the one that was asked.
 pub struct Advisor<'a> {
-    pub backend: &'a dyn Backend,
-    pub search: &'a Search,
-    pub options: Options,
+    pub preparer: Preparer<'a>,
     /// What must hold besides any query.
     pub conditions: &'a [Filter],
-    pub stop: &'a Stop,
+    /// The search read files, which would cost as much again.
+    pub reads_disk: bool,
+    /// Also try looser forms of a query that shows no mistake.
+    pub guesses: bool,
+}
+
+/// The total and the first rows of a query that finds something.
+struct Found {
+    total: u64,
+    rows: Vec<Row>,
 }
 
 impl Advisor<'_> {
-    /// The note, if any, for a search that gave `hits`.
-    pub fn advise(&self, syntax: &Syntax, hits: &Hits) -> Option<String> {
-        if self.options.regex || syntax.text.len() > MAX_QUERY_BYTES {
-            return None;
+    /// The notes for a search that gave `hits`.
+    pub fn advise(&self, syntax: &Syntax, hits: &Hits) -> Vec<String> {
+        if self.preparer.options.regex || syntax.text.len() > MAX_QUERY_BYTES {
+            return Vec::new();
         }
-        if let Some(note) = detached_unit(syntax) {
-            return Some(note);
-        }
-        let advisor = Advisor { stop: &self.stop.within(TIME), ..*self };
-        match (hits.total, hits.freshness) {
+        let mut notes = habits::notes(syntax, hits.total > 0);
+        let stop = &self.preparer.stop.within(TIME);
+        let patience = Patience { indexing: Some(TIME / 10), checking: Duration::ZERO };
+        let advisor = Advisor { preparer: Preparer { stop, patience, ..self.preparer }, ..*self };
+        notes.extend(match (hits.total, hits.freshness) {
             (1.., _) => advisor.kept_contents(syntax),
-            (0, Freshness::Partial) if self.search.scopes.len() < 2 => None,
-            (0, _) => advisor.repair(&syntax.text),
-        }
-    }
-
-    /// `!node_modules` drops that folder, but not what it holds.
-    fn kept_contents(&self, syntax: &Syntax) -> Option<String> {
-        let negated = conjuncts(syntax).iter().flat_map(|part| match part {
-            Expr::Not(inner) => alternatives(inner),
-            _ => &[],
+            (0, Freshness::Partial) if self.preparer.scopes.len() < 2 => None,
+            (0, _) if notes.is_empty() => advisor.repair(&syntax.text),
+            (0, _) => None,
         });
-        let scopes = self.scopes();
-        let is_above = |name: &str| {
-            scopes
-                .iter()
-                .any(|scope| scope.to_path().iter().any(|at| at.eq_ignore_ascii_case(name)))
-        };
-        let kept_in = |names: &[&str]| {
-            let inside: Vec<_> = names.iter().map(|name| format!("in:\"{name}\"")).collect();
-            let query = format!("{} {}", syntax.text, inside.join("|"));
-            self.find(&query, |filter| filter).map(|(kept, _)| kept)
-        };
-        let names = negated.filter_map(word).take(MAX_NEGATED).map(|term| term.value.as_str());
-        let (names, counts): (Vec<_>, Vec<_>) = names
-            .filter(|name| !is_above(name))
-            .filter_map(|name| Some((name, kept_in(&[name])?)))
-            .unzip();
-        let kept = match counts[..] {
-            [] => return None,
-            [only] => only,
-            _ => kept_in(&names)?,
-        };
-        let each = |prefix: &str| {
-            let terms = names.iter().map(|name| format!("{prefix}{}", clipped(name.as_bytes())));
-            terms.collect::<Vec<_>>().join(" ")
-        };
-        Some(format!(
-            "`{}` tests names only: {kept} of these matches lie inside a folder of that name. \
-             `{}` drops them.",
-            each("!"),
-            each("!in:")
-        ))
+        notes
     }
 
     fn repair(&self, query: &str) -> Option<String> {
-        let (mended, slips) = slips::mend(query);
-        let syntax = parse(&mended, &self.options).ok()?;
-        if !slips.is_empty() && self.search.filter.reads_disk() {
-            // Reading every file again would cost as much as the search itself.
-            return Some(offer(&slips.join("; "), &mended, "may find it."));
+        let options = &self.preparer.options;
+        let (mended, slips) = slips::mend(query, options.dialect);
+        let mut syntax = parse(&mended, options).ok()?;
+        if !slips.is_empty() {
+            syntax = parse(&self.without_contents(&syntax), options).ok()?;
+            if self.reads_disk {
+                return Some(offer(&slips.join("; "), &syntax.text, "may find it."));
+            }
         }
-        let slips = slips.join("; ");
-        let repairs = [
-            (slips.as_str(), (!slips.is_empty()).then_some(mended)),
-            (
-                "paths are known with their links resolved",
-                rewrite::without_links(&syntax, &self.scopes(), &self.search.denied),
-            ),
-            ("a space means AND (use | for OR)", rewrite::as_alternatives(&syntax)),
-            (
-                "a word tests the name, not the path",
-                rewrite::words_as_path(&syntax, &self.scopes()),
-            ),
-            ("the name has other punctuation", rewrite::without_punctuation(&syntax)),
-            ("a wildcard must cover the whole name", rewrite::unanchored(&syntax)),
-            ("a final slash asks for what lies inside", rewrite::as_folders(&syntax)),
-            ("that name is in another folder", rewrite::without_folders(&syntax)),
-        ];
-        let prove = |(reason, query): &(&str, Option<String>)| {
-            let query = query.as_ref()?;
-            let (total, rows) = self.find(query, |filter| filter)?;
-            Some(offer(reason, query, &format!("finds {}", self.sample(total, &rows))))
+        let prove = |reason: &str, query: Option<String>| {
+            let query = query?;
+            Some(offer(reason, &query, &format!("finds {}", self.sample(&self.find(&query)?))))
         };
-        repairs.iter().find_map(prove).or_else(|| match rewrite::without_folders(&syntax) {
-            Some(names) => self.near_names(&parse(&names, &self.options).ok()?),
-            None => self.near_names(&syntax),
+        let guess = |reason, query: Option<String>| prove(reason, query.filter(|_| self.guesses));
+        let (syntax, scopes) = (&syntax, &self.scopes());
+        prove(&slips.join("; "), (!slips.is_empty()).then(|| syntax.text.clone()))
+            .or_else(|| prove("a space means AND (use | for OR)", rewrite::as_alternatives(syntax)))
+            .or_else(|| {
+                prove(
+                    "a relative path starts below the scope",
+                    rewrite::without_scope_names(syntax, scopes),
+                )
+            })
+            .or_else(|| {
+                guess("a word tests the name, not the path", rewrite::words_as_path(syntax, scopes))
+            })
+            .or_else(|| {
+                guess("the name has other punctuation", rewrite::without_punctuation(syntax))
+            })
+            .or_else(|| guess("a wildcard must cover the whole name", rewrite::unanchored(syntax)))
+            .or_else(|| {
+                prove("a path from ./ must end in a whole name", rewrite::as_prefixes(syntax))
+            })
+            .or_else(|| {
+                prove("a final slash asks for what lies inside", rewrite::as_folders(syntax))
+            })
+            .or_else(|| {
+                prove("a glob that ends in a slash finds folders", rewrite::as_contents(syntax))
+            })
+            .or_else(|| {
+                prove("brackets around a word are text", rewrite::brackets_as_braces(syntax))
+            })
+            .or_else(|| prove("only the end of that path is here", self.longest_path_end(syntax)))
+            .or_else(|| prove("that name is in another folder", rewrite::without_folders(syntax)))
+            .or_else(|| match rewrite::without_folders(syntax) {
+                _ if !self.guesses => None,
+                Some(names) => self.near_names(&parse(&names, options).ok()?),
+                None => self.near_names(syntax),
+            })
+    }
+
+    /// The query with the longest end of its path that is in scope, as from another machine's log.
+    fn longest_path_end(&self, syntax: &Syntax) -> Option<String> {
+        rewrite::path_ends(syntax).into_iter().find_map(|(whole_names, plain)| {
+            let total = self.find(&whole_names)?.total;
+            Some(if self.find(&plain)?.total == total { plain } else { whole_names })
         })
     }
 
@@ -128,59 +124,46 @@ impl Advisor<'_> {
         conjuncts(syntax).iter().filter_map(word).take(3).find_map(|term| {
             let near = near::one_slip_from(&term.value)?;
             let mut others = syntax.text.clone();
-            others.replace_range(term.span.clone(), "");
-            let (total, rows) = self.find(&others, |others| Filter::All(vec![others, near]))?;
+            others.replace_range(term.span.clone(), "\"\"");
+            let found = self.find_with(&others, &[near])?;
             let name = clipped(term.value.as_bytes());
-            Some(format!("Nothing matches `{name}`. Near names, {}", self.sample(total, &rows)))
+            Some(format!("Nothing matches `{name}`. Near names, {}", self.sample(&found)))
         })
     }
 
-    /// The total and the first rows of another query in the same place, if it finds anything.
-    fn find(&self, query: &str, adjust: impl FnOnce(Filter) -> Filter) -> Option<(u64, Vec<Row>)> {
-        let query = parse(query, &self.options).ok()?.resolve(&context_for(query)).ok()?;
+    fn find(&self, query: &str) -> Option<Found> {
+        self.find_with(query, &[])
+    }
+
+    /// Runs another query in the same place, under these conditions too.
+    fn find_with(&self, query: &str, conditions: &[Filter]) -> Option<Found> {
+        let query = self.preparer.prepare(query).ok()?.query;
+        let filter = narrowed(narrowed(query.filter, conditions), self.conditions);
+        if filter.reads_disk() {
+            return None;
+        }
         let search = Search {
-            filter: Some(narrowed(adjust(query.filter), self.conditions))
-                .filter(|filter| !filter.reads_disk())?,
             outermost: query.outermost,
             dupes: query.dupes,
             sort: Sort { key: SortKey::Relevance, descending: false },
             page: Page { offset: 0, limit: Some(EXAMPLES) },
-            patience: Patience { indexing: Some(TIME / 10), checking: Duration::ZERO },
-            scopes: self.search.scopes.clone(),
-            denied: self.search.denied.clone(),
-            excluded: self.search.excluded.clone(),
-            ..Search::default()
+            ..self.preparer.search_for(filter)
         };
         let mut rows = Vec::new();
-        let hits = self.backend.search(&search, self.stop, &mut rows).ok()?;
-        (hits.total > 0).then_some((hits.total, rows))
+        let hits = self.preparer.backend.search(&search, self.preparer.stop, &mut rows).ok()?;
+        (hits.total > 0).then_some(Found { total: hits.total, rows })
     }
 
-    fn sample(&self, total: u64, rows: &[Row]) -> String {
+    fn sample(&self, Found { total, rows }: &Found) -> String {
         let scopes = self.scopes();
         let mut names: Vec<_> = rows.iter().map(|row| relative(&row.path, &scopes)).collect();
-        names.extend((total > rows.len() as u64).then(|| "...".to_owned()));
+        names.extend((*total > rows.len() as u64).then(|| "...".to_owned()));
         format!("{total}: {}", names.join(", "))
     }
 
     fn scopes(&self) -> Vec<RawPath> {
-        self.search.scopes.iter().map(|scope| scope.path.clone()).collect()
+        self.preparer.scopes.iter().map(|scope| scope.path.clone()).collect()
     }
-}
-
-/// `size:>1 GB` asks for over one byte and `gb` in the name, which often has matches.
-fn detached_unit(syntax: &Syntax) -> Option<String> {
-    conjuncts(syntax).windows(2).find_map(|pair| {
-        let (Expr::Term(size), Some(unit)) = (&pair[0], word(&pair[1])) else { return None };
-        let is_bare = size.calls("size") && size.value.ends_with(|c: char| c.is_ascii_digit());
-        if !is_bare || !unit.value.chars().all(char::is_alphabetic) {
-            return None;
-        }
-        let joined = format!("size:{}{}", size.value, unit.value);
-        parse(&joined, &Options::default()).ok()?.resolve(&Context::current()).ok()?;
-        let (unit, joined) = (clipped(unit.value.as_bytes()), clipped(joined.as_bytes()));
-        Some(format!("`{unit}` was looked for in names. For a size, write `{joined}`."))
-    })
 }
 
 fn offer(reason: &str, query: &str, outcome: &str) -> String {

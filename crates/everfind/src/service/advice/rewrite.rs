@@ -1,48 +1,91 @@
 //! Loosens a query that is well formed, yet matched nothing.
 
-use everfind_query::language::{Expr, Modifiers, Syntax, Term};
-use everfind_query::{PathRule, RawPath, Rules};
+use everfind_query::RawPath;
+use everfind_query::language::{Dialect, Expr, Modifiers, Syntax, Term};
 
 use super::{conjuncts, word};
-use crate::place;
 
-/// The query with its words looked for in the whole path below the scope.
+const SEPARATORS: [char; 2] = ['/', '\\'];
+const MAX_PATH_ENDS: usize = 16;
+
+/// The query with its words looked for in the path below the scope.
 pub fn words_as_path(syntax: &Syntax, scopes: &[RawPath]) -> Option<String> {
-    let words = conjuncts(syntax).iter().filter_map(word).filter(|term| term.on.is_empty());
-    let in_path = |term: &Term| {
+    // Everything's `path:` sees the scope's own path too, where such a word matches every entry.
+    let is_above = |term: &Term| {
         let word = term.value.to_lowercase();
-        // `path:` sees the scope's own path too, where such a word would match every entry.
-        if scopes.iter().any(|scope| scope.to_string().to_lowercase().contains(&word)) {
-            let below = |scope: &RawPath| {
-                format!(
-                    "\"{}**{}**\"",
-                    scope.join(b"*").to_string().trim_end_matches('*'),
-                    term.value
-                )
-            };
-            scopes.iter().map(below).collect::<Vec<_>>().join("|")
-        } else {
-            format!("path:{}", &syntax.text[term.span.clone()])
-        }
+        syntax.dialect == Dialect::Everything
+            && scopes.iter().any(|scope| scope.to_string().to_lowercase().contains(&word))
     };
+    let words = conjuncts(syntax).iter().filter_map(word);
+    let words = words.filter(|term| term.on.is_empty() && !is_above(term));
+    let in_path = |term: &Term| format!("path:{}", &syntax.text[term.span.clone()]);
     replaced(syntax, words, in_path).filter(|_| conjuncts(syntax).len() > 1)
 }
 
-/// The query with each absolute path spelled as where it leads, if that lies in a scope.
-pub fn without_links(syntax: &Syntax, scopes: &[RawPath], denied: &[PathRule]) -> Option<String> {
-    let real = |term: &Term| {
-        let typed = place::typed_path(term.value.as_ref());
-        if !typed.is_absolute() || place::is_device(&typed) || term.on.contains(Modifiers::REGEX) {
-            return None;
-        }
-        let real = place::locate(&typed, &Rules::new(denied).ok()?).path;
-        let is_searched = scopes.iter().any(|scope| place::lies_in(&real, &scope.to_path()));
-        let slash = if term.value.ends_with(['/', '\\']) { "/" } else { "" };
-        let value = format!("{}{slash}", real.to_str().filter(|_| is_searched && real != typed)?);
-        Some(Term { value, ..term.clone() }.to_string())
+/// The query without an `in:app`, `path:app` or `app/` that names the scope or a folder above it.
+pub fn without_scope_names(syntax: &Syntax, scopes: &[RawPath]) -> Option<String> {
+    let names_scope = |term: &&Term| {
+        let name = term.value.trim_end_matches(SEPARATORS);
+        let is_path = term.function.is_none() && (term.on == Modifiers::PATH || name != term.value);
+        let is_above =
+            |scope: &RawPath| scope.to_path().iter().any(|at| at.eq_ignore_ascii_case(name));
+        (is_path || term.calls("in")) && scopes.iter().any(is_above)
     };
-    let paths = terms(syntax).filter(|term| real(term).is_some());
-    replaced(syntax, paths, |term| real(term).unwrap_or_default())
+    let query = replaced(syntax, terms(syntax).filter(names_scope), |_| String::new())?;
+    Some(query.trim().to_owned()).filter(|query| !query.is_empty())
+}
+
+/// The query with ever fewer leading folders in its first path: as whole names, and as plain text.
+pub fn path_ends(syntax: &Syntax) -> Vec<(String, String)> {
+    let is_path = |term: &&Term| {
+        term.function.is_none()
+            && !term.on.contains(Modifiers::REGEX)
+            && term.value.contains(SEPARATORS)
+    };
+    let Some(term) = terms(syntax).find(is_path) else { return Vec::new() };
+    let path = term.value.replace('\\', "/");
+    let with = |value: String| {
+        let term = Term { value, on: term.on - Modifiers::WHOLE, ..term.clone() };
+        replaced(syntax, [&term].into_iter(), Term::to_string)
+    };
+    let ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    let ends =
+        ends.filter(|end| end.trim_end_matches('/').contains('/') && !end.starts_with(['/', '*']));
+    let whole = |end: &str| format!("**/{end}{}", if end.ends_with('/') { "**" } else { "" });
+    let mut ends: Vec<_> =
+        ends.filter_map(|end| with(whole(end)).zip(with(end.to_owned()))).collect();
+    ends.split_off(ends.len().saturating_sub(MAX_PATH_ENDS))
+}
+
+/// The query with a star after each `./path`.
+pub fn as_prefixes(syntax: &Syntax) -> Option<String> {
+    let paths = plain_terms(syntax).filter(|term| {
+        term.value.starts_with("./") && !term.value.contains('*') && !term.value.ends_with('/')
+    });
+    replaced(syntax, paths, |term| format!("{}*", &syntax.text[term.span.clone()]))
+}
+
+/// The query with each `*/name/` as what lies inside.
+pub fn as_contents(syntax: &Syntax) -> Option<String> {
+    let globs = plain_terms(syntax)
+        .filter(|term| term.value.contains('*') && term.value.ends_with(SEPARATORS));
+    replaced(syntax, globs, |term| format!("{}**", &syntax.text[term.span.clone()]))
+}
+
+/// The query with `*.[hcsy]` as `*.{h,c,s,y}`.
+pub fn brackets_as_braces(syntax: &Syntax) -> Option<String> {
+    let with_braces = |term: &Term| {
+        let (head, rest) = syntax.text[term.span.clone()].split_once('[')?;
+        let (inside, tail) = rest.split_once(']')?;
+        let letters: Vec<_> = inside.chars().map(String::from).collect();
+        let is_list = letters.len() > 1 && inside.chars().all(char::is_alphanumeric);
+        // `[Group]` is a tag, where a list would have one case.
+        let is_tag = inside.contains(char::is_uppercase) && inside.contains(char::is_lowercase);
+        (is_list && !is_tag && term.value.contains(['*', '?']))
+            .then(|| format!("{head}{{{}}}{tail}", letters.join(",")))
+    };
+    let globs = plain_terms(syntax).filter(|term| with_braces(term).is_some());
+    replaced(syntax, globs, |term| with_braces(term).unwrap_or_default())
 }
 
 /// The query with `_`, `-` and `.` not counting, so that `user_profile` finds `UserProfile`.
@@ -94,7 +137,7 @@ pub fn as_alternatives(syntax: &Syntax) -> Option<String> {
     let typed = |part: &Expr| part.to_string().trim_end_matches([',', ';']).to_owned();
     let kinds: [fn(&Term) -> bool; 3] = [
         |term| term.calls("ext"),
-        |term| term.function.is_none() && term.value.starts_with("*."),
+        |term| term.function.is_none() && term.value.trim_start_matches("**/").starts_with("*."),
         |term| {
             term.function.is_none() && term.value.contains('.') && !term.value.contains(['*', '/'])
         },

@@ -1,6 +1,6 @@
-//! Puts right the habits that other search tools teach, such as `AND`, `-word` and `file.js:120`.
+//! Puts right the habits that other search tools teach, such as `ext:js,ts`, `-word` and `file.js:120`.
 
-use everfind_query::language::Keyword;
+use everfind_query::language::{Dialect, Keyword};
 
 /// What other search tools call our functions.
 const OTHER_NAMES: [(&[&str], &str); 5] = [
@@ -12,9 +12,11 @@ const OTHER_NAMES: [(&[&str], &str); 5] = [
 ];
 
 /// The mended query, and a phrase for each kind of slip.
-pub fn mend(query: &str) -> (String, Vec<&'static str>) {
+pub fn mend(query: &str, dialect: Dialect) -> (String, Vec<&'static str>) {
     let (mut mended, mut slips) = (String::new(), Vec::new());
     let mut note = |slip| slips.extend((!slips.contains(&slip)).then_some(slip));
+    let own_rules = if dialect == Dialect::Everfind { &OWN_RULES[..] } else { &EVERYTHING_RULES };
+    let query = &*with_comparisons_joined(query);
     let mut in_quotes = false;
     let words = query.split(|c: char| {
         in_quotes ^= c == '"';
@@ -28,7 +30,7 @@ pub fn mend(query: &str) -> (String, Vec<&'static str>) {
             mended.truncate(mended.trim_end().len());
             note("a space ends a list");
         }
-        for rule in RULES {
+        for rule in own_rules.iter().chain(&RULES) {
             if let Some((better, slip)) = rule(&word) {
                 word = better;
                 note(slip);
@@ -44,16 +46,23 @@ pub fn mend(query: &str) -> (String, Vec<&'static str>) {
 
 type Mended = Option<(String, &'static str)>;
 
-const RULES: [fn(&str) -> Mended; 9] = [
-    operator,
+type Rule = fn(&str) -> Mended;
+
+const OWN_RULES: [Rule; 1] = [lower_case_operator];
+const EVERYTHING_RULES: [Rule; 2] = [operator, dot_slash];
+const RULES: [Rule; 12] = [
     minus,
+    line_number,
     brackets,
     apostrophes,
-    dot_slash,
     comma_list,
-    line_number,
+    glob_list,
+    lone_braces,
+    comparison,
     unknown_function,
     bare_regex,
+    needless_escapes,
+    regex_with_slash,
 ];
 
 fn operator(word: &str) -> Mended {
@@ -64,6 +73,65 @@ fn operator(word: &str) -> Mended {
         _ => return None,
     };
     Some((meant.to_owned(), "AND, OR and NOT are plain words here (use a space, | and !)"))
+}
+
+fn lower_case_operator(word: &str) -> Mended {
+    let meant = match word {
+        "&" => "AND".to_owned(),
+        "and" | "or" | "not" => word.to_uppercase(),
+        _ => return None,
+    };
+    Some((meant, "the operators are AND, OR and NOT, in capitals"))
+}
+
+/// `size > 1mb` as the one word `size>1mb`.
+fn with_comparisons_joined(query: &str) -> String {
+    let mut joined = query.to_owned();
+    for operator in [">=", "<=", ">", "<", "="] {
+        for function in ["size", "dm", "len", "depth"] {
+            joined = joined
+                .replace(&format!("{function} {operator} "), &format!("{function}{operator}"));
+        }
+    }
+    joined
+}
+
+/// `size>1mb` and `ext=rs`.
+fn comparison(word: &str) -> Mended {
+    let (name, value) = word.split_at(word.find(['<', '>', '='])?);
+    let value = value.strip_prefix('=').unwrap_or(value);
+    (Keyword::named(name)?.takes_value() && value.contains(char::is_alphanumeric))
+        .then(|| (format!("{name}:{value}"), "a function needs a colon"))
+}
+
+/// `*.js,*.ts` and `*.js;*.ts`.
+fn glob_list(word: &str) -> Mended {
+    let list = word.replace(",*", "|*").replace(";*", "|*");
+    (list != word && word.starts_with('*') && !word.contains('{'))
+        .then_some((list, "only | separates globs"))
+}
+
+/// `*.{ts}`.
+fn lone_braces(word: &str) -> Mended {
+    let is_glob = word.contains('*')
+        && word.contains('{')
+        && !word.contains([',', '|', ':'])
+        && !word.contains("..");
+    is_glob.then(|| (word.replace(['{', '}'], ""), "braces without a comma are text"))
+}
+
+/// `*\.rs`, as a shell would take it.
+fn needless_escapes(word: &str) -> Mended {
+    let mut escaped = word.split('\\').skip(1).peekable();
+    escaped.peek()?;
+    (escaped.all(|rest| rest.starts_with(['.', '-', '_', '+', '#', '@'])) && !word.contains(':'))
+        .then(|| (word.replace('\\', ""), "a backslash separates folders"))
+}
+
+/// `regex:src/.*`, which no name can match.
+fn regex_with_slash(word: &str) -> Mended {
+    let regex = word.strip_prefix("regex:").filter(|regex| !regex.contains(':'))?;
+    regex.contains('/').then(|| (format!("path:{word}"), "without path: a regex tests the name"))
 }
 
 fn minus(word: &str) -> Mended {
@@ -78,7 +146,11 @@ fn brackets(word: &str) -> Mended {
         .strip_suffix(')')
         .filter(|_| closes)
         .map_or(opened.clone(), |rest| format!("{rest}>"));
-    (group != word).then_some((group, "( ) do not group (use < >)"))
+    // `(auth)/page.tsx` is a path.
+    let is_balanced =
+        word.matches('(').count() == word.matches(')').count() && !word.ends_with(')');
+    (group != word && !is_balanced)
+        .then_some((group, "these parentheses are text (group with < >)"))
 }
 
 fn apostrophes(word: &str) -> Mended {
@@ -152,6 +224,6 @@ fn bare_regex(word: &str) -> Mended {
         || word.ends_with('$')
         || word.contains(r"\.")
         || word.starts_with(".*");
-    (is_regex && !word.contains(':') && !word.starts_with(['!', '<']))
+    (is_regex && !word.contains(':') && !word.starts_with(['!', '<', '*']))
         .then(|| (format!("regex:{word}"), "a regular expression needs regex:"))
 }

@@ -23,7 +23,9 @@ pub fn folders(request: &Request, scopes: &Scopes) -> Result<Option<Vec<PathBuf>
         return Ok(None);
     }
     // In a regex `content:` is mere text. Unscoped, that is far likelier a slip than a name.
-    let as_terms = parse(&request.query, &Options::default()).ok();
+    let as_terms =
+        parse(&request.query, &Options { dialect: request.options.dialect, ..Options::default() })
+            .ok();
     let Some(syntax) = as_terms.filter(|syntax| reads(&syntax.root)) else {
         return Ok(None);
     };

@@ -2,9 +2,12 @@
 
 mod contents;
 mod globs;
+mod habits;
 mod manual;
 mod names;
+mod paths;
 mod recorded;
+mod shell;
 
 use std::fs::{File, FileTimes};
 use std::path::Path;

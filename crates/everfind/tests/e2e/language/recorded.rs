@@ -22,6 +22,18 @@ const REFUSED: [&str; 8] = [
     "|lib",
 ];
 
+/// Answers that hold only under Everything's reading of paths, brackets and operator words.
+const ONLY_EVERYTHING: &[&str] = &[
+    "main AND test",
+    "main OR lib",
+    "main NOT test",
+    "main && test",
+    "(main|lib)",
+    "file[12].log",
+    r"src\*\",
+    r".\src",
+];
+
 /// Globs that we read as agents do, each with a recorded query that has our answer.
 const GLOBS: [(&str, &[&str]); 4] = [
     ("src/**/*.rs", &[r"src\**.rs"]),
@@ -50,20 +62,25 @@ fn every_recorded_answer_is_ours_too() {
         let written = case["query"].as_str().unwrap();
         let query = written.replace("{root}", tree.root().to_str().unwrap());
         if REFUSED.contains(&written) {
-            assert!(tree.run(["search", "--", &query]).error().contains("at column"), "{query}");
+            let run = tree.run(["search", "--dialect", "everything", "--", &query]);
+            assert!(run.error().contains("at column"), "{query}");
             continue;
         }
         let mut expected = match GLOBS.iter().find(|(glob, _)| *glob == written) {
             Some((_, alike)) => alike.iter().flat_map(recorded).collect(),
             None => answer(case),
         };
-        let mut found = tree.search_with(&query, &flags(&case["options"])).paths();
-        if case["options"]["sort"].is_null() {
-            found.sort();
-            expected.sort();
-        }
-        if found != expected {
-            wrong.push(format!("{written} {}\n  {found:?}\n  {expected:?}", case["options"]));
+        let is_ours_too = !ONLY_EVERYTHING.contains(&written);
+        for dialect in ["everything"].into_iter().chain(is_ours_too.then_some("everfind")) {
+            let flags = [flags(&case["options"]), vec!["--dialect", dialect]].concat();
+            let mut found = tree.search_with(&query, &flags).paths();
+            if case["options"]["sort"].is_null() {
+                found.sort();
+                expected.sort();
+            }
+            if found != expected {
+                wrong.push(format!("{written} {flags:?}\n  {found:?}\n  {expected:?}"));
+            }
         }
     }
     assert!(wrong.is_empty(), "ours, then Everything's:\n{}", wrong.join("\n"));

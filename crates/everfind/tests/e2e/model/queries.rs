@@ -17,6 +17,12 @@ fn meaning(text: impl Into<String>, holds: impl Fn(&Entry) -> bool + 'static) ->
     Condition { text: text.into(), holds: Box::new(move |_, entry| holds(entry)) }
 }
 
+/// The part of an entry's path that a relative path term tests.
+fn below_scope(entry: &Entry) -> &str {
+    let (scope_end, _) = entry.path.rmatch_indices('/').nth(entry.depth as usize - 1).unwrap();
+    &entry.path[scope_end + 1..]
+}
+
 pub struct Drawer<'a> {
     pub rng: &'a mut Rng,
     pub walk: &'a Walk,
@@ -101,7 +107,9 @@ impl Drawer<'_> {
         let ((function, field), anchor) = (pick(self.rng, &fields), self.anchor());
         let needle = self.fragment(if function == "path:" { 2 } else { 1 });
         meaning(format!("{anchor}{function}\"{needle}\""), move |entry| {
-            spelling.holds(anchor, function, &needle, field(entry))
+            let is_relative = function == "path:" && !needle.starts_with('/');
+            let text = if is_relative { below_scope(entry) } else { field(entry) };
+            spelling.holds(anchor, function, &needle, text)
         })
     }
 
@@ -156,7 +164,7 @@ impl Drawer<'_> {
         }
         let (pattern, separator) = (parts.join("/"), pick(self.rng, &["/", "\\"]));
         meaning(format!("\"{}\"", parts.join(separator)), move |entry| {
-            spelling.ends_path(&pattern, &entry.path)
+            spelling.ends_path(&pattern, below_scope(entry))
         })
     }
 
@@ -180,7 +188,7 @@ impl Drawer<'_> {
                 spelling.fold(&entry.path).starts_with(&spelling.fold(&format!("{folder}/")))
             }),
             _ => meaning(format!("in:\"{name}\""), move |entry| {
-                entry.parent.split('/').any(|above| spelling.covers(&name, above))
+                below_scope(entry).rsplit('/').skip(1).any(|above| spelling.covers(&name, above))
             }),
         }
     }
@@ -301,7 +309,7 @@ impl Drawer<'_> {
             ("regex:^main(?!_)", |_, e| {
                 lower(&e.name).starts_with("main") && !lower(&e.name).starts_with("main_")
             }),
-            (r"path:regex:src[/\\]ab", |_, e| e.path.contains("src/ab")),
+            (r"path:regex:src[/\\]ab", |_, e| below_scope(e).contains("src/ab")),
         ];
         let (text, holds) = pick(self.rng, terms);
         Condition { text: text.to_owned(), holds: Box::new(holds) }

@@ -1,0 +1,183 @@
+//! Turns the text of a query into what it asks for in one scope.
+//!
+//! The language does no I/O. Here its questions are answered: whether some name holds these
+//! brackets, where `./` is, and where a link leads. No answer depends on what the caller may not see.
+
+use std::cell::{LazyCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use everfind_query::language::{self, Destination, Dialect, Lookup, Options, Query, Syntax};
+use everfind_query::{Backend, Error, Filter, Page, Patience, Scope, Search, Stop};
+
+use super::Failure;
+use super::scope::Scopes;
+use crate::place::{self, Kind, context_for};
+
+/// Reads queries for one request.
+#[derive(Clone, Copy)]
+pub struct Preparer<'a> {
+    pub backend: &'a dyn Backend,
+    /// The folders that are searched. Empty means all that the backend has.
+    pub scopes: &'a [Scope],
+    pub access: &'a Scopes<'a>,
+    /// The entries come from a file list, so this disk says nothing about their paths.
+    pub is_list: bool,
+    pub options: Options,
+    /// How long all the searches for one query may wait for the index.
+    pub patience: Patience,
+    pub stop: &'a Stop,
+}
+
+/// A query that is ready to run.
+pub struct Prepared {
+    pub syntax: Syntax,
+    pub query: Query,
+    /// What is left for the search itself.
+    pub patience: Patience,
+}
+
+impl Preparer<'_> {
+    pub fn prepare(&self, text: &str) -> Result<Prepared, Failure> {
+        let lookup = ScopeLookup {
+            preparer: self,
+            patience: RefCell::new(self.patience),
+            error: RefCell::new(None),
+            current_folder: LazyCell::new(Box::new(|| self.current_folder())),
+            followed: RefCell::default(),
+        };
+        let text = match self.options {
+            Options { dialect: Dialect::Everfind, regex: false, .. } => {
+                language::quote_escaped_spaces(text, &lookup)
+            }
+            _ => text.into(),
+        };
+        let syntax = language::parse(&text, &self.options)?;
+        let query = syntax.resolve_in(&context_for(&text), &lookup);
+        match lookup.error.take() {
+            Some(error) => Err(error.into()),
+            None => Ok(Prepared { syntax, query: query?, patience: lookup.patience.into_inner() }),
+        }
+    }
+
+    /// A search of the request's visible set that returns only a total.
+    pub fn search_for(&self, filter: Filter) -> Search {
+        Search {
+            scopes: self.scopes.to_vec(),
+            denied: self.access.settings.denied.clone(),
+            excluded: self.access.settings.excluded.clone(),
+            filter,
+            page: Page::NONE,
+            patience: self.patience,
+            ..Search::default()
+        }
+    }
+
+    /// The working folder, if it is in scope.
+    fn current_folder(&self) -> Option<PathBuf> {
+        let here = std::env::current_dir().ok().filter(|_| !self.is_list)?;
+        let here = place::resolved(dunce::simplified(&here));
+        let is_visible = self.access.refuse_if_denied(&here).is_ok();
+        (is_visible && self.any_scope(|scope| place::lies_in(&here, scope))).then_some(here)
+    }
+
+    /// Where an absolute path leads, unless that is where it says.
+    fn destination(&self, path: &Path) -> Option<Destination> {
+        let overlaps = |at: &Path| {
+            self.any_scope(|scope| place::lies_in(at, scope) || place::lies_in(scope, at))
+        };
+        let found = place::locate(path, &self.access.settings.deny);
+        // Only a mount that is searched anyway is worth waiting for.
+        let is_unknown = matches!(&found.kind, Kind::Remote(mount) if overlaps(mount) && !self.scopes.is_empty());
+        let found = if is_unknown { self.access.resolve(path).ok()? } else { found };
+        if found.path == path {
+            return None;
+        }
+        let is_folder = matches!(found.kind, Kind::Folder | Kind::Remote(_));
+        let is_admitted = || {
+            self.access.refuse_if_denied(&found.path).is_ok()
+                && (self.access.settings.roots.is_none()
+                    || self.access.root_of(&found.path).is_some())
+        };
+        if is_folder && overlaps(&found.path) && is_admitted() {
+            return Some(Destination::Folder(found.path.to_string_lossy().into_owned()));
+        }
+        // Outside the scope, even that a name is a link is not the caller's to learn.
+        let starts_inside = self.any_scope(|scope| place::lies_in(path, scope));
+        starts_inside.then_some(Destination::Elsewhere)
+    }
+
+    fn any_scope(&self, test: impl Fn(&Path) -> bool) -> bool {
+        self.scopes.is_empty() || self.scopes.iter().any(|scope| test(&scope.path.to_path()))
+    }
+}
+
+type Deferred<'a, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'a>>;
+
+struct ScopeLookup<'a> {
+    preparer: &'a Preparer<'a>,
+    patience: RefCell<Patience>,
+    /// The first error, after which no answer counts.
+    error: RefCell<Option<Error>>,
+    current_folder: Deferred<'a, Option<PathBuf>>,
+    followed: RefCell<HashMap<String, Vec<Destination>>>,
+}
+
+impl ScopeLookup<'_> {
+    fn attempt<T: Default>(&self, work: impl FnOnce() -> Result<T, Error>) -> T {
+        if self.error.borrow().is_some() {
+            return T::default();
+        }
+        self.preparer.stop.check().and_then(|()| work()).unwrap_or_else(|error| {
+            self.error.replace(Some(error));
+            T::default()
+        })
+    }
+
+    /// The folders that a path starts from.
+    fn starts(&self, path: &str) -> Vec<PathBuf> {
+        if Path::new(path).is_absolute() {
+            return vec![PathBuf::new()];
+        } else if path.starts_with('/') {
+            return Vec::new();
+        }
+        let here = self.current_folder.clone();
+        let mut starts: Vec<_> = here.iter().cloned().collect();
+        if here.is_none() || !(path.starts_with("./") || path.starts_with("../")) {
+            let scopes = self.preparer.scopes.iter().map(|scope| scope.path.to_path());
+            starts.extend(scopes.filter(|scope| Some(scope) != here.as_ref()));
+        }
+        starts
+    }
+}
+
+impl Lookup for ScopeLookup<'_> {
+    fn has_match(&self, filter: &Filter) -> bool {
+        self.attempt(|| {
+            let (started, mut patience) = (Instant::now(), self.patience.borrow_mut());
+            let search = Search { patience: *patience, ..self.preparer.search_for(filter.clone()) };
+            let hits =
+                self.preparer.backend.search(&search, self.preparer.stop, &mut Vec::new())?;
+            patience.indexing =
+                patience.indexing.map(|left| left.saturating_sub(started.elapsed()));
+            Ok(hits.total > 0)
+        })
+    }
+
+    fn current_folder(&self) -> Option<String> {
+        self.current_folder.as_ref().map(|folder| folder.to_string_lossy().into_owned())
+    }
+
+    fn follow(&self, folders: &str) -> Vec<Destination> {
+        if self.preparer.is_list || place::is_device(folders.as_ref()) {
+            return Vec::new();
+        }
+        let follow = || {
+            let paths = self.starts(folders).into_iter().map(|start| start.join(folders));
+            Ok(paths.filter_map(|path| self.preparer.destination(&path)).collect())
+        };
+        let mut followed = self.followed.borrow_mut();
+        followed.entry(folders.to_owned()).or_insert_with(|| self.attempt(follow)).clone()
+    }
+}

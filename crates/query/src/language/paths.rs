@@ -1,0 +1,301 @@
+//! Path terms: whether they test the whole path or the part below the scope, and where `~/`,
+//! `./`, `../` and links lead.
+
+use super::error::excerpt;
+use super::glob::{self, SEPARATORS, Token};
+use super::parse::joined;
+use super::patterns::Patterns;
+use super::{Context, Destination, Dialect, Modifiers as M, Term};
+use crate::{Anchor, Field, Filter, Flags, Piece};
+
+const SLASH: Token = Token::Char('/');
+const DOT: Token = Token::Char('.');
+
+/// How a path's tokens are matched.
+#[derive(Clone, Copy)]
+struct Placement {
+    start: Anchor,
+    end: Anchor,
+    /// The last name may be a link to follow, like those before it.
+    follows_last: bool,
+}
+
+impl Patterns<'_> {
+    /// Entries whose path matches.
+    pub(super) fn path(&mut self, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
+        let (mut start, mut end) = glob::anchors(term, tokens);
+        let is_own = self.dialect == Dialect::Everfind;
+        let is_glob = glob::is_anchored(term, tokens) && (is_own || glob::has_wildcard(tokens));
+        if !is_glob {
+            let follows_last = end == Anchor::Free;
+            if is_own && starts_with_dots(tokens) && follows_last && !ends_in_separator(tokens) {
+                // `./src` names one entry, and not `./src-old`.
+                end = Anchor::Component;
+            }
+            return self.place(term, tokens, Placement { start, end, follows_last });
+        }
+        start = if tokens.first().is_some_and(Token::is_separator) {
+            Anchor::Free
+        } else {
+            Anchor::Component
+        };
+        let tokens = if is_own { without_any_parent(tokens) } else { tokens };
+        let placement = |end| Placement { start, end, follows_last: false };
+        match tokens {
+            [folder @ .., last] if last.is_separator() && is_own => {
+                let itself = self.place(term, folder, placement(Anchor::Edge))?;
+                let itself = Filter::All(vec![Filter::Flags(Flags::FOLDER), itself]);
+                if !self.negated {
+                    return Ok(itself);
+                }
+                // As in an ignore file, a folder that is left out takes its contents with it.
+                Ok(Filter::Any(vec![itself, self.place(term, tokens, placement(Anchor::Free))?]))
+            }
+            [.., last] if last.is_separator() => self.place(term, tokens, placement(Anchor::Free)),
+            _ => self.place(term, tokens, placement(end)),
+        }
+    }
+
+    /// What lies below a folder of this name.
+    pub(super) fn inside(&mut self, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
+        let mut tokens = as_folder(tokens);
+        let mut start = Anchor::Free;
+        if !is_absolute(&tokens) && !starts_at_home(&tokens) {
+            match self.dialect {
+                Dialect::Everfind => start = Anchor::Component,
+                Dialect::Everything => tokens.insert(0, SLASH),
+            }
+        }
+        let placement = Placement { start, end: Anchor::Free, follows_last: false };
+        self.place(&spelling_of(term), &tokens, placement)
+    }
+
+    /// What lies in the folder at this path, and with `deep` below it too.
+    pub(super) fn below(
+        &mut self,
+        term: &Term,
+        tokens: &[Token],
+        deep: bool,
+    ) -> Result<Filter, String> {
+        let mut tokens = as_folder(tokens);
+        let is_placed = is_absolute(&tokens)
+            || starts_at_home(&tokens)
+            || (self.dialect == Dialect::Everfind && starts_with_dots(&tokens));
+        if !is_placed || tokens.contains(&Token::Char('*')) {
+            self.notes.push(
+                "`parent:` and `ancestor:` need a folder's whole path with no wildcard; \
+                 for a folder's name, use `wfn:parentname:src` or `in:src`."
+                    .to_owned(),
+            );
+        }
+        if !is_placed {
+            return Ok(Filter::NOTHING);
+        }
+        tokens.extend((!deep).then_some(Token::Star));
+        let end = if deep { Anchor::Free } else { Anchor::Edge };
+        let placement = Placement { start: Anchor::Edge, end, follows_last: false };
+        self.place(&spelling_of(term), &tokens, placement)
+    }
+
+    /// Matches the path as it is written, and wherever its leading folders lead.
+    fn place(&mut self, term: &Term, tokens: &[Token], how: Placement) -> Result<Filter, String> {
+        let mut tokens = tokens.to_vec();
+        let is_from_home = expand_home(&mut tokens, self.context)?;
+        let start = if is_from_home { Anchor::Edge } else { how.start };
+        if self.dialect == Dialect::Everything {
+            return Ok(matching(Field::Path, term, start, &tokens, how.end));
+        }
+        let tokens = tidied(&tokens);
+        let mut readings = Vec::new();
+        readings.extend(match &tokens[..] {
+            _ if is_absolute(&tokens) => Some(matching(Field::Path, term, start, &tokens, how.end)),
+            [DOT, DOT, SLASH, ..] => None,
+            [DOT, SLASH, rest @ ..] => Some(match self.lookup.current_folder() {
+                Some(folder) => within(&folder, term, rest, how.end),
+                None if rest.is_empty() => Filter::EVERYTHING,
+                None => matching(Field::RelativePath, term, Anchor::Edge, rest, how.end),
+            }),
+            _ => Some(matching(Field::RelativePath, term, start, &tokens, how.end)),
+        });
+
+        let literal: String = tokens.iter().map_while(Token::literal).collect();
+        let folders = &literal[..literal.rfind('/').map_or(0, |at| at + 1)];
+        let rest = &tokens[folders.chars().count()..];
+        if rest.split(Token::is_separator).any(|name| name == [DOT, DOT]) && rest.len() > 2 {
+            return Err("`..` cannot follow a wildcard; to find entries beside another, \
+                        write `sibling:Cargo.toml`"
+                .into());
+        }
+        let destinations = if folders.is_empty() { vec![] } else { self.lookup.follow(folders) };
+        for destination in &destinations {
+            if let Destination::Folder(folder) = destination {
+                readings.push(within(folder, term, rest, how.end));
+            }
+        }
+        if !destinations.is_empty() && destinations.iter().all(|it| *it == Destination::Elsewhere) {
+            self.notes.push(format!(
+                "`{}` leads to no folder that was searched; to look there, make it the scope.",
+                excerpt(folders)
+            ));
+        }
+        if how.follows_last && !rest.is_empty() && !glob::has_wildcard(rest) {
+            for destination in self.lookup.follow(&literal) {
+                if let Destination::Folder(folder) = destination {
+                    readings.push(within(&folder, term, &[], Anchor::Free));
+                }
+            }
+        }
+        Ok(joined(readings, Filter::Any))
+    }
+}
+
+/// The field that a regex for paths tests, and the regex for that field.
+pub(super) fn regex_field(regex: &str, dialect: Dialect) -> (Field, String) {
+    let body = regex.strip_prefix("(?i)").or(regex.strip_prefix("(?-i)")).unwrap_or(regex);
+    let from_start = body.strip_prefix('^').map(|it| it.trim_start_matches(['(', '?', ':']));
+    let first = from_start.unwrap_or(body);
+    let has_drive = matches!(
+        first.as_bytes(),
+        [b'A'..=b'Z' | b'a'..=b'z' | b'.', b':', b'\\' | b'/' | b'[', ..]
+    ) || from_start
+        .is_some_and(|it| it.split(['\\', '/']).next().unwrap_or(it).ends_with(':'));
+    let has_root = ["/", r"\/", r"\\"].iter().any(|root| first.starts_with(root))
+        || from_start.is_some_and(|it| it.starts_with("[/") || it.starts_with(r"[\\"));
+    if dialect == Dialect::Everything || has_root || has_drive {
+        return (Field::Path, regex.to_owned());
+    }
+    // `find -regex` sees each path with `./` before it.
+    if let Some(rest) = regex.trim_start_matches('^').strip_prefix(".*/") {
+        return (Field::RelativePath, format!("(?:^|/){rest}"));
+    }
+    let below = [r"^\./", r"\./", "^./"].iter().find_map(|dot| regex.strip_prefix(dot));
+    (Field::RelativePath, below.map_or(regex.to_owned(), |rest| format!("^{rest}")))
+}
+
+/// Whether a term with no `path:` tests the path all the same.
+pub(super) fn looks_like_path(tokens: &[Token]) -> bool {
+    let is_star = |token: &Token| matches!(token, Token::Star | Token::Char('*'));
+    is_absolute(tokens)
+        || tokens.iter().any(Token::is_separator)
+        || tokens.windows(2).any(|pair| pair.iter().all(is_star))
+}
+
+/// Whether the path starts with a separator or a drive.
+pub(super) fn is_absolute(tokens: &[Token]) -> bool {
+    match tokens {
+        [Token::Char(letter), Token::Char(':'), ..] if letter.is_ascii_alphabetic() => true,
+        _ => tokens.first().is_some_and(Token::is_separator),
+    }
+}
+
+/// Replaces a leading `~` by the home folder, and tells whether there was one.
+pub(super) fn expand_home(tokens: &mut Vec<Token>, context: &Context) -> Result<bool, String> {
+    if !starts_at_home(tokens) {
+        return Ok(false);
+    }
+    let home = context.home.as_ref().ok_or("the home folder is unknown; give the full path")?;
+    tokens.splice(..1, folder_tokens(&home.to_string_lossy()));
+    Ok(true)
+}
+
+/// `*/src/*.rs` as `src/*.rs`. That is how `find` and Everything say "any folder named `src`",
+/// and there the star may stand for the scope itself.
+fn without_any_parent(tokens: &[Token]) -> &[Token] {
+    let [Token::Star, separator, rest @ ..] = tokens else { return tokens };
+    let folder = rest.iter().position(Token::is_separator).map(|length| &rest[..length]);
+    let is_name = |name: &[Token]| name.iter().any(|it| *it != DOT) && !glob::has_wildcard(name);
+    let is_placed = is_absolute(rest) || starts_at_home(rest);
+    let stays_a_glob = glob::has_wildcard(rest);
+    if separator.is_separator() && folder.is_some_and(is_name) && !is_placed && stays_a_glob {
+        rest
+    } else {
+        tokens
+    }
+}
+
+fn starts_at_home(tokens: &[Token]) -> bool {
+    matches!(tokens, [Token::Char('~'), next, ..] if next.is_separator())
+}
+
+fn starts_with_dots(tokens: &[Token]) -> bool {
+    matches!(tokens, [DOT, DOT, next, ..] | [DOT, next, ..] if next.is_separator())
+}
+
+fn ends_in_separator(tokens: &[Token]) -> bool {
+    tokens.last().is_some_and(Token::is_separator)
+}
+
+/// The path with one separator at its end.
+fn as_folder(tokens: &[Token]) -> Vec<Token> {
+    let length = tokens.iter().rposition(|token| !token.is_separator()).map_or(0, |at| at + 1);
+    [&tokens[..length], &[SLASH]].concat()
+}
+
+/// The path with `/` for each separator, and without the idle steps in `a//b` and `a/./b`.
+fn tidied(tokens: &[Token]) -> Vec<Token> {
+    let mut tidy = Vec::new();
+    for token in tokens {
+        match &tidy[..] {
+            _ if !token.is_separator() => tidy.push(token.clone()),
+            [_, .., SLASH] => {}
+            [.., SLASH, DOT] => _ = tidy.pop(),
+            _ => tidy.push(SLASH),
+        }
+    }
+    tidy
+}
+
+/// A folder's real path. A wildcard stands for bytes that are not UTF-8.
+fn folder_tokens(folder: &str) -> Vec<Token> {
+    let token = |it| if it == char::REPLACEMENT_CHARACTER { Token::Star } else { Token::Char(it) };
+    let mut tokens: Vec<_> = folder.trim_end_matches(SEPARATORS).chars().map(token).collect();
+    tokens.dedup_by(|a, b| *a == Token::Star && *b == Token::Star);
+    tokens
+}
+
+/// Matches `rest` from this very folder, and not from one whose name differs in case or accents.
+fn within(folder: &str, term: &Term, rest: &[Token], end: Anchor) -> Filter {
+    let head = [folder_tokens(folder), vec![SLASH]].concat();
+    let exact = Term { on: M::CASE | M::DIACRITICS, ..Term::default() };
+    let in_folder = matching(Field::Path, &exact, Anchor::Edge, &head, Anchor::Free);
+    if rest.is_empty() {
+        return in_folder;
+    }
+    let whole = matching(Field::Path, term, Anchor::Edge, &[&head, rest].concat(), end);
+    Filter::All(vec![whole, in_folder])
+}
+
+fn matching(field: Field, term: &Term, start: Anchor, tokens: &[Token], end: Anchor) -> Filter {
+    let pieces = glob::pieces(tokens, true);
+    let stays_in_a_name = |piece: &Piece| match piece {
+        Piece::Text(text) => !text.contains('/'),
+        piece => !matches!(piece, Piece::Deep | Piece::Folders),
+    };
+    let is_unanchored = start == Anchor::Component;
+    match &pieces[..] {
+        // Everything reads plain text between two stars as a substring.
+        [Piece::Run, text @ Piece::Text(_), Piece::Run]
+            if is_unanchored
+                && end == Anchor::Edge
+                && stays_in_a_name(text)
+                && !term.value.ends_with(SEPARATORS) =>
+        {
+            glob::filter(field, term, Anchor::Free, vec![text.clone()], Anchor::Free)
+        }
+        // `**/*.rs` says nothing about folders, and names are far quicker to test.
+        [Piece::Folders, rest @ ..]
+            if (is_unanchored || field == Field::RelativePath)
+                && end == Anchor::Edge
+                && !rest.is_empty()
+                && rest.iter().all(stays_in_a_name) =>
+        {
+            glob::filter(Field::Name, term, Anchor::Edge, rest.to_vec(), Anchor::Edge)
+        }
+        _ => glob::filter(field, term, start, pieces, end),
+    }
+}
+
+/// The term with only the modifiers that say how letters compare.
+fn spelling_of(term: &Term) -> Term {
+    Term { on: term.on & (M::CASE | M::DIACRITICS), ..Term::default() }
+}

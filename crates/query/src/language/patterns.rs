@@ -1,0 +1,286 @@
+//! Turns the text of a term into a filter.
+//!
+//! Some text has two readings: `[id]` is a class to a shell and a name to a web framework, and
+//! `a\*` is an escape or a Windows path. The literal one holds where it matches something in scope.
+
+use super::error::excerpt;
+use super::glob::{self, Token};
+use super::parse::joined;
+use super::{Context, Dialect, Lookup, Modifiers as M, Term, class, paths, shell};
+use crate::{Field, Filter, Flags, Matcher, Shape};
+
+/// The most searches that one query may make to choose between readings.
+const MAX_PROBES: usize = 300;
+/// The most bracket classes in one glob.
+const MAX_CLASSES: usize = 64;
+/// The most parentheses in an extended glob. Each `?( )` doubles its alternatives.
+const MAX_GROUPS: usize = 8;
+
+/// What a text is matched against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    /// The name, or the path if the term or its text asks for that.
+    NameOrPath,
+    Field(Field),
+    /// The whole extension, which may be written `.rs` or `*.rs` too.
+    Extension,
+    /// The name of a folder above the entry.
+    Inside,
+    /// The path of the folder that holds the entry; with `deep`, of any folder above it.
+    Below {
+        deep: bool,
+    },
+}
+
+pub(super) struct Patterns<'a> {
+    pub context: &'a Context,
+    pub lookup: &'a dyn Lookup,
+    pub dialect: Dialect,
+    /// The term in hand says what to leave out.
+    pub negated: bool,
+    /// The term in hand was written with quotes.
+    pub quoted: bool,
+    pub notes: Vec<String>,
+    probes: Vec<(Filter, bool)>,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(context: &'a Context, lookup: &'a dyn Lookup, dialect: Dialect) -> Self {
+        let (notes, probes) = Default::default();
+        Patterns { context, lookup, dialect, negated: false, quoted: false, notes, probes }
+    }
+
+    /// Matches `text` against the target, under the term's modifiers.
+    pub fn filter(&mut self, target: Target, term: &Term, text: &str) -> Result<Filter, String> {
+        if term.on.contains(M::REGEX) && !matches!(target, Target::Below { .. }) {
+            return self.regex(target, term, text);
+        }
+        let text = match target {
+            Target::Extension => text.strip_prefix("*.").unwrap_or(text).trim_start_matches('.'),
+            _ => text,
+        };
+        let is_content = target == Target::Field(Field::Content);
+        let wild = match target {
+            Target::Below { .. } => false,
+            _ if is_content => term.on.contains(M::WILDCARDS),
+            _ => !term.off.contains(M::WILDCARDS),
+        };
+        let mut tokens = glob::tokens(text, wild);
+        if self.dialect == Dialect::Everything || is_content || term.off.contains(M::WILDCARDS) {
+            return self.build(target, term, &tokens);
+        }
+        if let Some(unescaped) = unescaped(text, wild) {
+            // Hardly a name starts with a closing bracket, so that backslash is no separator.
+            let is_certain = [r"\]", r"\)", r"\}"].iter().any(|escape| text.contains(escape));
+            if is_certain || self.has_match(target, term, &unescaped)? {
+                tokens = unescaped;
+            }
+        }
+        if wild { self.extended(target, term, &tokens) } else { self.build(target, term, &tokens) }
+    }
+
+    /// Reads an extended glob with one alternative, such as `*.ts?(x)`. The parser reads those
+    /// with more, as no name holds a bar.
+    fn extended(
+        &mut self,
+        target: Target,
+        term: &Term,
+        tokens: &[Token],
+    ) -> Result<Filter, String> {
+        let Some((open, close)) = extended_group(tokens, self.negated).filter(|_| !self.quoted)
+        else {
+            return self.with_classes(target, term, tokens);
+        };
+        if tokens.iter().filter(|token| **token == Token::Char('(')).count() > MAX_GROUPS {
+            return Err(format!(
+                "this has over {MAX_GROUPS} parentheses; use braces, as in `*.ts{{,x}}`"
+            ));
+        }
+        if self.has_match(target, term, tokens)? {
+            return self.build(target, term, tokens);
+        }
+        let (inside, tail) = (&tokens[open + 1..close], &tokens[close + 1..]);
+        let (kind, head) = tokens[..open]
+            .split_last()
+            .map_or(('!', &[][..]), |(kind, head)| (kind.written(), head));
+        let written = |tokens: &[Token]| tokens.iter().map(Token::written).collect::<String>();
+        let alternatives = match kind {
+            // The `!` before the term has negated it already.
+            _ if open == 0 => return self.with_classes(target, term, inside),
+            '@' => vec![inside],
+            '?' => vec![inside, &[]],
+            // `*(1).jpg` and `c++(1).txt` ask for copies.
+            '*' | '+' if inside.iter().all(|it| it.literal().is_some_and(char::is_numeric)) => {
+                return self.with_classes(target, term, tokens);
+            }
+            '*' if inside.iter().all(|it| it.literal().is_some_and(|c| c != '[')) => {
+                let inside = excerpt(&written(inside));
+                self.notes.push(format!(
+                    "`({inside})` was searched as text. To repeat text, use `regex:`."
+                ));
+                return self.with_classes(target, term, tokens);
+            }
+            _ => {
+                return Err(shell::unsupported(
+                    kind,
+                    &written(head),
+                    &written(inside),
+                    &written(tail),
+                ));
+            }
+        };
+        let whole = Term { on: term.on | M::WILDCARDS, ..term.clone() };
+        let each = |middle: &[Token]| self.extended(target, &whole, &[head, middle, tail].concat());
+        Ok(joined(alternatives.into_iter().map(each).collect::<Result<_, _>>()?, Filter::Any))
+    }
+
+    /// Makes a class of each pair of brackets that is shaped like one and is in no name.
+    fn with_classes(
+        &mut self,
+        target: Target,
+        term: &Term,
+        tokens: &[Token],
+    ) -> Result<Filter, String> {
+        let all = class::find(tokens, term.on.contains(M::CASE))?;
+        if all.len() > MAX_CLASSES {
+            return Err(format!(
+                "this has over {MAX_CLASSES} classes; use a regex, as in `regex:^\\d{{40}}$`"
+            ));
+        }
+        let Some(last) = all.last() else { return self.build(target, term, tokens) };
+        if self.has_match(target, term, &up_to_name(target, tokens, last.span.end))? {
+            return self.build(target, term, tokens);
+        }
+        // From the right, so that the spans still to come stay where they are.
+        let mut read = tokens.to_vec();
+        for brackets in all.iter().rev() {
+            let mut alone = tokens.to_vec();
+            let mut end = brackets.span.end;
+            for other in all.iter().rev().filter(|other| other.span != brackets.span) {
+                let is_beside_star = [other.span.start.wrapping_sub(1), other.span.end]
+                    .iter()
+                    .any(|&at| alone.get(at) == Some(&Token::Star));
+                let any = (!is_beside_star).then_some(Token::Star);
+                if other.span.start < brackets.span.start {
+                    end = end - other.span.len() + usize::from(any.is_some());
+                }
+                alone.splice(other.span.clone(), any);
+            }
+            if all.len() > 1 && self.has_match(target, term, &up_to_name(target, &alone, end))? {
+                continue;
+            }
+            read.splice(brackets.span.clone(), [Token::Class(brackets.class.clone())]);
+            self.notes.push(format!(
+                "`{}` was read as a class of characters, as in a shell, since no name matches it as text.",
+                excerpt(&brackets.written)
+            ));
+        }
+        self.build(target, term, &read)
+    }
+
+    fn has_match(&mut self, target: Target, term: &Term, tokens: &[Token]) -> Result<bool, String> {
+        let known_notes = self.notes.len();
+        let filter = self.build(target, term, tokens)?;
+        self.notes.truncate(known_notes);
+        if let Some((_, found)) = self.probes.iter().find(|(known, _)| *known == filter) {
+            return Ok(*found);
+        } else if self.probes.len() == MAX_PROBES {
+            return Err(format!(
+                "the query has over {MAX_PROBES} brackets or escapes that may be part of a name; split it up"
+            ));
+        }
+        let found = self.lookup.has_match(&filter);
+        self.probes.push((filter, found));
+        Ok(found)
+    }
+
+    fn build(&mut self, target: Target, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
+        match target {
+            Target::NameOrPath if tests_path(term, paths::looks_like_path(tokens)) => {
+                self.path(term, tokens)
+            }
+            Target::NameOrPath => Ok(glob::text(Field::Name, term, tokens)),
+            Target::Field(field) => Ok(glob::text(field, term, tokens)),
+            Target::Extension if tokens.contains(&Token::Char('.')) => {
+                let name = [&[Token::Star, Token::Char('.')], tokens].concat();
+                let name = glob::text(Field::Name, term, &name);
+                Ok(Filter::All(vec![!Filter::Flags(Flags::FOLDER), name]))
+            }
+            Target::Extension => Ok(glob::text(Field::Extension, term, tokens)),
+            Target::Inside => self.inside(term, tokens),
+            Target::Below { deep } => self.below(term, tokens, deep),
+        }
+    }
+
+    fn regex(&self, target: Target, term: &Term, text: &str) -> Result<Filter, String> {
+        let (field, regex) = match target {
+            Target::NameOrPath if tests_path(term, text.contains(r"\\")) => {
+                paths::regex_field(text, self.dialect)
+            }
+            Target::NameOrPath => (Field::Name, text.to_owned()),
+            Target::Field(field) => (field, text.to_owned()),
+            Target::Extension => (Field::Extension, format!("^(?:{text})$")),
+            Target::Inside | Target::Below { .. } => {
+                return Err(
+                    r"this takes a name or wildcards; for a regex, write `path:regex:(^|/)src\d*/`"
+                        .into(),
+                );
+            }
+        };
+        let pattern = glob::pattern(term, Shape::Regex(regex));
+        match Matcher::new(field, &pattern) {
+            Ok(_) => Ok(Filter::Text(field, pattern)),
+            Err(error) => Err(format!(r"{error}; a regex looks like `regex:^main\.(rs|py)$`")),
+        }
+    }
+}
+
+fn tests_path(term: &Term, looks_like_path: bool) -> bool {
+    term.on.contains(M::PATH) || (looks_like_path && !term.off.contains(M::PATH))
+}
+
+/// The tokens of `text` as a shell reads it, if it has backslashes and each could be an escape.
+fn unescaped(text: &str, wild: bool) -> Option<Vec<Token>> {
+    // No name on Windows holds a wildcard, so there `src\*.rs` costs no search.
+    let can_escape = |c: &char| "[](){}!$&'".contains(*c) || (cfg!(unix) && "*?".contains(*c));
+    let mut parts = text.contains('\\').then(|| text.split('\\'))?;
+    let mut tokens = glob::tokens(parts.next()?, wild);
+    let mut escapes = 0;
+    for part in parts {
+        let first = part.chars().next()?;
+        // Beside a true escape, a needless one such as `\.` is an escape too.
+        (first.is_ascii_punctuation() && first != '/').then_some(())?;
+        escapes += usize::from(can_escape(&first));
+        tokens.push(Token::Escaped(first));
+        tokens.extend(glob::tokens(&part[first.len_utf8()..], wild));
+    }
+    (escapes > 0).then_some(tokens)
+}
+
+/// The parentheses of the first extended glob. In a negated term, `(a)` is one as a whole.
+fn extended_group(tokens: &[Token], negated: bool) -> Option<(usize, usize)> {
+    let is_kind = |token: &Token| {
+        matches!(token, Token::Star | Token::Question | Token::Char('@' | '+' | '!'))
+    };
+    let open = (0..tokens.len()).find(|&at| {
+        tokens[at] == Token::Char('(')
+            && match at {
+                0 => negated && tokens.last() == Some(&Token::Char(')')),
+                _ => is_kind(&tokens[at - 1]),
+            }
+    })?;
+    let close = open + tokens[open..].iter().position(|token| *token == Token::Char(')'))?;
+    (close > open + 1 && (open > 0 || close + 1 == tokens.len())).then_some((open, close))
+}
+
+/// A path cut after the folder that goes on at `at`, so that `app/[id]/*.css` is about the folder
+/// `[id]` whether or not that holds such a file.
+fn up_to_name(target: Target, tokens: &[Token], at: usize) -> Vec<Token> {
+    match tokens[at..].iter().position(Token::is_separator) {
+        Some(length) if target == Target::NameOrPath => {
+            let stars = if glob::has_wildcard(tokens) { 2 } else { 0 };
+            [&tokens[..=at + length], &vec![Token::Star; stars]].concat()
+        }
+        _ => tokens.to_vec(),
+    }
+}

@@ -1,0 +1,38 @@
+//! Reads the globs of `config.toml`.
+
+use super::glob::{self, tokens};
+use super::paths::{expand_home, is_absolute};
+use super::{Context, QueryError, Term, braces};
+use crate::{Anchor, Field, PathRule, Shape};
+
+impl PathRule {
+    /// Reads a `deny` or `exclude` glob. Without a separator it matches whole names; otherwise
+    /// the end of a path, or all of it if the glob is absolute or starts with `~/`. Case and
+    /// accents are ignored, so that no spelling gets past a rule.
+    pub fn parse(glob: &str, context: &Context) -> Result<PathRule, QueryError> {
+        let error = |problem: String| QueryError::new(glob, 0..glob.len(), problem);
+        let letters: Vec<_> = glob.chars().map(|letter| (letter, true)).collect();
+        if braces::expand(&letters).map_err(error)?.len() > 1 {
+            return Err(error("a rule takes no braces; write one for each alternative".into()));
+        }
+        // A rule covers what lies below its matches, so these ends add nothing.
+        let text = glob.replace('\\', "/");
+        let text = text.trim_end_matches('/').trim_end_matches("/**");
+        let text = text.trim_start_matches("./").trim_start_matches("**/");
+        if text.trim().is_empty() {
+            return Err(error("this names no file or folder; write a glob like `*.pem`".into()));
+        }
+        let mut tokens = tokens(&format!("{text}/"), true);
+        let is_from_home = expand_home(&mut tokens, context).map_err(error)?;
+        tokens.pop();
+        let (field, start) = match () {
+            () if is_from_home || is_absolute(&tokens) => (Field::Path, Anchor::Edge),
+            () if text.contains('/') => (Field::Path, Anchor::Component),
+            () => (Field::Name, Anchor::Edge),
+        };
+        let pieces = glob::pieces(&tokens, field == Field::Path);
+        let shape = Shape::Glob { start, pieces, end: Anchor::Edge, skip_punctuation: false };
+        let pattern = glob::pattern(&Term::default(), shape);
+        Ok(PathRule { written: glob.to_owned(), field, pattern })
+    }
+}
