@@ -106,3 +106,10 @@ fn a_scope_written_through_a_link_is_the_place_that_it_leads_to() {
     let beside = server.search(json!({ "query": "main.rs", "scope": "me" })).answer();
     assert!(beside.notes().contains("disk/code. To search one, give it as `scope`"), "{beside:?}");
 }
+
+#[test]
+fn links_are_followed_and_named_with_no_daemon_too() {
+    let tree = linked().with_env("EVERFIND_NO_DAEMON", "1");
+    run_in(&tree, "disk/code/app", &["search", "main.rs"]).success();
+    assert!(run_in(&tree, "me", &["search", "main.rs"]).exits(1).stderr.contains("work/code"));
+}

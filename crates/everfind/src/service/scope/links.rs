@@ -12,7 +12,7 @@ use everfind_query::{Row, Sort, SortKey, Stop};
 
 use super::{Scopes, scope};
 use crate::backends::{Saved, Status};
-use crate::escape::{list, shown};
+use crate::escape::shown;
 use crate::place::{self, Kind, Place};
 use crate::service::Service;
 
@@ -21,8 +21,12 @@ const MAX_LINKS: u64 = 2000;
 /// The same among dependencies, whose links rarely matter and come in tens of thousands.
 const MAX_VENDORED_LINKS: u64 = 100;
 const MAX_NAMED: usize = 3;
-/// The longest that a note may delay its answer.
-const NOTE_TIME: Duration = Duration::from_millis(300);
+/// The longest that a note may wait for the index. Only a search with no daemon comes near it.
+const NOTE_TIME: Duration = Duration::from_secs(1);
+/// The longest that following the links may take, as those on a network mount are slow.
+const FOLLOW_TIME: Duration = Duration::from_millis(500);
+/// How long to wait for changes that are known of, or for a check of unwatched folders.
+const BRIEF_WAIT: Duration = Duration::from_millis(100);
 /// The longest that finding the default scope may take, as while a large index is loaded.
 const SCOPE_TIME: Duration = Duration::from_secs(2);
 
@@ -39,13 +43,12 @@ impl Service {
         let here = env::current_dir().ok().map(|here| place::resolved(dunce::simplified(&here)));
         let is_beyond = |here: &PathBuf| !is_inside(here, added) && here.parent().is_some();
         let Some(here) = here.filter(is_beyond) else { return Vec::new() };
-        let scopes = &Scopes { stop: &scopes.stop.within(SCOPE_TIME), ..*scopes };
         let mut targets = Vec::from_iter(way_to(&here, added, scopes));
         if targets.is_empty() {
             let mut search = search_for_links(added, scopes);
             // A link that was just made counts, even where no watcher reports it.
-            search.patience = Patience { indexing: Some(SCOPE_TIME / 2), checking: NOTE_TIME / 6 };
-            let links = self.links_out(&self.backends, &search, scopes);
+            search.patience = Patience { indexing: Some(SCOPE_TIME / 2), checking: BRIEF_WAIT };
+            let links = self.links_out(&self.backends, &search, SCOPE_TIME, scopes);
             targets.extend(links.into_iter().filter_map(|link| link.target));
         }
         targets.retain(|target| place::lies_in(&here, target));
@@ -63,14 +66,13 @@ impl Service {
             return Vec::new();
         }
         let Ok(settings) = self.settings() else { return Vec::new() };
-        let stop = &stop.within(NOTE_TIME);
         let scopes = &self.scopes(&settings, stop);
         let mut search = search_for_links(searched, scopes);
-        let mut links = self.links_out(&self.backends, &search, scopes);
+        let mut links = self.links_out(&self.backends, &search, NOTE_TIME, scopes);
         if links.is_empty() {
             search.filter = Filter::Flags(Flags::LINK | Flags::VENDORED);
             search.page.limit = Some(MAX_VENDORED_LINKS);
-            links = self.links_out(&self.backends, &search, scopes);
+            links = self.links_out(&self.backends, &search, NOTE_TIME, scopes);
             links.retain(|link| link.target.is_some());
         }
         notes(&links, self.policy.is_for_tools())
@@ -86,26 +88,31 @@ impl Service {
         };
         let mut links = Vec::new();
         for at in added.iter().filter(|at| folder.is_none_or(|it| it.below(&at.path).is_some())) {
-            let scopes = &Scopes { stop: &stop.within(SCOPE_TIME), ..*scopes };
             let backend: &dyn Backend =
                 if is_loaded(at) { &self.backends } else { &Saved(&self.backends) };
             let search = search_for_links(std::slice::from_ref(at), scopes);
-            links.extend(self.links_out(backend, &search, scopes));
+            links.extend(self.links_out(backend, &search, NOTE_TIME, scopes));
         }
         links.retain(|link| link.target.as_ref().is_some_and(|to| !is_inside(to, &added)));
         notes(&links, false)
     }
 
     /// Those of the links that `search` finds which may lead to a folder outside its scopes.
-    fn links_out(&self, backend: &dyn Backend, search: &Search, scopes: &Scopes) -> Vec<Link> {
-        let mut rows = Vec::new();
+    fn links_out(
+        &self,
+        backend: &dyn Backend,
+        search: &Search,
+        time: Duration,
+        scopes: &Scopes,
+    ) -> Vec<Link> {
+        let (mut rows, stop) = (Vec::new(), &scopes.stop.within(time));
         // Everything would read every entry's attributes from the disk.
-        if !search.scopes.is_empty()
-            && self.backends.everything_answers(search, scopes.stop) == Ok(false)
+        if !search.scopes.is_empty() && self.backends.everything_answers(search, stop) == Ok(false)
         {
             // The answer itself reports whatever is wrong with the backend.
-            let _ = backend.search(search, scopes.stop, &mut rows);
+            let _ = backend.search(search, stop, &mut rows);
         }
+        let scopes = &Scopes { stop: &scopes.stop.within(FOLLOW_TIME), ..*scopes };
         let mounts = everfind_live::remote_mounts();
         let in_time = rows.iter().take_while(|_| scopes.stop.check().is_ok());
         let follow = |row: &Row| {
@@ -124,7 +131,7 @@ fn search_for_links(searched: &[Scope], scopes: &Scopes) -> Search {
         filter: Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]),
         sort: Sort { key: SortKey::Relevance, descending: false },
         page: Page { offset: 0, limit: Some(MAX_LINKS) },
-        patience: Patience { indexing: Some(NOTE_TIME / 3), checking: Duration::ZERO },
+        patience: Patience { indexing: Some(BRIEF_WAIT), checking: Duration::ZERO },
         ..Search::default()
     }
 }
@@ -196,15 +203,23 @@ fn notes(links: &[Link], is_for_tools: bool) -> Vec<String> {
     };
     let mut notes = Vec::new();
     if !folders.is_empty() {
-        let folders = list(folders.into_iter(), MAX_NAMED);
+        let folders = first_few(folders);
         notes.push(format!("Linked folders are not searched: {folders}. To search one, {remedy}."));
     }
     if !closed.is_empty() {
-        let links = list(closed.iter().map(|link| shown(&link.path)), MAX_NAMED);
+        let links = first_few(closed.iter().map(|link| shown(&link.path)).collect());
         notes.push(format!(
             "Links that lead out of the allowed roots are not followed: {links}. Only the user \
              can allow one, with another `--root`."
         ));
     }
     notes
+}
+
+/// It gives no number, since not every link may have been looked at.
+fn first_few(names: Vec<String>) -> String {
+    match names.split_at_checked(MAX_NAMED) {
+        Some((first, [_, ..])) => format!("{} and others", first.join(", ")),
+        _ => names.join(", "),
+    }
 }
