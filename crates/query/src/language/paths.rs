@@ -41,19 +41,23 @@ impl Patterns<'_> {
         };
         let tokens = if is_own { without_any_parent(tokens) } else { tokens };
         let placement = |end| Placement { start, end, follows_last: false };
+        let mut folders = |tokens: &[Token]| -> Result<Filter, String> {
+            let path = self.place(term, tokens, placement(Anchor::Edge))?;
+            Ok(Filter::All(vec![Filter::Flags(Flags::FOLDER), path]))
+        };
+        let mut readings = Vec::new();
+        readings.extend(globstar_base(tokens).filter(|_| is_own).map(&mut folders).transpose()?);
         match tokens {
-            [folder @ .., last] if last.is_separator() && is_own => {
-                let itself = self.place(term, folder, placement(Anchor::Edge))?;
-                let itself = Filter::All(vec![Filter::Flags(Flags::FOLDER), itself]);
-                if !self.negated {
-                    return Ok(itself);
-                }
+            [folder @ .., last] if last.is_separator() => {
+                readings.extend(is_own.then(|| folders(folder)).transpose()?);
                 // As in an ignore file, a folder that is left out takes its contents with it.
-                Ok(Filter::Any(vec![itself, self.place(term, tokens, placement(Anchor::Free))?]))
+                if !is_own || self.negated {
+                    readings.push(self.place(term, tokens, placement(Anchor::Free))?);
+                }
             }
-            [.., last] if last.is_separator() => self.place(term, tokens, placement(Anchor::Free)),
-            _ => self.place(term, tokens, placement(end)),
+            _ => readings.push(self.place(term, tokens, placement(end))?),
         }
+        Ok(joined(readings, Filter::Any))
     }
 
     /// What lies below a folder of this name.
@@ -211,6 +215,17 @@ fn without_any_parent(tokens: &[Token]) -> &[Token] {
     } else {
         tokens
     }
+}
+
+/// The `./src` of `./src/**`, which bash lists along with what it holds.
+fn globstar_base(tokens: &[Token]) -> Option<&[Token]> {
+    let tokens = tokens.strip_suffix(&[SLASH]).unwrap_or(tokens);
+    let globstar = [SLASH, Token::Star, Token::Star];
+    let mut base = tokens.strip_suffix(&globstar)?;
+    while let Some(shorter) = base.strip_suffix(&globstar) {
+        base = shorter;
+    }
+    (starts_with_dots(base) && base.last() != Some(&DOT)).then_some(base)
 }
 
 fn starts_at_home(tokens: &[Token]) -> bool {

@@ -25,14 +25,16 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn visit(&mut self, expr: &Expr) {
-        let (parts, note_at): (_, fn(&Self, &[Expr]) -> Option<String>) = match expr {
-            Expr::And(parts) => (parts, Self::after_space),
-            Expr::Or(parts) => (parts, Self::after_bar),
+        let parts = match expr {
+            Expr::And(parts) | Expr::Or(parts) => parts,
             Expr::Not(inner) => return self.visit(inner),
             Expr::Term(term) => return self.notes.extend(self.value(term)),
         };
         for (at, part) in parts.iter().enumerate() {
-            self.notes.extend(note_at(self, &parts[at..]));
+            self.notes.extend(match expr {
+                Expr::And(_) => self.after_space(&parts[at..]),
+                _ => self.after_bar(&parts[at..]),
+            });
             self.visit(part);
         }
     }

@@ -122,7 +122,7 @@ fn a_glob_from_the_current_folder_finds_what_bash_expands_it_to() {
     const FOLDERS: [&str; 5] = ["src", "Lib", ".git", "a", "v1"];
     const FILES: [&str; 9] = ["a.c", "B.h", "ab.ts", "b.tsx", ".env", "f1", "f2", "f10", "x-y.o"];
     const STEPS: &str = "* ** src lib .* ? [a-l]* [!s]* {src,a} v{1..2} @(src|v1)";
-    const ENDS: &str = "* */ *.[ch] *.[!o] [ab]* [A-B].? f[0-9] f[[:digit:]]* ?[^.]* f{1..3} \
+    const ENDS: &str = "* */ ** **/ *.[ch] *.[!o] [ab]* [A-B].? f[0-9] f[[:digit:]]* ?[^.]* f{1..3} \
         *.{ts,tsx} *.@(c|ts) *.ts?(x) .* ?? *[-.]? [[:alpha:]].* {src,f1}";
     let pick = |rng: &mut Rng, list: &'static str| {
         rng.choice(list.split(' ').collect::<Vec<_>>()).unwrap()
@@ -152,8 +152,8 @@ fn a_glob_from_the_current_folder_finds_what_bash_expands_it_to() {
                 .run()
                 .success();
             let mut expected: Vec<_> =
-                run.lines().iter().map(|path| path[2..].trim_end_matches('/')).collect();
-            expected.retain(|path| !path.split('/').any(|name| name == "." || name == ".."));
+                run.lines().iter().map(|path| path[1..].trim_matches('/')).collect();
+            expected.retain(|path| !path.split('/').any(|name| ["", ".", ".."].contains(&name)));
             expected.sort_unstable();
             expected.dedup();
 
