@@ -101,7 +101,7 @@ pub struct Place {
     #[arg(long = "root", value_name = "DIR", value_hint = ValueHint::DirPath)]
     #[arg(conflicts_with = "file_list")]
     pub roots: Vec<PathBuf>,
-    /// Leave out what the deny rules cover, such as .ssh
+    /// Apply the rules that bind an agent: hide key stores such as .ssh, and read no private file
     #[arg(long)]
     pub hide_denied: bool,
     /// Search an Everything file list instead of the disk
@@ -122,7 +122,7 @@ pub struct Question {
     /// Match whole words only
     #[arg(long)]
     pub whole_word: bool,
-    /// Match against the whole path, not the name alone
+    /// Match against the path below the scope, not the name alone
     #[arg(long)]
     pub match_path: bool,
     /// Accents must agree
