@@ -52,7 +52,7 @@ pub static SEARCHES: LazyLock<Vec<Search>> = LazyLock::new(|| {
     for (text, by) in queries.iter().zip([Grouping::Folder, Grouping::Extension].iter().cycle()) {
         let whole = search(parse(text, &Options::default()).unwrap().resolve(&CONTEXT).unwrap());
         let page = Page { offset: 1, limit: Some(2) };
-        searches.push(Search { page, spread: true, grouping: Some(*by), ..whole.clone() });
+        searches.push(Search { page, facets: true, grouping: Some(*by), ..whole.clone() });
         searches.push(whole);
     }
     searches

@@ -8,7 +8,7 @@ mod file_list;
 use std::io::{self, Write};
 
 use everfind_fuzz::SEARCHES;
-use everfind_query::{Backend, Stop};
+use everfind_query::{Backend, CancelToken};
 use file_list::FileList;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // A few searches each time leave more time for the reader.
     for search in SEARCHES.iter().skip(input.len() % 9).step_by(9) {
         let mut rows = Vec::new();
-        list.search(search, &Stop::default(), &mut rows).unwrap();
+        list.search(search, &CancelToken::default(), &mut rows).unwrap();
         for row in rows {
             file_list::write(&mut io::sink(), row.path.as_bytes(), &row).unwrap();
         }

@@ -9,7 +9,7 @@ mod wire;
 
 use call::{Call, Outcome};
 use everfind_fuzz::TREE;
-use everfind_query::{Backend, Row, Stop};
+use everfind_query::{Backend, Row, CancelToken};
 use wire::{Reply, Request};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -26,7 +26,7 @@ fn decode(frame: &[u8]) {
         row.copy_to(&mut Row::default());
     }
     if let Ok(Request::Call(Call::Search(search), time)) = wire::decode_request(frame) {
-        let stop = time.map_or_else(Stop::default, |time| Stop::default().within(time));
-        let _ = TREE.search(&search, &stop, &mut Vec::new());
+        let cancel = time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
+        let _ = TREE.search(&search, &cancel, &mut Vec::new());
     }
 }

@@ -10,7 +10,7 @@ mod transport;
 use everfind_everything::{Settings, Status, Unreachable, Version};
 use everfind_fuzz::{CONTEXT, TREE, search};
 use everfind_query::language::{self, Options, parse};
-use everfind_query::{Backend, PathRule, Rules, Stop};
+use everfind_query::{Backend, PathRule, Rules, CancelToken};
 use jiff::tz::TimeZone;
 use query::{Dialect, Printer};
 
@@ -43,8 +43,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     };
 
     let mut rows = Vec::new();
-    if let Ok(hits) = TREE.search(&search, &Stop::default(), &mut rows) {
-        assert_eq!(hits.total, rows.len() as u64);
+    if let Ok(summary) = TREE.search(&search, &CancelToken::default(), &mut rows) {
+        assert_eq!(summary.total, rows.len() as u64);
     }
     for dialect in [Dialect::New, Dialect::Old(TimeZone::UTC)] {
         let bounds = Printer::new(dialect, &[]).unwrap().print(&search.filter);

@@ -4,7 +4,7 @@
 
 use everfind_fuzz::SEARCHES;
 use everfind_index::{Index, Meta, ROOT, Snapshot, Source, evaluate};
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((summed, _)) = input.split_last_chunk::<4>() else { return };
@@ -32,6 +32,6 @@ fn search(index: &Index) {
     {
         let scope = index.root().join(index.name(*folder));
         let source = Source { index, folder: *folder, scope: &scope };
-        evaluate(search, &[source], &Stop::default(), &mut Vec::new()).unwrap();
+        evaluate(search, &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
     }
 }

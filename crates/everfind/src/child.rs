@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(20);
 
@@ -14,7 +14,7 @@ const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(20);
 pub fn output(
     prepare: impl FnOnce(&mut Command),
     input: Vec<u8>,
-    stop: &Stop,
+    cancel: &CancelToken,
 ) -> Result<Vec<u8>, Error> {
     let failed = |error: io::Error| Error::Failed(format!("cannot run a child process: {error}"));
     let mut command = Command::new(crate::program::running().map_err(failed)?);
@@ -31,19 +31,19 @@ pub fn output(
         let _ = stdout.map(|mut stdout| stdout.read_to_end(&mut output));
         let _ = send.send(output);
     });
-    let outcome = wait_for(&receive, stop);
+    let outcome = wait_for(&receive, cancel);
     let _ = child.kill();
     std::thread::spawn(move || child.wait());
     outcome
 }
 
-/// The result of another thread, unless `stop` comes first.
-pub fn wait_for<T>(result: &Receiver<T>, stop: &Stop) -> Result<T, Error> {
+/// The result of another thread, unless `cancel` comes first.
+pub fn wait_for<T>(result: &Receiver<T>, cancel: &CancelToken) -> Result<T, Error> {
     loop {
-        let wait = stop.remaining().unwrap_or(Duration::MAX).min(LOOK_FOR_CANCELLATION);
+        let wait = cancel.remaining().unwrap_or(Duration::MAX).min(LOOK_FOR_CANCELLATION);
         match result.recv_timeout(wait) {
             Ok(result) => return Ok(result),
-            Err(RecvTimeoutError::Timeout) => stop.check()?,
+            Err(RecvTimeoutError::Timeout) => cancel.check()?,
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::Failed(
                     "a thread of everfind failed; please report this".into(),

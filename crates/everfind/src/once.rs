@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 use serde_json::Value;
 
 use crate::escape::clipped;
@@ -36,7 +36,7 @@ fn answer(tools: Result<Tools, Failure>) -> ExitCode {
         }
     };
     let reply = match &tools {
-        Ok(tools) => tools.call(tool, &arguments, &Stop::default()),
+        Ok(tools) => tools.call(tool, &arguments, &CancelToken::default()),
         Err(failure) => Reply::sentence(failure.to_string()),
     };
     let is_error = reply.is_error;

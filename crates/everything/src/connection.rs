@@ -5,7 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Backend, Caveat, Error, Freshness, Hits, RawPath, Search, Sink, Stop};
+use everfind_query::{
+    Backend, CancelToken, Error, Freshness, RawPath, Search, SearchSummary, Sink, Warning,
+};
 
 use crate::answer::Inquiry;
 use crate::query::{self, Dialect};
@@ -60,30 +62,39 @@ impl Everything {
         &self.settings
     }
 
-    /// Finds Everything and checks who it is. A database that is loading is given `patience`.
-    pub fn connect(&self, patience: Duration, stop: &Stop) -> Result<Connection<'_>, Unreachable> {
+    /// Finds Everything and checks who it is. A database that is loading is given `wait_limits`.
+    pub fn connect(
+        &self,
+        wait_limits: Duration,
+        cancel: &CancelToken,
+    ) -> Result<Connection<'_>, Unreachable> {
         let started = Instant::now();
         loop {
-            let (link, status) = transport::open(&self.settings, stop)?;
+            let (link, status) = transport::open(&self.settings, cancel)?;
             if status.version < OLDEST {
                 return Err(Unreachable::Other(Error::Unavailable(format!(
                     "Everything {} is too old; install 1.4.1 or later",
                     status.version
                 ))));
             }
-            if status.loaded || started.elapsed() >= patience {
+            if status.loaded || started.elapsed() >= wait_limits {
                 return Ok(Connection { everything: self, link, status });
             }
             thread::sleep(LOADING_PAUSE);
-            stop.check()?;
+            cancel.check()?;
         }
     }
 }
 
 impl Backend for Everything {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
-        let patience = search.patience.indexing.unwrap_or_default();
-        self.connect(patience, stop)?.search(search, stop, sink)
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        let wait_limits = search.wait_limits.indexing.unwrap_or_default();
+        self.connect(wait_limits, cancel)?.search(search, cancel, sink)
     }
 }
 
@@ -101,7 +112,7 @@ impl Connection<'_> {
     }
 
     /// Whether Everything's index holds this folder, and so what lies below it.
-    pub fn covers(&self, folder: &RawPath, stop: &Stop) -> Result<bool, Error> {
+    pub fn covers(&self, folder: &RawPath, cancel: &CancelToken) -> Result<bool, Error> {
         self.ensure_loaded()?;
         let covered = || self.everything.covered.lock().unwrap_or_else(PoisonError::into_inner);
         covered().retain(|_, seen| seen.elapsed() < COVERAGE_LASTS);
@@ -110,7 +121,7 @@ impl Connection<'_> {
         }
         let Ok(text) = query::the_folder(folder) else { return Ok(false) };
         let timeout = self.everything.settings.reply_timeout;
-        let found = self.link.ask(&Request::count(text), timeout, stop)?.total > 0;
+        let found = self.link.ask(&Request::count(text), timeout, cancel)?.total > 0;
         if found {
             covered().insert(folder.clone(), Instant::now());
         }
@@ -118,25 +129,31 @@ impl Connection<'_> {
     }
 
     /// As [`Backend::search`]. A scope that Everything does not index makes the answer partial.
-    pub fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
+    pub fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
         self.ensure_loaded()?;
-        let mut caveats = Vec::new();
+        let mut warnings = Vec::new();
         for scope in &search.scopes {
-            if !self.covers(&scope.path, stop)? {
+            if !self.covers(&scope.path, cancel)? {
                 let note = format!(
                     "Everything does not index {}; add it in Everything's options, \
                      or set EVERYTHING_MCP_BACKEND=index.",
                     scope.path
                 );
-                caveats.push(Caveat::Other(note, Freshness::Partial));
+                warnings.push(Warning::Other(note, Freshness::Partial));
             }
         }
         let dialect = Dialect::of(self.status.version);
         let settings = &self.everything.settings;
-        let mut hits = Inquiry::new(&*self.link, settings, dialect, search, stop)?.answer(sink)?;
-        hits.freshness = hits.freshness.max(Freshness::Recent);
-        caveats.into_iter().for_each(|caveat| hits.add(caveat));
-        Ok(hits)
+        let mut summary =
+            Inquiry::new(&*self.link, settings, dialect, search, cancel)?.answer(sink)?;
+        summary.freshness = summary.freshness.max(Freshness::Recent);
+        warnings.into_iter().for_each(|warning| summary.add(warning));
+        Ok(summary)
     }
 
     fn ensure_loaded(&self) -> Result<(), Error> {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use everfind_query::{Error, Row, Search, Stop};
+use everfind_query::{CancelToken, Error, Row, Search};
 
 /// Sets the flags `IGNORED` and `VENDORED`, which Everything does not know, on rows.
-pub type Marker = fn(&mut [Row], &Search, &Stop) -> Result<(), Error>;
+pub type Marker = fn(&mut [Row], &Search, &CancelToken) -> Result<(), Error>;
 
 /// A way to reach Everything.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,7 +10,9 @@ use std::{env, fs, thread};
 
 use everfind_everything::{Everything, Settings, Transport, Unreachable};
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Backend, Error, Freshness, Hits, Page, Row, Scope, Search, Stop};
+use everfind_query::{
+    Backend, CancelToken, Error, Freshness, Page, Row, Scope, Search, SearchSummary,
+};
 use tempfile::TempDir;
 
 const FILES: [&str; 3] = [r"C:\p\a, b.txt", r"C:\p\보고서🎉.hwp", r"C:\p\sub\-c.rs"];
@@ -100,10 +102,11 @@ fn search_in(scope: &str, query: &str) -> Search {
     Search { scopes, filter: query.filter, ..Search::default() }
 }
 
-fn run(settings: &Settings, search: &Search) -> Result<(Vec<String>, Hits), Error> {
+fn run(settings: &Settings, search: &Search) -> Result<(Vec<String>, SearchSummary), Error> {
     let mut rows = Vec::new();
-    let hits = Everything::new(settings.clone()).search(search, &Stop::default(), &mut rows)?;
-    Ok((rows.iter().map(|row: &Row| row.path.to_string()).collect(), hits))
+    let summary =
+        Everything::new(settings.clone()).search(search, &CancelToken::default(), &mut rows)?;
+    Ok((rows.iter().map(|row: &Row| row.path.to_string()).collect(), summary))
 }
 
 fn find(settings: &Settings, query: &str) -> Result<Vec<String>, Error> {
@@ -117,9 +120,10 @@ fn a_page_comes_with_its_total_and_is_never_called_live() {
         let search = Search { page, details: true, ..search_in(r"C:\p", "x") };
         let mut rows = Vec::new();
 
-        let hits = Everything::new(settings).search(&search, &Stop::default(), &mut rows).unwrap();
+        let summary =
+            Everything::new(settings).search(&search, &CancelToken::default(), &mut rows).unwrap();
 
-        assert_eq!((hits.total, hits.freshness), (3, Freshness::Recent));
+        assert_eq!((summary.total, summary.freshness), (3, Freshness::Recent));
         let rows: Vec<_> = rows.iter().map(|row| (row.path.to_string(), row.size)).collect();
         assert_eq!(rows, [(FILES[1].to_owned(), Some(FILES[1].len() as u64))]);
     });
@@ -144,7 +148,7 @@ fn awkward_queries_arrive_whole_and_nothing_else_is_sent() {
 fn status_gives_version_machine_database_and_fast_sorts() {
     each_way("well", |settings, _| {
         let everything = Everything::new(settings);
-        let connection = everything.connect(Duration::ZERO, &Stop::default()).unwrap();
+        let connection = everything.connect(Duration::ZERO, &CancelToken::default()).unwrap();
         let status = connection.status();
         assert_eq!(status.version.to_string(), "1.5.0.1418");
         assert_eq!((status.loaded, status.machine), (true, Some("x64")));
@@ -159,7 +163,7 @@ fn an_impostor_is_sent_nothing() {
         let owners = Some(vec![r"C:\Elsewhere\Everything.exe".into()]);
         let everything = Everything::new(Settings { owners, ..impostor.settings(way) });
 
-        let refusal = everything.connect(Duration::ZERO, &Stop::default()).err();
+        let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
 
         assert!(
             matches!(refusal, Some(Unreachable::Untrusted(why)) if why.contains("EVERYTHING_EXE"))
@@ -200,7 +204,7 @@ fn a_stopped_everything_is_told_from_other_trouble() {
         stand_in.messages();
         stand_in.process.wait().unwrap();
         let everything = Everything::new(settings);
-        let refusal = everything.connect(Duration::ZERO, &Stop::default()).err();
+        let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
         assert_eq!(refusal, Some(Unreachable::NotRunning));
     });
 }
@@ -225,12 +229,12 @@ fn a_query_that_hangs_times_out_and_spoils_no_later_one() {
 #[test]
 fn a_query_that_hangs_can_be_cancelled() {
     each_way("hang", |settings, stand_in| {
-        let (stop, search) = (Stop::default(), search_in(r"C:\p", "slow"));
+        let (cancel, search) = (CancelToken::default(), search_in(r"C:\p", "slow"));
         thread::scope(|threads| {
-            let asking =
-                threads.spawn(|| Everything::new(settings).search(&search, &stop, &mut Vec::new()));
+            let asking = threads
+                .spawn(|| Everything::new(settings).search(&search, &cancel, &mut Vec::new()));
             (&mut stand_in.log).lines().find(|line| line.as_ref().unwrap().starts_with("query"));
-            stop.cancel();
+            cancel.cancel();
             assert_eq!(asking.join().unwrap(), Err(Error::Cancelled));
         });
     });
@@ -264,8 +268,8 @@ fn a_reply_to_someone_else_is_ignored() {
 #[test]
 fn rows_outside_the_scope_are_dropped_and_not_counted() {
     each_way("stray", |settings, _| {
-        let (paths, hits) = run(&settings, &search_in(r"C:\p", "x")).unwrap();
-        assert_eq!((paths, hits.total), (vec![r"C:\p\kept".to_owned()], 1));
+        let (paths, summary) = run(&settings, &search_in(r"C:\p", "x")).unwrap();
+        assert_eq!((paths, summary.total), (vec![r"C:\p\kept".to_owned()], 1));
     });
 }
 
@@ -281,7 +285,7 @@ fn a_loading_database_is_an_error_and_not_an_empty_list() {
 fn a_patient_search_waits_for_the_database() {
     each_way("starting", |settings, _| {
         let mut search = search_in(r"C:\p", "x");
-        search.patience.indexing = Some(Duration::from_secs(60));
+        search.wait_limits.indexing = Some(Duration::from_secs(60));
         assert_eq!(run(&settings, &search).unwrap().0, FILES);
     });
 }
@@ -289,8 +293,8 @@ fn a_patient_search_waits_for_the_database() {
 #[test]
 fn a_scope_that_everything_does_not_index_makes_the_answer_partial() {
     each_way("well", |settings, _| {
-        let (paths, hits) = run(&settings, &search_in(r"\\server\unindexed", "x")).unwrap();
-        assert_eq!((paths.len(), hits.freshness), (0, Freshness::Partial));
+        let (paths, summary) = run(&settings, &search_in(r"\\server\unindexed", "x")).unwrap();
+        assert_eq!((paths.len(), summary.freshness), (0, Freshness::Partial));
     });
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use everfind_query::{
-    Backend, Caveat, Error, Flags, Hits, Micros, RawPath, Row, Search, Sink, Stop,
+    Backend, CancelToken, Error, Flags, Micros, RawPath, Row, Search, SearchSummary, Sink, Warning,
 };
 use hashbrown::HashMap;
 
@@ -87,19 +87,24 @@ fn compacted(index: &Index) -> Option<Index> {
 }
 
 impl Backend for FixedIndex {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
         let index = &self.index;
         let whole = search.scopes.is_empty().then_some(index.root());
         let (mut sources, mut absent) = (Vec::new(), Vec::new());
         for scope in search.scopes.iter().map(|scope| &scope.path).chain(whole) {
             match find(index, scope).filter(|&id| index.is_folder(id)) {
                 Some(folder) => sources.push(Source { index, folder, scope }),
-                None => absent.push(Caveat::Absent(scope.clone())),
+                None => absent.push(Warning::Absent(scope.clone())),
             }
         }
-        let mut hits = evaluate(search, &sources, stop, &mut WithTimes { list: self, sink })?;
-        absent.into_iter().for_each(|caveat| hits.add(caveat));
-        Ok(hits)
+        let mut summary = evaluate(search, &sources, cancel, &mut WithTimes { list: self, sink })?;
+        absent.into_iter().for_each(|warning| summary.add(warning));
+        Ok(summary)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use everfind_index::{Index, ROOT, Source, evaluate};
 use everfind_query::{
-    Caveat, Error, Filter, Page, PathRule, Patience, RawPath, Search, Sink, Stop,
+    CancelToken, Error, Filter, Page, PathRule, RawPath, Search, Sink, WaitLimits, Warning,
 };
 use parking_lot::Mutex;
 
@@ -50,7 +50,7 @@ impl Live {
         &self,
         path: &RawPath,
         excluded: &[PathRule],
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<(), Error> {
         let began = Instant::now();
@@ -58,7 +58,7 @@ impl Live {
         self.added.lock().take();
         let root = self.registry.exactly(path, excluded)?;
         root.mark_as_added();
-        complete(&root, began, excluded, stop, sink)
+        complete(&root, began, excluded, cancel, sink)
     }
 
     /// Indexes a folder from nothing, and returns when that is saved.
@@ -66,11 +66,11 @@ impl Live {
         &self,
         path: &RawPath,
         excluded: &[PathRule],
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<(), Error> {
         let began = Instant::now();
-        complete(&*self.registry.afresh(path, excluded)?, began, excluded, stop, sink)
+        complete(&*self.registry.rebuild(path, excluded)?, began, excluded, cancel, sink)
     }
 
     /// Deletes a folder's index, added or cached, and says whether there was one.
@@ -85,13 +85,13 @@ impl Live {
     pub fn status(&self) -> Status {
         let loaded = self.registry.all();
         let describe =
-            |root: &Arc<Root>| RootStatus { caveats: gaps(&root.index()), ..root.status() };
+            |root: &Arc<Root>| RootStatus { warnings: gaps(&root.index()), ..root.status() };
         let mut roots: Vec<_> = loaded.iter().map(describe).collect();
         let paths: Vec<_> = loaded.iter().map(|root| root.path().clone()).collect();
         roots.extend(self.store().load_others(&paths).map(|(index, label, _)| RootStatus {
             added: self.store().is_added(index.root()),
             saved_at: Some(label.saved_at),
-            caveats: gaps(&index),
+            warnings: gaps(&index),
             ..RootStatus::of(&index)
         }));
         for path in added_roots(self.store().folder()) {
@@ -103,7 +103,7 @@ impl Live {
                 });
             }
         }
-        roots.iter_mut().for_each(|root| root.caveats.extend(displacement(&root.path)));
+        roots.iter_mut().for_each(|root| root.warnings.extend(displacement(&root.path)));
         roots.sort_by(|a, b| a.path.cmp(&b.path));
         let budget = &self.registry.context.budget;
         Status { roots, watches_used: budget.used(), watch_budget: budget.limit }
@@ -123,7 +123,7 @@ impl Live {
 }
 
 /// What to say of a root that is no longer at its path.
-fn displacement(root: &RawPath) -> Option<Caveat> {
+fn displacement(root: &RawPath) -> Option<Warning> {
     if mounts::current().kind_at(root) == Kind::Remote {
         return None;
     }
@@ -131,9 +131,9 @@ fn displacement(root: &RawPath) -> Option<Caveat> {
     // volume that is mounted in a folder is a link too.
     let path = root.to_path();
     if cfg!(unix) && Vec::from_iter(path.ancestors()).into_iter().rev().any(Path::is_symlink) {
-        return Some(Caveat::Linked(root.clone()));
+        return Some(Warning::Linked(root.clone()));
     }
-    disk::stamp_of(root).is_err().then(|| Caveat::Absent(root.clone()))
+    disk::stamp_of(root).is_err().then(|| Warning::Absent(root.clone()))
 }
 
 /// Waits until all of a root is current and saved.
@@ -141,20 +141,21 @@ fn complete(
     root: &Root,
     began: Instant,
     excluded: &[PathRule],
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<(), Error> {
-    let patience = Patience { indexing: None, checking: Duration::MAX };
-    let demand = Demand { began, metadata: true, classification: None, excluded, patience, stop };
+    let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
+    let demand =
+        Demand { began, metadata: true, classification: None, excluded, wait_limits, cancel };
     let identity = crate::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
     root.catch_up(root.path(), identity.map(|stamp| stamp.identity), &demand, sink)?;
-    root.save(stop)
+    root.save(cancel)
 }
 
-fn gaps(index: &Index) -> Vec<Caveat> {
+fn gaps(index: &Index) -> Vec<Warning> {
     let search = Search { filter: Filter::NOTHING, page: Page::NONE, ..Search::default() };
     let source = Source { index, folder: ROOT, scope: index.root() };
-    evaluate(&search, &[source], &Stop::default(), &mut Vec::new())
-        .map(|hits| hits.caveats)
+    evaluate(&search, &[source], &CancelToken::default(), &mut Vec::new())
+        .map(|summary| summary.warnings)
         .unwrap_or_default()
 }

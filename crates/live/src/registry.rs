@@ -67,7 +67,7 @@ impl Registry {
     }
 
     /// Replaces the root at `path` with one that starts from nothing.
-    pub fn afresh(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
+    pub fn rebuild(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
         let mut roots = self.roots.lock();
         roots.retain(|root| root.path() != path);
         self.start(&mut roots, path, excluded, false)

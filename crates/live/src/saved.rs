@@ -1,7 +1,7 @@
 //! Searches indexes as they were saved.
 
 use everfind_index::{ROOT, Source, evaluate};
-use everfind_query::{Error, Hits, Search, Sink, Stop};
+use everfind_query::{CancelToken, Error, Search, SearchSummary, Sink};
 
 use crate::Live;
 
@@ -11,13 +11,13 @@ impl Live {
     pub fn search_saved(
         &self,
         search: &Search,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<Hits, Error> {
+    ) -> Result<SearchSummary, Error> {
         let mut indexes: Vec<_> = self.store().load_others(&[]).map(|(index, ..)| index).collect();
         indexes.retain(|index| search.scopes.iter().any(|scope| scope.path == *index.root()));
         let sources =
             indexes.iter().map(|index| Source { index, folder: ROOT, scope: index.root() });
-        evaluate(search, &sources.collect::<Vec<_>>(), stop, sink)
+        evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)
     }
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use everfind_index::{Id, Index, Meta, ROOT, Source, evaluate, supports};
 use everfind_query::{
-    Backend, Caveat, Error, Filter, Flags, Freshness, Hits, Property, RawPath, Rules, Scope,
-    Search, Sink, SortKey, Stop,
+    Backend, CancelToken, Error, Filter, Flags, Freshness, Property, RawPath, Rules, Scope, Search,
+    SearchSummary, Sink, SortKey, Warning,
 };
 
 use crate::ignore::GIT;
@@ -15,19 +15,24 @@ use crate::root::{Classification, Demand, Reach, Root};
 use crate::{Live, added_roots, disk, paths};
 
 impl Backend for Live {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
         supports(search)?;
         let is_mark = |part: &Filter| matches!(part, Filter::Flags(flags) if flags.intersects(Flags::OUTSIDE_PROJECT));
         let filters = search.filter.contains(&is_mark);
-        let ranks = search.sort.key == SortKey::Relevance || search.spread;
+        let ranks = search.sort.key == SortKey::Relevance || search.facets;
         let classification = Classification { filters, git: &search.git, outer_scope: None };
         let demand = Demand {
             began: Instant::now(),
             metadata: needs_metadata(search),
             classification: (filters || ranks).then_some(classification),
             excluded: &search.excluded,
-            patience: search.patience,
-            stop,
+            wait_limits: search.wait_limits,
+            cancel,
         };
         let added = search.scopes.is_empty().then(|| outermost(added_roots(self.store().folder())));
         let mut reaches = Vec::new();
@@ -41,22 +46,22 @@ impl Backend for Live {
         let sources = reaches.iter().filter_map(|(scope, reach)| {
             Some(Source { index: &reach.index, folder: reach.folder?, scope })
         });
-        let mut hits = evaluate(search, &sources.collect::<Vec<_>>(), stop, sink)?;
+        let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
         for (_, reach) in reaches {
             let is_ignored = |id| reach.index.flags(id).contains(Flags::IGNORED);
-            if let Some(spread) =
-                hits.spread.as_mut().filter(|_| reach.folder.is_some_and(is_ignored))
+            if let Some(facets) =
+                summary.facets.as_mut().filter(|_| reach.folder.is_some_and(is_ignored))
             {
                 // `project:` would not drop these, as they are ignored only with the scope.
-                spread.ignored = 0;
+                facets.ignored = 0;
             }
             for top in &reach.damaged {
-                damaged_index(top, search)?.into_iter().for_each(|caveat| hits.add(caveat));
+                damaged_index(top, search)?.into_iter().for_each(|warning| summary.add(warning));
             }
-            hits.freshness = hits.freshness.max(reach.freshness);
-            reach.caveat.into_iter().for_each(|caveat| hits.add(caveat));
+            summary.freshness = summary.freshness.max(reach.freshness);
+            reach.warning.into_iter().for_each(|warning| summary.add(warning));
         }
-        Ok(hits)
+        Ok(summary)
     }
 }
 
@@ -78,7 +83,7 @@ impl Live {
         }
         let reach = reach?;
         let is_in_doubt =
-            matches!(reach.caveat, Some(Caveat::Indexing(_) | Caveat::Unresponsive(_)));
+            matches!(reach.warning, Some(Warning::Indexing(_) | Warning::Unresponsive(_)));
         if reach.folder.is_some() || is_in_doubt || root.path() == path {
             return Ok(reach);
         }
@@ -175,7 +180,7 @@ impl Live {
     /// The saved root at `path`, if its drive is unplugged.
     fn if_unplugged(&self, path: &RawPath, demand: &Demand) -> Result<Option<Arc<Root>>, Error> {
         let root = self.registry.exactly(path, demand.excluded)?;
-        Ok(root.is_unplugged(demand.stop)?.then_some(root))
+        Ok(root.is_unplugged(demand.cancel)?.then_some(root))
     }
 
     /// A folder that is not there keeps its entries only if its drive was unplugged.
@@ -195,7 +200,7 @@ impl Live {
         Ok(Reach {
             index: Arc::new(Index::new(path.clone())),
             folder: None,
-            caveat: Some(Caveat::Absent(path.clone())),
+            warning: Some(Warning::Absent(path.clone())),
             freshness: Default::default(),
             damaged: Vec::new(),
         })
@@ -203,13 +208,13 @@ impl Live {
 }
 
 /// What to say of a working tree whose tracked files are unknown, unless it is denied.
-fn damaged_index(top: &RawPath, search: &Search) -> Result<Option<Caveat>, Error> {
+fn damaged_index(top: &RawPath, search: &Search) -> Result<Option<Warning>, Error> {
     let is_visible = Rules::new(&search.denied)?.covering(&top.join(GIT).join(b"index")).is_none();
     let note = format!(
         "The git index of {top} is damaged or too large, so tracked files that match an ignore \
          rule count as ignored. Run `git status` there for the cause."
     );
-    Ok(is_visible.then_some(Caveat::Other(note, Freshness::Partial)))
+    Ok(is_visible.then_some(Warning::Other(note, Freshness::Partial)))
 }
 
 /// Gives a remote mount's point its true date for one search. The root that lists it must not ask

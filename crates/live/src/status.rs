@@ -1,7 +1,7 @@
 //! What a [`Live`](crate::Live) index reports about itself.
 
 use everfind_index::Index;
-use everfind_query::{Caveat, Micros, RawPath};
+use everfind_query::{Micros, RawPath, Warning};
 use serde::{Deserialize, Serialize};
 
 /// The state of all indexes.
@@ -43,7 +43,7 @@ pub struct RootStatus {
     /// When the snapshot was written.
     pub saved_at: Option<Micros>,
     /// What a search of the whole folder would warn of.
-    pub caveats: Vec<Caveat>,
+    pub warnings: Vec<Warning>,
     /// Why the index could not be saved.
     pub problem: Option<String>,
 }

@@ -2,7 +2,7 @@
 
 use everfind_index::{ROOT, Source, evaluate};
 use everfind_query::{
-    Caveat, Filter, Flags, Freshness, Gap, Hits, PathRule, RawPath, Search, Stop,
+    CancelToken, Filter, Flags, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Warning,
 };
 
 use crate::disk::{self, Folder, Trouble};
@@ -16,19 +16,19 @@ pub fn can_list(folder: &RawPath) -> bool {
 
 /// Makes an answer partial if a folder that it names as unreadable is not closed to the user: a read
 /// error or a lack of descriptors hid its contents.
-pub fn mark_read_errors(hits: &mut Hits) {
+pub fn mark_read_errors(summary: &mut SearchSummary) {
     let is_failure = |folder: &RawPath| {
         mounts::current().kind_at(folder) != Kind::Remote
             && matches!(list(folder), Ok(()) | Err(Trouble::Failed))
     };
-    let has_failure = hits.caveats.iter().any(|caveat| match caveat {
-        Caveat::Gap { kind: Gap::Unreadable, examples, .. } => examples.iter().any(is_failure),
+    let has_failure = summary.warnings.iter().any(|warning| match warning {
+        Warning::Gap { kind: Gap::Unreadable, examples, .. } => examples.iter().any(is_failure),
         _ => false,
     });
     if has_failure {
         let note =
             "A folder could not be read because of an error, not its permissions; ask again.";
-        hits.add(Caveat::Other(note.into(), Freshness::Partial));
+        summary.add(Warning::Other(note.into(), Freshness::Partial));
     }
 }
 
@@ -61,7 +61,7 @@ impl Live {
                 }
                 // It fails only on a rule that the search itself has failed on.
                 let source = Source { index, folder, scope };
-                let _ = evaluate(&search, &[source], &Stop::default(), &mut rows);
+                let _ = evaluate(&search, &[source], &CancelToken::default(), &mut rows);
             }
         }
         folders.extend(rows.into_iter().map(|row| row.path));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use everfind_live::{Live, Settings, WatcherKind, identify};
-use everfind_query::{Backend, Freshness, Patience, RawPath, Scope, Search, Stop};
+use everfind_query::{Backend, CancelToken, Freshness, RawPath, Scope, Search, WaitLimits};
 
 /// Each entry with its size; folders have none.
 fn walk(folder: &Path) -> Vec<(PathBuf, Option<u64>)> {
@@ -27,16 +27,16 @@ fn ask(live: &Live, folder: &Path) -> Option<Vec<(PathBuf, Option<u64>)>> {
     let search = Search {
         scopes: vec![Scope { identity: identify(&path), path }],
         details: true,
-        patience: Patience { indexing: None, checking: Duration::MAX },
+        wait_limits: WaitLimits { indexing: None, checking: Duration::MAX },
         ..Search::default()
     };
     let mut rows = Vec::new();
-    let hits = live.search(&search, &Stop::default(), &mut rows).unwrap();
+    let summary = live.search(&search, &CancelToken::default(), &mut rows).unwrap();
     let sized =
         rows.iter().map(|row| (row.path.to_path(), row.size.filter(|_| !row.flags.is_folder())));
     let mut found: Vec<_> = sized.collect();
     found.sort();
-    (hits.freshness == Freshness::Live).then_some(found)
+    (summary.freshness == Freshness::Live).then_some(found)
 }
 
 fn churn(watcher: WatcherKind, max_watches: Option<usize>) {

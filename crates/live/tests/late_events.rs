@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use everfind_live::{Live, Settings, identify, resolve};
-use everfind_query::{Backend, Freshness, Patience, RawPath, Row, Scope, Search, Stop};
+use everfind_query::{Backend, CancelToken, Freshness, RawPath, Row, Scope, Search, WaitLimits};
 use tempfile::TempDir;
 
 struct Watched {
@@ -31,16 +31,16 @@ impl Watched {
     fn ask(&self) -> (Vec<String>, Freshness) {
         let path = RawPath::from(self.root.as_path());
         let scopes = vec![Scope { identity: identify(&path), path: path.clone() }];
-        let patience = Patience { indexing: None, checking: Duration::MAX };
+        let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
         let (search, mut rows) =
-            (Search { scopes, patience, ..Search::default() }, Vec::<Row>::new());
-        let hits = self.live.search(&search, &Stop::default(), &mut rows).unwrap();
+            (Search { scopes, wait_limits, ..Search::default() }, Vec::<Row>::new());
+        let summary = self.live.search(&search, &CancelToken::default(), &mut rows).unwrap();
         let relative = |row: &Row| {
             RawPath::from(row.path.below(&path).unwrap()).to_string().replace('\\', "/")
         };
         let mut paths: Vec<_> = rows.iter().map(relative).collect();
         paths.sort();
-        (paths, hits.freshness)
+        (paths, summary.freshness)
     }
 
     /// Waits for the index to hold just these. No answer on the way may be both wrong and `live`.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use everfind_index::{Index, ROOT, Snapshot, Source, evaluate};
 use everfind_live::{Live, Settings, added_roots};
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Order, RawPath, Row, Search, Stop};
+use everfind_query::{CancelToken, Order, RawPath, Row, Search};
 
 fn store() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join("fixtures").join("store-1")
@@ -21,7 +21,7 @@ fn search(query: &str) -> Vec<Row> {
     let search = Search { filter: query.filter, ..Search::default() };
     let source = Source { index: &index, folder: ROOT, scope: index.root() };
     let mut rows = Vec::new();
-    evaluate(&search, &[source], &Stop::default(), &mut rows).unwrap();
+    evaluate(&search, &[source], &CancelToken::default(), &mut rows).unwrap();
     rows
 }
 
@@ -42,7 +42,7 @@ fn an_added_root_of_format_1_is_still_added_and_saved() {
 #[test]
 #[cfg(unix)]
 fn an_unplugged_drive_of_format_1_is_searched_whole() {
-    use everfind_query::{Backend, Caveat};
+    use everfind_query::{Backend, Warning};
 
     let (store, copy) = (store().with_file_name("store-1-unplugged"), tempfile::tempdir().unwrap());
     for file in store.read_dir().unwrap().map(Result::unwrap) {
@@ -50,11 +50,11 @@ fn an_unplugged_drive_of_format_1_is_searched_whole() {
     }
     let live = Live::new(Settings { store: copy.path().into(), ..Settings::default() });
     let mut rows = Vec::new();
-    let hits = live.search(&Search::default(), &Stop::default(), &mut rows).unwrap();
+    let summary = live.search(&Search::default(), &CancelToken::default(), &mut rows).unwrap();
 
     let found: Vec<_> = rows.iter().map(|row| row.path.to_string()).collect();
     assert_eq!(found, ["/media/fixture/photos", "/media/fixture/photos/beach.jpg"]);
-    assert!(matches!(hits.caveats[..], [Caveat::Unplugged(..)]), "{hits:?}");
+    assert!(matches!(summary.warnings[..], [Warning::Unplugged(..)]), "{summary:?}");
 }
 
 #[test]

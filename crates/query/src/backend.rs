@@ -7,12 +7,17 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hits, Row, Search};
+use crate::{Row, Search, SearchSummary};
 
 /// Something that can answer a [`Search`].
 pub trait Backend: Send + Sync {
     /// Gives the rows of the page to `sink`, in order, and returns the totals.
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error>;
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error>;
 }
 
 /// Receives a search's rows as they come.
@@ -33,17 +38,17 @@ impl Sink for Vec<Row> {
 
 /// Tells work when to give up. Clones share their cancellation.
 #[derive(Clone, Debug, Default)]
-pub struct Stop {
+pub struct CancelToken {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
 }
 
-impl Stop {
+impl CancelToken {
     /// The same signal, due after `time` at the latest.
     #[must_use]
-    pub fn within(&self, time: Duration) -> Stop {
+    pub fn within(&self, time: Duration) -> CancelToken {
         let deadline = Instant::now().checked_add(time).into_iter().chain(self.deadline).min();
-        Stop { cancelled: self.cancelled.clone(), deadline }
+        CancelToken { cancelled: self.cancelled.clone(), deadline }
     }
 
     /// Asks the work to end now.

@@ -109,7 +109,7 @@ impl Field {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pattern {
     /// What must be there.
-    pub shape: Shape,
+    pub shape: PatternKind,
     /// Letter case must agree.
     pub case: bool,
     /// Accents must agree. A regex always tells them apart.
@@ -119,21 +119,21 @@ pub struct Pattern {
 impl Pattern {
     /// `text` between two anchors, ignoring case and accents.
     pub fn literal(start: Anchor, text: &str, end: Anchor) -> Pattern {
-        let pieces = vec![Piece::Text(text.to_owned())];
-        let shape = Shape::Glob { start, pieces, end, skip_punctuation: false };
+        let tokens = vec![GlobToken::Text(text.to_owned())];
+        let shape = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
         Pattern { shape, case: false, diacritics: false }
     }
 }
 
 /// The two kinds of pattern. Plain text is a glob of one piece.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Shape {
+pub enum PatternKind {
     /// Text and wildcards.
     Glob {
         /// Where the match may begin.
         start: Anchor,
         /// What it consists of.
-        pieces: Vec<Piece>,
+        tokens: Vec<GlobToken>,
         /// Where it may end.
         end: Anchor,
         /// Punctuation in the text may be passed over.
@@ -145,7 +145,7 @@ pub enum Shape {
 
 /// One part of a glob.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Piece {
+pub enum GlobToken {
     /// These characters.
     Text(String),
     /// `?`: one character, in a path not a separator.
@@ -165,10 +165,10 @@ pub enum Piece {
     },
 }
 
-impl Piece {
+impl GlobToken {
     /// Whether it is a wildcard for exactly one character.
     pub fn is_one_character(&self) -> bool {
-        matches!(self, Piece::One | Piece::Class { .. })
+        matches!(self, GlobToken::One | GlobToken::Class { .. })
     }
 }
 

@@ -7,11 +7,11 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::text::{Folding, fold, stem};
 use crate::{
-    Dupes, Flags, Group, Grouping, Hits, Micros, Order, RawPath, Row, Search, Sink, Spread,
+    Dupes, Facets, Flags, Group, Grouping, Micros, Order, RawPath, Row, Search, SearchSummary, Sink,
 };
 
 /// Turns all the matches of `search` into its answer.
-pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> Hits {
+pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> SearchSummary {
     if search.outermost {
         keep_outermost(&mut rows);
     }
@@ -20,14 +20,14 @@ pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> Hits 
     }
     let order = Order::new(search);
     rows.sort_unstable_by(|a, b| order.compare(a, b));
-    rows.truncate(search.most.map_or(usize::MAX, |most| most as usize));
+    rows.truncate(search.max_results.map_or(usize::MAX, |most| most as usize));
 
     let total = rows.len() as u64;
     let page = search.page.within(total);
-    let spread = (search.spread && page.len() < rows.len()).then(|| spread(&rows));
+    let facets = (search.facets && page.len() < rows.len()).then(|| facets(&rows));
     let groups = search.grouping.map(|by| groups(&rows, by)).unwrap_or_default();
     let _ = rows[page].iter().try_for_each(|row| sink.row(row));
-    Hits { total, groups, spread, ..Hits::default() }
+    SearchSummary { total, groups, facets, ..SearchSummary::default() }
 }
 
 impl Dupes {
@@ -111,16 +111,16 @@ fn groups(rows: &[Row], grouping: Grouping) -> Vec<Group> {
     tallies.into_iter().map(group).collect()
 }
 
-fn spread(rows: &[Row]) -> Spread {
-    let mut spread = Spread::default();
+fn facets(rows: &[Row]) -> Facets {
+    let mut facets = Facets::default();
     // For each folder below a scope: its matches, and whether any of them is a project entry.
     let mut folders = HashMap::<&[u8], (u64, bool)>::new();
     for row in rows {
         let is_project = !row.flags.intersects(Flags::OUTSIDE_PROJECT);
         if row.flags.contains(Flags::VENDORED) {
-            spread.vendored += 1;
+            facets.vendored += 1;
         } else if !is_project {
-            spread.ignored += 1;
+            facets.ignored += 1;
         }
         for folder in ancestors(row).take(row.depth.saturating_sub(1) as usize) {
             let (count, has_project) = folders.entry(folder).or_default();
@@ -132,6 +132,6 @@ fn spread(rows: &[Row]) -> Spread {
         folders.into_iter().filter(|(_, (count, _))| count * 2 > rows.len() as u64).collect();
     crowded.sort_by_key(|(folder, _)| folder.len());
     let chosen = crowded.iter().find(|(_, (_, has_project))| !has_project).or(crowded.last());
-    spread.crowded = chosen.map(|(folder, (count, _))| (RawPath::from(*folder), *count));
-    spread
+    facets.crowded = chosen.map(|(folder, (count, _))| (RawPath::from(*folder), *count));
+    facets
 }

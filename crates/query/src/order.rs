@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 
 use crate::text::{Collator, Matcher, Scratch, extension, stem};
-use crate::{Anchor, Field, Filter, Flags, Pattern, Piece, RawPath, Row, Search, Shape};
+use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
 use crate::{Sort, SortKey};
 
 /// Relevance looks at only so many words, as each is tested at every comparison.
@@ -126,10 +126,10 @@ fn collect_words<'a>(filter: &'a Filter, words: &mut Vec<&'a str>) {
         }
         Filter::Text(
             field @ (Field::Name | Field::Stem | Field::Path | Field::RelativePath),
-            Pattern { shape: Shape::Glob { pieces, .. }, .. },
+            Pattern { shape: PatternKind::Glob { tokens, .. }, .. },
         ) => {
-            let piece = if field.is_path() { pieces.last() } else { pieces.first() };
-            if let Some(Piece::Text(text)) = piece {
+            let token = if field.is_path() { tokens.last() } else { tokens.first() };
+            if let Some(GlobToken::Text(text)) = token {
                 words.extend(text.rsplit('/').next().filter(|word| !word.is_empty()));
             }
         }

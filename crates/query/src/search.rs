@@ -24,7 +24,7 @@ pub struct Search {
     /// The order of the rows.
     pub sort: Sort,
     /// `count:` keeps only the first so many, and the total shrinks with them.
-    pub most: Option<u64>,
+    pub max_results: Option<u64>,
     /// The rows wanted.
     pub page: Page,
     /// The rows' sizes, times and attributes will be used, so they too must be current.
@@ -32,9 +32,9 @@ pub struct Search {
     /// Also tally the matches by this.
     pub grouping: Option<Grouping>,
     /// Also say where the matches lie, if the page does not hold them all.
-    pub spread: bool,
+    pub facets: bool,
     /// How long to wait for the index.
-    pub patience: Patience,
+    pub wait_limits: WaitLimits,
     /// Where the caller's git finds its configuration, which decides what is ignored.
     pub git: GitEnvironment,
 }
@@ -168,15 +168,15 @@ pub enum Grouping {
 
 /// How long a search waits before it settles for a marked answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Patience {
+pub struct WaitLimits {
     /// For a first index, and for changes known to be waiting. `None` is as long as it takes.
     pub indexing: Option<Duration>,
     /// For a look at folders that no watcher follows.
     pub checking: Duration,
 }
 
-impl Default for Patience {
-    fn default() -> Patience {
-        Patience { indexing: None, checking: Duration::from_secs(1) }
+impl Default for WaitLimits {
+    fn default() -> WaitLimits {
+        WaitLimits { indexing: None, checking: Duration::from_secs(1) }
     }
 }

@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
-use everfind_query::{Anchor, Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop};
+use everfind_query::{
+    Anchor, CancelToken, Error, Field, GlobToken, Matcher, Pattern, PatternKind, Scratch,
+};
 
 fn content(regex: &str) -> Matcher {
-    let pattern = Pattern { shape: Shape::Regex(regex.into()), case: false, diacritics: false };
+    let pattern =
+        Pattern { shape: PatternKind::Regex(regex.into()), case: false, diacritics: false };
     Matcher::new(Field::Content, &pattern).unwrap()
 }
 
 /// A deadline only keeps a slow search from hanging the tests.
 fn holds(regex: &str, text: &str) -> bool {
-    let stop = Stop::default().within(Duration::from_secs(120));
-    let verdict = content(regex).is_match_until(text.as_bytes(), &mut Scratch::default(), &stop);
+    let cancel = CancelToken::default().within(Duration::from_secs(120));
+    let verdict = content(regex).is_match_until(text.as_bytes(), &mut Scratch::default(), &cancel);
     verdict.unwrap().expect("it should be decided")
 }
 
@@ -28,9 +31,14 @@ fn a_class_matches_one_character_as_a_shell_that_ignores_case_would() {
         (false, ('.', '0'), false, ".0", "/"),
         (true, ('o', 'o'), false, "cß한", "oOö/"),
     ] {
-        let pieces = vec![Piece::Text("x".into()), Piece::Class { negated, ranges: vec![range] }];
-        let shape =
-            Shape::Glob { start: Anchor::Edge, pieces, end: Anchor::Edge, skip_punctuation: false };
+        let tokens =
+            vec![GlobToken::Text("x".into()), GlobToken::Class { negated, ranges: vec![range] }];
+        let shape = PatternKind::Glob {
+            start: Anchor::Edge,
+            tokens,
+            end: Anchor::Edge,
+            skip_punctuation: false,
+        };
         let pattern = Pattern { shape, case: exact, diacritics: exact };
         let matcher = Matcher::new(Field::RelativePath, &pattern).unwrap();
         let matches =
@@ -81,8 +89,9 @@ fn a_search_that_would_take_hours_ends_at_its_deadline() {
         ("1[01]{5000}[^01]", digits.clone()),
         (r"\B1[01]{5000}[^01]", format!("1é{digits}")),
     ] {
-        let (matcher, stop) = (content(regex), Stop::default().within(Duration::from_millis(50)));
-        let verdict = matcher.is_match_until(text.as_bytes(), &mut Scratch::default(), &stop);
+        let (matcher, cancel) =
+            (content(regex), CancelToken::default().within(Duration::from_millis(50)));
+        let verdict = matcher.is_match_until(text.as_bytes(), &mut Scratch::default(), &cancel);
         assert_eq!(verdict, Err(Error::TimedOut), "{regex}");
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use everfind_everything::{Connection, Everything, Settings, Status, Transport, Unreachable};
-use everfind_query::{Error, Search, Stop};
+use everfind_query::{CancelToken, Error, Search};
 
 const BACKEND: &str = "EVERYTHING_MCP_BACKEND";
 const VERIFY_OWNER: &str = "EVERYTHING_MCP_VERIFY_IPC_OWNER";
@@ -106,11 +106,15 @@ impl Choice {
     }
 
     /// The Everything that is to answer `search`; `None` leaves it to our index.
-    pub fn route(&self, search: &Search, stop: &Stop) -> Result<Option<Connection<'_>>, Error> {
+    pub fn route(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+    ) -> Result<Option<Connection<'_>>, Error> {
         // Only Everything has a whole of its own to search.
         let falls_back = self.falls_back && !search.scopes.is_empty();
-        let patience = search.patience.indexing.filter(|_| !falls_back && !self.is_mew);
-        let found = match self.connect(patience.unwrap_or_default(), stop) {
+        let wait_limits = search.wait_limits.indexing.filter(|_| !falls_back && !self.is_mew);
+        let found = match self.connect(wait_limits.unwrap_or_default(), cancel) {
             Ok(found) => found,
             Err(Unreachable::NotRunning | Unreachable::Other(Error::Unavailable(_)))
                 if falls_back =>
@@ -121,7 +125,7 @@ impl Choice {
         };
         let Some((_, connection)) = found else { return Ok(None) };
         for scope in search.scopes.iter().filter(|_| falls_back) {
-            if !connection.status().loaded || !connection.covers(&scope.path, stop)? {
+            if !connection.status().loaded || !connection.covers(&scope.path, cancel)? {
                 return Ok(None);
             }
         }
@@ -130,16 +134,16 @@ impl Choice {
 
     /// Whether a search with no scope is Everything's to answer, if only with an error.
     pub fn takes_unscoped(&self) -> bool {
-        match self.connect(Duration::ZERO, &Stop::default()) {
+        match self.connect(Duration::ZERO, &CancelToken::default()) {
             Ok(found) => found.is_some(),
             Err(Unreachable::Untrusted(_)) => true,
             Err(_) => !self.falls_back,
         }
     }
 
-    pub fn report(&self, stop: &Stop) -> Report {
+    pub fn report(&self, cancel: &CancelToken) -> Report {
         let otherwise = if self.falls_back { "index" } else { "none" };
-        let (backend, status, trouble) = match self.connect(Duration::ZERO, stop) {
+        let (backend, status, trouble) = match self.connect(Duration::ZERO, cancel) {
             Ok(None) => ("index", None, None),
             Ok(Some((name, connection))) => {
                 let status = connection.status().clone();
@@ -164,13 +168,13 @@ impl Choice {
     /// The first transport that finds Everything, and its name.
     fn connect(
         &self,
-        patience: Duration,
-        stop: &Stop,
+        wait_limits: Duration,
+        cancel: &CancelToken,
     ) -> Result<Option<(&'static str, Connection<'_>)>, Unreachable> {
         let ways = self.ways.as_ref().map_err(Error::clone)?;
         let mut failure = Unreachable::NotRunning;
         for (tried, way) in ways.iter().enumerate() {
-            match way.connect(patience, stop) {
+            match way.connect(wait_limits, cancel) {
                 Ok(connection) => return Ok(Some((way.settings().transport.name(), connection))),
                 Err(Unreachable::NotRunning) => {}
                 // A broken DLL leaves es.exe to try, but a window that fails us would fail them all.

@@ -13,7 +13,8 @@ use std::time::Duration;
 
 use everfind_live::{Live, WatcherKind};
 use everfind_query::{
-    Backend, Caveat, Error, Freshness, Gap, Hits, PathRule, RawPath, Search, Sink, Stop,
+    Backend, CancelToken, Error, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Sink,
+    Warning,
 };
 
 use crate::daemon::{self, Absent, Call, Client, Failure, Outcome, Settings};
@@ -70,15 +71,15 @@ impl Backends {
     }
 
     /// Whether this search would go to Everything.
-    pub fn everything_answers(&self, search: &Search, stop: &Stop) -> Result<bool, Error> {
-        Ok(self.choice()?.route(search, stop)?.is_some())
+    pub fn everything_answers(&self, search: &Search, cancel: &CancelToken) -> Result<bool, Error> {
+        Ok(self.choice()?.route(search, cancel)?.is_some())
     }
 
     /// Who would answer, and the state of Everything.
-    pub fn report(&self, stop: &Stop) -> Report {
+    pub fn report(&self, cancel: &CancelToken) -> Report {
         self.choice
             .as_ref()
-            .map_or_else(|fault| Report::unusable(fault), |choice| choice.report(stop))
+            .map_or_else(|fault| Report::unusable(fault), |choice| choice.report(cancel))
     }
 
     /// What is wrong with the variables that choose the backend.
@@ -86,23 +87,23 @@ impl Backends {
         self.choice.as_ref().err().map(String::as_str)
     }
 
-    /// Makes a folder part of the default scope, or else indexes it `afresh`. Returns when its
+    /// Makes a folder part of the default scope, or else indexes it `rebuild`. Returns when its
     /// index is saved.
     pub fn index(
         &self,
         root: &RawPath,
         excluded: &[PathRule],
-        afresh: bool,
+        rebuild: bool,
         progress: &mut dyn Sink,
     ) -> Result<(), Error> {
-        let call = Call::index(root, excluded, afresh);
-        self.call(&call, Absent::Start, &Stop::default(), progress).map(drop)
+        let call = Call::index(root, excluded, rebuild);
+        self.call(&call, Absent::Start, &CancelToken::default(), progress).map(drop)
     }
 
     /// Forgets a root and its index. Says whether there was one.
     pub fn remove(&self, root: &RawPath) -> Result<bool, Error> {
         let call = Call::Remove(root.clone());
-        match self.call(&call, Absent::Leave, &Stop::default(), &mut Vec::new())? {
+        match self.call(&call, Absent::Leave, &CancelToken::default(), &mut Vec::new())? {
             Outcome::Removed(existed) => Ok(existed),
             other => Err(other.misplaced()),
         }
@@ -124,13 +125,13 @@ impl Backends {
                 roots.insert(roots.partition_point(|root| root.path < own.path), own);
             }
         }
-        status.index.roots.iter_mut().flat_map(|root| &mut root.caveats).for_each(correct);
+        status.index.roots.iter_mut().flat_map(|root| &mut root.warnings).for_each(correct);
         Ok(status)
     }
 
     fn reported_status(&self) -> Result<Status, Error> {
         let asked =
-            self.ask_daemon(&Call::Status, Absent::Leave, &Stop::default(), &mut Vec::new());
+            self.ask_daemon(&Call::Status, Absent::Leave, &CancelToken::default(), &mut Vec::new());
         let trouble = match asked {
             Ok(Outcome::Status(info, index)) => {
                 return Ok(Status { daemon: Some(info), index, trouble: None });
@@ -158,10 +159,10 @@ impl Backends {
         &self,
         call: &Call,
         absent: Absent,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, Error> {
-        match self.ask_daemon(call, absent, stop, sink) {
+        match self.ask_daemon(call, absent, cancel, sink) {
             Ok(outcome) => return Ok(outcome),
             Err(Failure::Call(Error::OtherTree) | Failure::Confined) => {}
             Err(Failure::NotRunning | Failure::Unusable(_)) => {}
@@ -169,19 +170,19 @@ impl Backends {
         }
         let mut call = call.clone();
         if let Call::Search(search) = &mut call {
-            search.to_mut().patience.checking = CHECKING_IN_PROCESS;
+            search.to_mut().wait_limits.checking = CHECKING_IN_PROCESS;
         }
-        call.perform(self.in_process()?, stop, sink)
+        call.perform(self.in_process()?, cancel, sink)
     }
 
     fn ask_daemon(
         &self,
         call: &Call,
         absent: Absent,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, Failure> {
-        self.daemon.as_ref().ok_or(Failure::NotRunning)?.call(call, absent, stop, sink)
+        self.daemon.as_ref().ok_or(Failure::NotRunning)?.call(call, absent, cancel, sink)
     }
 
     fn in_process(&self) -> Result<&Live, Error> {
@@ -191,11 +192,11 @@ impl Backends {
 }
 
 /// Keeps a status from calling a folder unreadable that only the index's maker could not read.
-fn correct(caveat: &mut Caveat) {
+fn correct(warning: &mut Warning) {
     let is_readable = |folder: &&RawPath| {
         everfind_live::remote_mount(&folder.to_path()).is_none() && everfind_live::can_list(folder)
     };
-    if let Caveat::Gap { kind: Gap::Unreadable, examples, .. } = caveat
+    if let Warning::Gap { kind: Gap::Unreadable, examples, .. } = warning
         && let Some(folder) = examples.iter().find(is_readable)
     {
         let note = format!(
@@ -203,17 +204,22 @@ fn correct(caveat: &mut Caveat) {
              there looks into it.",
             clipped(folder.as_bytes())
         );
-        *caveat = Caveat::Other(note, Freshness::Live);
+        *warning = Warning::Other(note, Freshness::Live);
     }
 }
 
 impl Backend for Backends {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
-        if let Some(everything) = self.choice()?.route(search, stop)? {
-            return everything.search(search, stop, sink);
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        if let Some(everything) = self.choice()?.route(search, cancel)? {
+            return everything.search(search, cancel, sink);
         }
-        match self.call(&Call::Search(Cow::Borrowed(search)), Absent::Start, stop, sink)? {
-            Outcome::Hits(hits) => Ok(hits),
+        match self.call(&Call::Search(Cow::Borrowed(search)), Absent::Start, cancel, sink)? {
+            Outcome::SearchSummary(summary) => Ok(summary),
             other => Err(other.misplaced()),
         }
     }

@@ -1,6 +1,6 @@
 //! The saved indexes as a backend, for a command that must neither start a daemon nor wait.
 
-use everfind_query::{Backend, Error, Hits, Search, Sink, Stop};
+use everfind_query::{Backend, CancelToken, Error, Search, SearchSummary, Sink};
 
 use super::Backends;
 
@@ -8,7 +8,12 @@ use super::Backends;
 pub struct Saved<'a>(pub &'a Backends);
 
 impl Backend for Saved<'_> {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
-        self.0.in_process()?.search_saved(search, stop, sink)
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        self.0.in_process()?.search_saved(search, cancel, sink)
     }
 }

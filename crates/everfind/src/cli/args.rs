@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 
 use super::examples;
 use super::narrowing::Narrowing;
@@ -158,8 +158,8 @@ pub enum Dialect {
 
 impl Question {
     /// The signal that `--timeout` sets, counted from now.
-    pub fn stop(&self) -> Stop {
-        self.timeout.map_or_else(Stop::default, |time| Stop::default().within(time))
+    pub fn cancel_token(&self) -> CancelToken {
+        self.timeout.map_or_else(CancelToken::default, |time| CancelToken::default().within(time))
     }
 }
 

@@ -24,7 +24,7 @@ pub fn run(arguments: &CountArgs) -> Outcome {
     let request = Request { page: Page::NONE, grouping, ..session.request(&arguments.question)? };
     let answer = session.service.search(
         &request,
-        &arguments.question.stop(),
+        &arguments.question.cancel_token(),
         &mut Progress::before(&mut vec![]),
     )?;
     if arguments.json {

@@ -27,17 +27,17 @@ pub fn run(command: &IndexCommand) -> Outcome {
     Ok(super::SUCCESS)
 }
 
-fn build(service: &Service, typed: &Path, afresh: bool) -> Outcome<()> {
+fn build(service: &Service, typed: &Path, rebuild: bool) -> Outcome<()> {
     let (root, settings, start) = (service.folder(typed)?, service.settings()?, Instant::now());
     let backends = service.backends();
-    backends.index(&root, &settings.excluded, afresh, &mut Progress::before(&mut vec![]))?;
+    backends.index(&root, &settings.excluded, rebuild, &mut Progress::before(&mut vec![]))?;
 
     let (name, seconds) = (printable(root.as_bytes()), start.elapsed().as_secs_f32());
     let all = backends.status()?;
     let status = all.index.roots.iter().find(|status| status.path == root);
     let entries = status.map(|it| format!(": {}", human::counted(it.entries, "entry", "entries")));
     writeln!(io::stderr(), "Indexed {name} in {seconds:.1} s{}.", entries.unwrap_or_default())?;
-    status.iter().flat_map(|it| notes::caveats(&it.caveats)).for_each(|it| output::note(&it));
+    status.iter().flat_map(|it| notes::warnings(&it.warnings)).for_each(|it| output::note(&it));
     service.notes_on_added_links(&all, Some(&root)).iter().for_each(|note| output::note(note));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
-use everfind_query::{Filter, Micros, Row, Sink, Stop};
+use everfind_query::{CancelToken, Filter, Micros, Row, Sink};
 use jiff::tz::TimeZone;
 
 use super::output::{self, FAINT, Output, QUANTITY};
@@ -32,7 +32,7 @@ pub struct Listing {
     layout: Layout,
     colours: Option<(Palette, Highlighter)>,
     /// Cancelled once nobody reads on.
-    stop: Stop,
+    cancel: CancelToken,
     printed: u64,
     escaped_a_line_break: bool,
     trouble: Option<io::Error>,
@@ -44,12 +44,12 @@ impl Listing {
         output: Output,
         layout: Layout,
         meaning: impl FnOnce() -> Filter,
-        stop: Stop,
+        cancel: CancelToken,
     ) -> Listing {
         let is_coloured = output.has_colour && matches!(layout, Layout::Lines | Layout::Long(..));
         let colours = is_coloured.then(|| (Palette::from_env(), Highlighter::new(&meaning())));
         let (printed, escaped_a_line_break, trouble) = (0, false, None);
-        Listing { output, layout, colours, stop, printed, escaped_a_line_break, trouble }
+        Listing { output, layout, colours, cancel, printed, escaped_a_line_break, trouble }
     }
 
     /// Fails if a row could not be written.
@@ -136,7 +136,7 @@ impl Sink for Listing {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
         let Err(error) = self.print(row) else { return ControlFlow::Continue(()) };
         self.trouble = Some(error);
-        self.stop.cancel();
+        self.cancel.cancel();
         ControlFlow::Break(())
     }
 }

@@ -51,7 +51,7 @@ fn print_object(session: &Session, request: &Request, arguments: &SearchArgs) ->
     let mut rows = Vec::new();
     let answer = session.service.search(
         request,
-        &arguments.question.stop(),
+        &arguments.question.cancel_token(),
         &mut Progress::before(&mut rows),
     )?;
     let names = if arguments.escape { Names::Printable } else { Names::Exact };
@@ -61,12 +61,12 @@ fn print_object(session: &Session, request: &Request, arguments: &SearchArgs) ->
 }
 
 fn print_rows(session: &Session, request: &Request, arguments: &SearchArgs) -> Outcome<Answer> {
-    let (stop, output) = (arguments.question.stop(), Output::new(arguments.color));
+    let (cancel, output) = (arguments.question.cancel_token(), Output::new(arguments.color));
     let is_watched = output.is_terminal;
     let layout = layout(arguments, request);
     let filter = || meaning(request).map(|query| query.filter).unwrap_or_default();
-    let mut listing = Listing::new(output, layout, filter, stop.clone());
-    let answer = session.service.search(request, &stop, &mut Progress::before(&mut listing));
+    let mut listing = Listing::new(output, layout, filter, cancel.clone());
+    let answer = session.service.search(request, &cancel, &mut Progress::before(&mut listing));
     listing.check()?;
     let answer = answer?;
     let end = answer.offset.saturating_add(listing.finish()?);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use everfind_query::Patience;
+use everfind_query::WaitLimits;
 use everfind_query::language::{Dialect, Options};
 
 use super::args::{self, Place, Question};
@@ -41,9 +41,9 @@ impl Session {
             args::Dialect::Everfind => Dialect::Everfind,
             args::Dialect::Everything => Dialect::Everything,
         };
-        let patience = |wait| -> Result<Patience, Failure> {
+        let wait_limits = |wait| -> Result<WaitLimits, Failure> {
             let checking = self.service.settings()?.limits.check_wait;
-            Ok(Patience { indexing: Some(wait), checking })
+            Ok(WaitLimits { indexing: Some(wait), checking })
         };
         Ok(Request {
             query: question.query.join(" "),
@@ -51,7 +51,7 @@ impl Session {
             scopes: self.scopes.clone(),
             conditions: question.narrowing.conditions()?,
             guard_content: question.guard_content,
-            patience: question.wait.map(patience).transpose()?,
+            wait_limits: question.wait.map(wait_limits).transpose()?,
             ..Request::default()
         })
     }

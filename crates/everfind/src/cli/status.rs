@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use everfind_live::RootStatus;
-use everfind_query::{Caveat, Gap, PathRule, RawPath, Stop};
+use everfind_query::{CancelToken, Gap, PathRule, RawPath, Warning};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
@@ -45,12 +45,13 @@ pub fn run(path: Option<&Path>, as_json: bool) -> Outcome {
 
 impl Report {
     fn gather(service: &Service, path: Option<&Path>) -> Outcome<Report> {
-        let asked = path.map(|path| service.whereabouts(path, &Stop::default())).transpose()?;
+        let asked =
+            path.map(|path| service.whereabouts(path, &CancelToken::default())).transpose()?;
         let home = Home::locate().map_err(super::failed)?;
         let status = service.backends().status()?;
         let mut problems = problems(&status, &home);
         problems.extend(service.notes_on_added_links(&status, None));
-        let backend = service.backends().report(&Stop::default());
+        let backend = service.backends().report(&CancelToken::default());
         problems
             .extend(backend.trouble.as_ref().map(|trouble| printable(trouble.as_bytes()).into()));
         let written = |rules: &[PathRule]| rules.iter().map(|rule| rule.written.clone()).collect();
@@ -188,10 +189,10 @@ fn problems(status: &Status, home: &Home) -> Vec<String> {
         let name = clipped(root.path.as_bytes());
         let problem = root.problem.as_deref().map(|problem| printable(problem.as_bytes()));
         problems.extend(problem.map(|problem| format!("{name}: {problem}")));
-        let mut caveats = root.caveats.clone();
-        caveats.retain_mut(|caveat| keep_if_not_added(caveat, status));
-        problems.extend(notes::caveats(&caveats));
-        if root.caveats.contains(&Caveat::Absent(root.path.clone())) {
+        let mut warnings = root.warnings.clone();
+        warnings.retain_mut(|warning| keep_if_not_added(warning, status));
+        problems.extend(notes::warnings(&warnings));
+        if root.warnings.contains(&Warning::Absent(root.path.clone())) {
             problems
                 .push(format!("If {name} is gone for good, run `everfind index remove` on it."));
         } else if root.watcher.contains("inotify") {
@@ -203,8 +204,8 @@ fn problems(status: &Status, home: &Home) -> Vec<String> {
 
 /// Drops from a gap the folders that were added by themselves, and so are searched after all. Says
 /// whether anything is left to report.
-fn keep_if_not_added(caveat: &mut Caveat, status: &Status) -> bool {
-    let Caveat::Gap { kind: Gap::Excluded, count, examples } = caveat else { return true };
+fn keep_if_not_added(warning: &mut Warning, status: &Status) -> bool {
+    let Warning::Gap { kind: Gap::Excluded, count, examples } = warning else { return true };
     let roots = &status.index.roots;
     let is_added = |path: &mut RawPath| roots.iter().any(|root| root.added && root.path == *path);
     *count = count.saturating_sub(examples.extract_if(.., is_added).count() as u64);

@@ -57,9 +57,9 @@ fn has_idle_steps(glob: &str) -> bool {
 /// Whether brackets may be a class of letters, as a `.gitignore` has them: `[Ss]ecret`, `id_[rd]sa`.
 /// Those that stand apart are part of a name: `[id].tsx`, `Films [2020]`.
 fn has_class(glob: &str) -> bool {
-    let pieces: Vec<_> = glob.split(']').collect();
-    pieces.array_windows().any(|[piece, after]| {
-        let Some((before, inside)) = piece.rsplit_once('[') else { return false };
+    let tokens: Vec<_> = glob.split(']').collect();
+    tokens.array_windows().any(|[token, after]| {
+        let Some((before, inside)) = token.rsplit_once('[') else { return false };
         before.ends_with(|c: char| c.is_alphanumeric() || "_.*?".contains(c))
             || after.starts_with(|c: char| c.is_alphanumeric() || "_*?".contains(c))
             || inside.starts_with(['!', '^'])

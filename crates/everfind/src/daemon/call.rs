@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use everfind_live::{Live, Status};
-use everfind_query::{Backend, Error, Hits, PathRule, RawPath, Search, Sink, Stop};
+use everfind_query::{Backend, CancelToken, Error, PathRule, RawPath, Search, SearchSummary, Sink};
 use serde::{Deserialize, Serialize};
 
 /// One thing to do.
@@ -15,7 +15,7 @@ pub enum Call<'a> {
         root: RawPath,
         identity: Option<u64>,
         excluded: Vec<PathRule>,
-        afresh: bool,
+        rebuild: bool,
     },
     Remove(RawPath),
     Status,
@@ -26,7 +26,7 @@ pub enum Call<'a> {
 /// What came of a [`Call`].
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Outcome {
-    Hits(Hits),
+    SearchSummary(SearchSummary),
     Removed(bool),
     Status(Info, Status),
     Done,
@@ -44,26 +44,31 @@ pub struct Info {
 }
 
 impl Call<'_> {
-    pub fn index(root: &RawPath, excluded: &[PathRule], afresh: bool) -> Call<'static> {
+    pub fn index(root: &RawPath, excluded: &[PathRule], rebuild: bool) -> Call<'static> {
         let identity = everfind_live::identify(root);
-        Call::Index { root: root.clone(), identity, excluded: excluded.to_vec(), afresh }
+        Call::Index { root: root.clone(), identity, excluded: excluded.to_vec(), rebuild }
     }
 
     /// Does a call that concerns the index. The daemon answers those about itself.
-    pub fn perform(&self, live: &Live, stop: &Stop, sink: &mut dyn Sink) -> Result<Outcome, Error> {
+    pub fn perform(
+        &self,
+        live: &Live,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<Outcome, Error> {
         match self {
             Call::Search(search) => {
-                let mut hits = live.search(search, stop, sink)?;
-                everfind_live::mark_read_errors(&mut hits);
+                let mut summary = live.search(search, cancel, sink)?;
+                everfind_live::mark_read_errors(&mut summary);
                 live.mark_used(&search.scopes);
-                Ok(Outcome::Hits(hits))
+                Ok(Outcome::SearchSummary(summary))
             }
-            Call::Index { root, identity, excluded, afresh } => {
+            Call::Index { root, identity, excluded, rebuild } => {
                 if everfind_live::identify(root) != *identity {
                     return Err(Error::OtherTree);
                 }
-                let index = if *afresh { Live::rebuild } else { Live::add };
-                index(live, root, excluded, stop, sink).map(|()| Outcome::Done)
+                let index = if *rebuild { Live::rebuild } else { Live::add };
+                index(live, root, excluded, cancel, sink).map(|()| Outcome::Done)
             }
             Call::Remove(root) => live.remove(root).map(Outcome::Removed),
             Call::Status | Call::Leave => Err(Error::Unsupported("no daemon is running".into())),

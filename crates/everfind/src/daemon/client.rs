@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use everfind_query::{Error, Sink, Stop};
+use everfind_query::{CancelToken, Error, Sink};
 use parking_lot::Mutex;
 
 use super::connection::{Broken, Connection};
@@ -59,7 +59,7 @@ impl Client {
         &self,
         call: &Call,
         absent: Absent,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, Failure> {
         if let Some((since, reason)) = &*self.shunned.lock()
@@ -67,7 +67,7 @@ impl Client {
         {
             return Err(Failure::Unusable(reason.clone()));
         }
-        self.attempt(call, absent, stop, sink).inspect_err(|failure| {
+        self.attempt(call, absent, cancel, sink).inspect_err(|failure| {
             if let Failure::Unusable(reason) = failure {
                 *self.shunned.lock() = Some((Instant::now(), reason.clone()));
             }
@@ -78,7 +78,7 @@ impl Client {
         &self,
         call: &Call,
         mut absent: Absent,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Outcome, Failure> {
         let (mut deaths, mut has_replaced) = (0, false);
@@ -87,7 +87,7 @@ impl Client {
             let is_new = kept.is_none();
             let opened = match kept {
                 Some(kept) => Ok(kept),
-                None => Connection::open(launch::reach(&self.home, absent)?, stop),
+                None => Connection::open(launch::reach(&self.home, absent)?, cancel),
             };
             let broken = match opened {
                 Err(broken) => broken,
@@ -98,7 +98,7 @@ impl Client {
                         Err(broken) => broken,
                     }
                 }
-                Ok((mut connection, daemon)) => match connection.call(call, stop, sink) {
+                Ok((mut connection, daemon)) => match connection.call(call, cancel, sink) {
                     Ok(answer) => {
                         self.kept.lock().push((connection, daemon));
                         return answer.map_err(Failure::Call);

@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Error, RawPath, Row, Sink, Stop};
+use everfind_query::{CancelToken, Error, RawPath, Row, Sink};
 
 use super::rights::Rights;
 use super::succession::Profile;
@@ -60,15 +60,15 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(stream: os::Stream) -> Connection {
-        let patient = Patient { stream, stop: Stop::default(), overdue: None };
+        let patient = Patient { stream, cancel: CancelToken::default(), overdue: None };
         Connection { replies: BufReader::with_capacity(64 << 10, patient), frame: vec![], rows: 0 }
     }
 
     /// Reads the greeting, in which the daemon says what it is.
-    pub fn open(stream: os::Stream, stop: &Stop) -> Result<(Connection, Profile), Broken> {
+    pub fn open(stream: os::Stream, cancel: &CancelToken) -> Result<(Connection, Profile), Broken> {
         let (mut connection, rights) = (Connection::new(stream), Rights::own());
         let Connection { replies, frame, .. } = &mut connection;
-        replies.get_mut().stop = stop.clone();
+        replies.get_mut().cancel = cancel.clone();
         wire::read(replies, frame, wire::MAX_REQUEST)?;
         let daemon: Option<Profile> = wire::decode(frame)?;
         let daemon = daemon.ok_or_else(|| Broken::Unusable("it has too many clients".into()))?;
@@ -81,17 +81,17 @@ impl Connection {
     pub fn call(
         &mut self,
         call: &Call,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Result<Outcome, Error>, Broken> {
         self.rows = 0;
         self.frame.clear();
-        let request = Request::Call(call.clone(), stop.remaining());
+        let request = Request::Call(call.clone(), cancel.remaining());
         if let Err(cause) = wire::push(&mut self.frame, &request, wire::MAX_REQUEST) {
             return Ok(Err(Error::Failed(format!("the search is too large: {cause}"))));
         }
         let patient = self.replies.get_mut();
-        (patient.stop, patient.overdue) = (stop.clone(), None);
+        (patient.cancel, patient.overdue) = (cancel.clone(), None);
         patient.write_all(&self.frame)?;
 
         let (mut row, mut wanted) = (Row::default(), true);
@@ -108,7 +108,7 @@ impl Connection {
                 Reply::Indexing(entries) => sink.indexing(entries),
                 Reply::End(answer) => return Ok(answer),
                 Reply::Unreadable(folders) => {
-                    if can_list_any(folders, stop) {
+                    if can_list_any(folders, cancel) {
                         return Err(Broken::Confined);
                     }
                 }
@@ -117,7 +117,7 @@ impl Connection {
     }
 }
 
-fn can_list_any(mut folders: Vec<RawPath>, stop: &Stop) -> bool {
+fn can_list_any(mut folders: Vec<RawPath>, cancel: &CancelToken) -> bool {
     let mounts = everfind_live::remote_mounts();
     let is_remote = |folder: &mut RawPath| mounts.iter().any(|it| folder.below(it).is_some());
     let remote: Vec<_> = folders.extract_if(.., is_remote).collect();
@@ -129,14 +129,14 @@ fn can_list_any(mut folders: Vec<RawPath>, stop: &Stop) -> bool {
         && thread::Builder::new()
             .spawn(move || send.send(remote.iter().any(everfind_live::can_list)))
             .is_ok()
-        && child::wait_for(&receive, &stop.within(REMOTE_WAIT)).unwrap_or(false)
+        && child::wait_for(&receive, &cancel.within(REMOTE_WAIT)).unwrap_or(false)
 }
 
 /// A stream that waits for the daemon only while the daemon lives and the caller cares.
 struct Patient {
     /// Gives up on a read or write after one [`wire::BEAT`].
     stream: os::Stream,
-    stop: Stop,
+    cancel: CancelToken,
     overdue: Option<Instant>,
 }
 
@@ -146,7 +146,7 @@ impl Patient {
         mut transfer: impl FnMut(&os::Stream) -> io::Result<usize>,
     ) -> io::Result<usize> {
         for _ in 0..MISSED_BEATS {
-            match self.stop.check() {
+            match self.cancel.check() {
                 Err(Error::TimedOut)
                     if self.overdue.get_or_insert_with(Instant::now).elapsed() < GRACE => {}
                 checked => checked.map_err(io::Error::other)?,

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::{env, thread};
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 use super::connection::Connection;
 use super::succession::{self, Profile};
@@ -20,14 +20,14 @@ use crate::program;
 /// Starts the daemon unless one runs already that is as good.
 pub fn start(home: &Home) -> Result<Info, Error> {
     let client = Client::new(home.clone());
-    let reason = match client.call(&Call::Status, Absent::Start, &Stop::default(), &mut Vec::new())
-    {
-        Ok(Outcome::Status(info, _)) => return Ok(info),
-        Ok(other) => return Err(other.misplaced()),
-        Err(Failure::Call(error)) => return Err(error),
-        Err(Failure::NotRunning | Failure::Confined) => "it is not running".into(),
-        Err(Failure::Unusable(reason)) => reason,
-    };
+    let reason =
+        match client.call(&Call::Status, Absent::Start, &CancelToken::default(), &mut Vec::new()) {
+            Ok(Outcome::Status(info, _)) => return Ok(info),
+            Ok(other) => return Err(other.misplaced()),
+            Err(Failure::Call(error)) => return Err(error),
+            Err(Failure::NotRunning | Failure::Confined) => "it is not running".into(),
+            Err(Failure::Unusable(reason)) => reason,
+        };
     Err(Error::Unavailable(format!("the daemon cannot be used: {reason}")))
 }
 
@@ -50,7 +50,7 @@ pub fn stop(home: &Home) -> Result<bool, Error> {
 /// Has the running daemon make way, if it is one that `must_go`.
 pub(super) fn dismiss_if(home: &Home, must_go: impl Fn(&Profile) -> bool) {
     if let Ok(stream) = connect(home, wire::VERSION)
-        && let Ok((connection, daemon)) = Connection::open(stream, &Stop::default())
+        && let Ok((connection, daemon)) = Connection::open(stream, &CancelToken::default())
         && must_go(&daemon)
     {
         // If it stays, the caller finds that out when it next connects.

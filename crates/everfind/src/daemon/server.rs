@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use everfind_live::Live;
-use everfind_query::{Error, RawPath, Sink, Stop};
+use everfind_query::{CancelToken, Error, RawPath, Sink};
 use parking_lot::{Condvar, Mutex};
 
 use super::succession::{self, Profile};
@@ -206,7 +206,7 @@ impl session::Performer for Daemon {
     fn perform(
         &self,
         call: &Call,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Option<Result<Outcome, Error>> {
         if let Call::Leave = call {
@@ -220,7 +220,7 @@ impl session::Performer for Daemon {
         }
         let answer = match call {
             Call::Status => Ok(Outcome::Status(self.info(), self.live.status())),
-            call => call.perform(&self.live, stop, sink),
+            call => call.perform(&self.live, cancel, sink),
         };
         // If the index was closed under this call, the client does better to ask a successor.
         (answer.is_ok() || !leaving()).then_some(answer)

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
-use everfind_query::{Error, RawPath, Row, Sink, Stop};
+use everfind_query::{CancelToken, Error, RawPath, Row, Sink};
 use parking_lot::{Condvar, Mutex};
 
 use super::wire::{self, Reply, Request, RowRef};
@@ -26,7 +26,7 @@ pub trait Performer {
     fn perform(
         &self,
         call: &Call,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Option<Result<Outcome, Error>>;
 
@@ -87,14 +87,15 @@ impl Session<'_> {
             reports_unreadable |= matches!(request, Request::ReportUnreadable);
             // What else comes is the word on the last batch of an answer that has ended since.
             let Request::Call(call, time) = request else { continue };
-            let stop = time.map_or_else(Stop::default, |time| Stop::default().within(time));
+            let cancel =
+                time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
             let _busy = performer.begin();
             self.unanswered_batch = false;
-            self.pulse.begin(stop.clone());
+            self.pulse.begin(cancel.clone());
             let unreadable = reports_unreadable.then_some(|| performer.unreadable(&call));
             let answer = catch_unwind(AssertUnwindSafe(|| {
                 let mut sink = Answer { session: self, unreadable };
-                performer.perform(&call, &stop, &mut sink).inspect(|_| sink.report_unreadable())
+                performer.perform(&call, &cancel, &mut sink).inspect(|_| sink.report_unreadable())
             }));
             self.pulse.state.lock().call = None;
             let answer = answer.unwrap_or_else(|_| {
@@ -188,7 +189,7 @@ struct Pulse {
 
 #[derive(Default)]
 struct PulseState {
-    call: Option<Stop>,
+    call: Option<CancelToken>,
     /// No call has begun for a whole beat, so the thread waits to be woken. In a run of quick
     /// calls it stays awake, and they do not pay for waking it.
     asleep: bool,
@@ -197,7 +198,7 @@ struct PulseState {
 }
 
 impl Pulse {
-    fn begin(&self, call: Stop) {
+    fn begin(&self, call: CancelToken) {
         let mut state = self.state.lock();
         (state.call, state.begun) = (Some(call), true);
         if std::mem::take(&mut state.asleep) {

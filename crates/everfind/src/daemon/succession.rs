@@ -6,7 +6,7 @@
 use std::fs;
 use std::time::Duration;
 
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 use serde::{Deserialize, Serialize};
 
 use super::connection::{Broken, Connection};
@@ -81,7 +81,8 @@ pub fn end_older(home: &Home) -> Others {
 pub fn end(home: &Home, version: u32, stream: os::Stream) -> Result<(), String> {
     let process = os::Process::behind(&stream);
     let is_leaving = if version == wire::VERSION {
-        let asked = Connection::open(stream, &Stop::default()).and_then(|(it, _)| dismiss(it));
+        let asked =
+            Connection::open(stream, &CancelToken::default()).and_then(|(it, _)| dismiss(it));
         !matches!(asked, Err(Broken::Unusable(_)))
     } else {
         // Every release leaves when told by the system, and when its socket is taken away.
@@ -99,5 +100,5 @@ pub fn end(home: &Home, version: u32, stream: os::Stream) -> Result<(), String> 
 
 /// Returns when the daemon has saved its indexes, and a successor may start.
 pub fn dismiss(mut connection: Connection) -> Result<(), Broken> {
-    connection.call(&Call::Leave, &Stop::default(), &mut Vec::new()).map(drop)
+    connection.call(&Call::Leave, &CancelToken::default(), &mut Vec::new()).map(drop)
 }

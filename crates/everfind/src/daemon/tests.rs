@@ -9,8 +9,10 @@ use std::thread;
 use std::time::Duration;
 
 use everfind_live::{RootStatus, Status};
-use everfind_query::{Anchor, Caveat, Field, Freshness, Pattern, Property, Relation, Spread};
-use everfind_query::{Error, Filter, Flags, Hits, RawPath, Row, Search, Sink, Stop};
+use everfind_query::{Anchor, Facets, Field, Freshness, Pattern, Property, Relation, Warning};
+use everfind_query::{
+    CancelToken, Error, Filter, Flags, RawPath, Row, Search, SearchSummary, Sink,
+};
 
 use super::connection::{Broken, Connection};
 use super::wire::{self, Reply, Request, RowRef};
@@ -20,9 +22,9 @@ type Answer = Result<Outcome, Error>;
 
 struct Scripted<F>(F);
 
-impl<F: Fn(&Stop, &mut dyn Sink) -> Answer> session::Performer for Scripted<F> {
-    fn perform(&self, _: &Call, stop: &Stop, sink: &mut dyn Sink) -> Option<Answer> {
-        Some(self.0(stop, sink))
+impl<F: Fn(&CancelToken, &mut dyn Sink) -> Answer> session::Performer for Scripted<F> {
+    fn perform(&self, _: &Call, cancel: &CancelToken, sink: &mut dyn Sink) -> Option<Answer> {
+        Some(self.0(cancel, sink))
     }
 
     fn unreadable(&self, _: &Call) -> Vec<RawPath> {
@@ -32,7 +34,7 @@ impl<F: Fn(&Stop, &mut dyn Sink) -> Answer> session::Performer for Scripted<F> {
 
 /// Returns once the session has ended, so a call that is never cancelled hangs the test.
 fn converse(
-    daemon: impl Fn(&Stop, &mut dyn Sink) -> Answer + Send,
+    daemon: impl Fn(&CancelToken, &mut dyn Sink) -> Answer + Send,
     client: impl FnOnce(Connection),
 ) {
     let (ours, theirs) = UnixStream::pair().unwrap();
@@ -45,7 +47,10 @@ fn converse(
 }
 
 fn ask(connection: &mut Connection, sink: &mut dyn Sink) -> Answer {
-    connection.call(&Call::Status, &Stop::default(), sink).ok().expect("the connection holds")
+    connection
+        .call(&Call::Status, &CancelToken::default(), sink)
+        .ok()
+        .expect("the connection holds")
 }
 
 fn numbered(number: u64) -> Row {
@@ -61,9 +66,9 @@ fn numbered(number: u64) -> Row {
     }
 }
 
-fn until_stopped(stop: &Stop) -> Error {
+fn until_stopped(cancel: &CancelToken) -> Error {
     loop {
-        match stop.check() {
+        match cancel.check() {
             Ok(()) => thread::sleep(Duration::from_millis(1)),
             Err(error) => return error,
         }
@@ -73,7 +78,7 @@ fn until_stopped(stop: &Stop) -> Error {
 #[test]
 fn rows_of_many_batches_arrive_whole_and_in_order_call_after_call() {
     let rows: Vec<Row> = (0..20_000).map(numbered).collect();
-    let daemon = |_: &Stop, sink: &mut dyn Sink| {
+    let daemon = |_: &CancelToken, sink: &mut dyn Sink| {
         assert!(rows.iter().try_for_each(|row| sink.row(row)).is_continue());
         Ok(Outcome::Done)
     };
@@ -96,15 +101,18 @@ fn a_sink_that_has_had_enough_ends_the_rows_and_still_gets_the_total() {
         }
     }
     let sent = AtomicU64::new(0);
-    let daemon = |_: &Stop, sink: &mut dyn Sink| {
+    let daemon = |_: &CancelToken, sink: &mut dyn Sink| {
         let _ = (0..1_000_000)
             .try_for_each(|_| sink.row(&numbered(sent.fetch_add(1, Ordering::Relaxed))));
-        Ok(Outcome::Hits(Hits { total: 1_000_000, ..Hits::default() }))
+        Ok(Outcome::SearchSummary(SearchSummary { total: 1_000_000, ..SearchSummary::default() }))
     };
     converse(daemon, |mut connection| {
         let mut first = First(0);
         let answer = ask(&mut connection, &mut first);
-        assert!(matches!(answer, Ok(Outcome::Hits(Hits { total: 1_000_000, .. }))));
+        assert!(matches!(
+            answer,
+            Ok(Outcome::SearchSummary(SearchSummary { total: 1_000_000, .. }))
+        ));
         assert_eq!(first.0, 1);
     });
     assert!(sent.into_inner() < 10_000);
@@ -113,7 +121,7 @@ fn a_sink_that_has_had_enough_ends_the_rows_and_still_gets_the_total() {
 #[test]
 fn a_panic_is_an_error_and_the_next_call_is_answered() {
     let calls = AtomicU64::new(0);
-    let daemon = |_: &Stop, _: &mut dyn Sink| {
+    let daemon = |_: &CancelToken, _: &mut dyn Sink| {
         assert!(calls.fetch_add(1, Ordering::Relaxed) > 0, "this panic is meant");
         Ok(Outcome::Done)
     };
@@ -125,7 +133,7 @@ fn a_panic_is_an_error_and_the_next_call_is_answered() {
 
 #[test]
 fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
-    struct Impatient(Stop);
+    struct Impatient(CancelToken);
     impl Sink for Impatient {
         fn row(&mut self, _: &Row) -> ControlFlow<()> {
             unreachable!()
@@ -135,26 +143,26 @@ fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
             self.0.cancel();
         }
     }
-    let daemon = |stop: &Stop, sink: &mut dyn Sink| {
+    let daemon = |cancel: &CancelToken, sink: &mut dyn Sink| {
         sink.indexing(7);
-        Err(until_stopped(stop))
+        Err(until_stopped(cancel))
     };
     converse(daemon, |mut connection| {
-        let stop = Stop::default();
-        let ended = connection.call(&Call::Status, &stop, &mut Impatient(stop.clone()));
+        let cancel = CancelToken::default();
+        let ended = connection.call(&Call::Status, &cancel, &mut Impatient(cancel.clone()));
         assert!(matches!(ended, Err(Broken::Withdrawn(Error::Cancelled))));
     });
 }
 
 #[test]
 fn the_deadline_reaches_the_daemon_which_may_still_send_what_it_has() {
-    let daemon = |stop: &Stop, _: &mut dyn Sink| {
-        assert_eq!(until_stopped(stop), Error::TimedOut);
+    let daemon = |cancel: &CancelToken, _: &mut dyn Sink| {
+        assert_eq!(until_stopped(cancel), Error::TimedOut);
         Ok(Outcome::Done)
     };
     converse(daemon, |mut connection| {
-        let stop = Stop::default().within(3 * wire::BEAT);
-        let ended = connection.call(&Call::Status, &stop, &mut Vec::new());
+        let cancel = CancelToken::default().within(3 * wire::BEAT);
+        let ended = connection.call(&Call::Status, &cancel, &mut Vec::new());
         assert!(matches!(ended, Ok(Ok(Outcome::Done))));
     });
 }
@@ -172,10 +180,10 @@ fn the_frames_are_those_of_this_protocol_version() {
         Filter::Number(Property::ChildFolders, 1..=2),
         Filter::Related(Relation::Sibling, Box::new(Filter::Foreign("b".into()))),
     ];
-    let hits = Hits {
-        caveats: vec![Caveat::Other("c".into(), Freshness::Partial)],
-        spread: Some(Spread::default()),
-        ..Hits::default()
+    let summary = SearchSummary {
+        warnings: vec![Warning::Other("c".into(), Freshness::Partial)],
+        facets: Some(Facets::default()),
+        ..SearchSummary::default()
     };
     let info = Info { pid: 1, version: "d".into(), uptime_seconds: 2, clients: 3 };
     let status = Status { roots: vec![RootStatus::default()], ..Status::default() };
@@ -184,7 +192,7 @@ fn the_frames_are_those_of_this_protocol_version() {
         [search_for(Filter::Any(filters)), Call::Leave].map(|call| Request::Call(call, None));
     let replies = [
         Reply::Row(RowRef::of(&row)),
-        Reply::End(Ok(Outcome::Hits(hits))),
+        Reply::End(Ok(Outcome::SearchSummary(summary))),
         Reply::End(Ok(Outcome::Status(info, status))),
         Reply::End(Err(Error::TimedOut)),
         Reply::Unreadable(vec![RawPath::default()]),
@@ -205,7 +213,7 @@ fn a_request_over_the_size_limit_is_refused_before_it_is_sent() {
         |_, _| Ok(Outcome::Done),
         |mut connection| {
             let call = search_for(Filter::Foreign("x".repeat(wire::MAX_REQUEST)));
-            let ended = connection.call(&call, &Stop::default(), &mut Vec::new());
+            let ended = connection.call(&call, &CancelToken::default(), &mut Vec::new());
             assert!(matches!(ended, Ok(Err(Error::Failed(why))) if why.contains("too large")));
             assert!(ask(&mut connection, &mut Vec::new()).is_ok());
         },
@@ -217,7 +225,7 @@ fn a_reply_over_the_size_limit_is_refused_by_its_length_alone() {
     let (ours, mut theirs) = UnixStream::pair().unwrap();
     ours.set_read_timeout(Some(wire::BEAT)).unwrap();
     theirs.write_all(&(wire::MAX_REPLY as u32 + 1).to_le_bytes()).unwrap();
-    let ended = Connection::new(ours).call(&Call::Status, &Stop::default(), &mut Vec::new());
+    let ended = Connection::new(ours).call(&Call::Status, &CancelToken::default(), &mut Vec::new());
     let Err(Broken::Unusable(cause)) = ended else { panic!("the daemon is still trusted") };
     assert!(cause.contains("over the limit of 1073741824"), "{cause}");
 }

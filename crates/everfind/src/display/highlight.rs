@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use everfind_query::{Anchor, Field, Filter, Folding, Pattern, Piece, Row, Shape};
+use everfind_query::{Anchor, Field, Filter, Folding, GlobToken, Pattern, PatternKind, Row};
 use everfind_query::{fold, stem};
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -75,25 +75,25 @@ fn collect(filter: &Filter, terms: &mut Vec<Term>) {
 
 impl Term {
     fn new(field: Field, pattern: &Pattern) -> Option<Term> {
-        let (start, pieces, end) = match &pattern.shape {
-            Shape::Glob { start, pieces, end, .. } => (start, pieces, end),
-            Shape::Regex(source) => {
+        let (start, tokens, end) = match &pattern.shape {
+            PatternKind::Glob { start, tokens, end, .. } => (start, tokens, end),
+            PatternKind::Regex(source) => {
                 let regex = RegexBuilder::new(source).case_insensitive(!pattern.case).build();
                 return Some(Term { field, regex: regex.ok()?, folding: None });
             }
         };
         let folding = Folding { case: pattern.case, diacritics: pattern.diacritics };
         let mut source = format!("(?s){}", boundary(*start, "^"));
-        for piece in pieces {
-            match piece {
-                Piece::Text(text) => {
+        for token in tokens {
+            match token {
+                GlobToken::Text(text) => {
                     let mut folded = Vec::new();
                     fold(text.as_bytes(), folding, &mut folded);
                     source += &format!("({})", regex::escape(&folded.to_str_lossy()));
                 }
-                Piece::One | Piece::Class { .. } => source += "[^/]",
-                Piece::Run => source += "[^/]*?",
-                Piece::Deep | Piece::Folders => source += ".*?",
+                GlobToken::One | GlobToken::Class { .. } => source += "[^/]",
+                GlobToken::Run => source += "[^/]*?",
+                GlobToken::Deep | GlobToken::Folders => source += ".*?",
             }
         }
         source += &boundary(*end, "$");

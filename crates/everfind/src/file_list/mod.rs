@@ -14,8 +14,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use everfind_index::FixedIndex;
-use everfind_query::{Backend, Caveat, Error, Freshness, Grouping, Hits, RawPath, Row};
-use everfind_query::{Filter, Flags, Folding, Scope, Search, Sink, Stop, fold};
+use everfind_query::{Backend, Error, Freshness, Grouping, RawPath, Row, SearchSummary, Warning};
+use everfind_query::{CancelToken, Filter, Flags, Folding, Scope, Search, Sink, fold};
 
 pub use spelling::name_start;
 use spelling::{Kind, restore};
@@ -44,7 +44,8 @@ impl FileList {
             rows.push(row);
         });
         outcome.map_err(|cause| format!("cannot read {name}: {cause}"))?;
-        everfind_live::mark_listed(&mut rows, &Stop::default()).map_err(|it| it.to_string())?;
+        everfind_live::mark_listed(&mut rows, &CancelToken::default())
+            .map_err(|it| it.to_string())?;
 
         let mut scopes = Vec::new();
         for folder in folders {
@@ -78,20 +79,20 @@ impl FileList {
         &self,
         search: &Search,
         sink: &mut dyn Sink,
-        answer: impl FnOnce(&dyn Backend, &Search, &mut dyn Sink) -> Result<Hits, Error>,
-    ) -> Result<Hits, Error> {
+        answer: impl FnOnce(&dyn Backend, &Search, &mut dyn Sink) -> Result<SearchSummary, Error>,
+    ) -> Result<SearchSummary, Error> {
         let search = Search { scopes: self.scopes.clone(), ..search.clone() };
-        let mut hits = answer(&self.index, &search, &mut AsListed { list: self, sink })?;
+        let mut summary = answer(&self.index, &search, &mut AsListed { list: self, sink })?;
         if search.grouping == Some(Grouping::Folder) {
-            hits.groups.iter_mut().for_each(|group| group.key = self.spelling(&group.key));
+            summary.groups.iter_mut().for_each(|group| group.key = self.spelling(&group.key));
         }
-        hits.add(Caveat::Other(self.note.clone(), Freshness::Stale));
+        summary.add(Warning::Other(self.note.clone(), Freshness::Stale));
         let asks_git = |it: &Filter| matches!(it, Filter::Flags(it) if it.contains(Flags::IGNORED));
         if search.filter.contains(&asks_git) {
             let note = "A file list holds no rules of git's, so only `.git` counts as ignored.";
-            hits.add(Caveat::Other(note.to_owned(), Freshness::Stale));
+            summary.add(Warning::Other(note.to_owned(), Freshness::Stale));
         }
-        Ok(hits)
+        Ok(summary)
     }
 
     fn spelling(&self, path: &RawPath) -> RawPath {
@@ -134,8 +135,13 @@ fn find_folder(rows: &[Row], typed: &Path) -> Option<RawPath> {
 }
 
 impl Backend for FileList {
-    fn search(&self, search: &Search, stop: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
-        self.search_by(search, sink, |index, search, sink| index.search(search, stop, sink))
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        self.search_by(search, sink, |index, search, sink| index.search(search, cancel, sink))
     }
 }
 

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 use rmcp::model::{Implementation, ListToolsResult, PaginatedRequestParams};
 use rmcp::model::{ServerCapabilities, ServerConfig};
@@ -116,7 +116,7 @@ struct Server {
 }
 
 /// Cancels a call's work when nobody waits for it any more.
-struct CancelOnDrop(Stop);
+struct CancelOnDrop(CancelToken);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -154,11 +154,11 @@ impl ServerHandler for Server {
             )
         })?;
         let (tools, arguments) = (self.tools.clone(), request.arguments.unwrap_or_default());
-        let waited_for = CancelOnDrop(Stop::default());
-        let stop = waited_for.0.clone();
+        let waited_for = CancelOnDrop(CancelToken::default());
+        let cancel = waited_for.0.clone();
         let work = async {
             let turn = self.turns.clone().acquire_owned().await;
-            let call = move || (tools.call(tool, &arguments, &stop), drop(turn)).0;
+            let call = move || (tools.call(tool, &arguments, &cancel), drop(turn)).0;
             self.jobs.run(call).await
         };
         let reply = context.ct.run_until_cancelled(work).await.flatten();

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use everfind_query::{Error, RawPath, Stop};
+use everfind_query::{CancelToken, Error, RawPath};
 
 use super::{Kind, Place};
 use crate::child;
@@ -19,7 +19,7 @@ const CHILD_FLAG: &str = "--internal-locate";
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Where `path`, which lies in `mount`, leads.
-pub fn locate(path: &Path, mount: &Path, stop: &Stop) -> Result<Place, Error> {
+pub fn locate(path: &Path, mount: &Path, cancel: &CancelToken) -> Result<Place, Error> {
     let prepare = |child: &mut Command| _ = child.arg(CHILD_FLAG).arg(path);
     let silent = || {
         Error::Unavailable(format!(
@@ -27,7 +27,7 @@ pub fn locate(path: &Path, mount: &Path, stop: &Stop) -> Result<Place, Error> {
             mount.display()
         ))
     };
-    match child::output(prepare, Vec::new(), &stop.within(PATIENCE)) {
+    match child::output(prepare, Vec::new(), &cancel.within(PATIENCE)) {
         Ok(reply) => {
             let (path, kind): (RawPath, Kind) =
                 postcard::from_bytes(&reply).map_err(|_| silent())?;

@@ -21,7 +21,7 @@ mod whereabouts;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use everfind_query::{RawPath, Stop};
+use everfind_query::{CancelToken, RawPath};
 use parking_lot::Mutex;
 
 pub use failure::Failure;
@@ -115,20 +115,20 @@ impl Service {
     }
 
     /// The folders that the tools may see; `None` if any may be.
-    pub fn allowed_roots(&self, stop: &Stop) -> Result<Option<AllowedRoots>, Failure> {
+    pub fn allowed_roots(&self, cancel: &CancelToken) -> Result<Option<AllowedRoots>, Failure> {
         let settings = self.settings()?;
-        let scopes = self.scopes(&settings, stop);
+        let scopes = self.scopes(&settings, cancel);
         let roots = || AllowedRoots { paths: scopes.root_paths(), faults: scopes.root_faults() };
         Ok(settings.roots.is_some().then(roots))
     }
 
     /// The existing folder that `typed` names, resolved.
     pub fn folder(&self, typed: &Path) -> Result<RawPath, Failure> {
-        let (settings, stop) = (self.settings()?, Stop::default());
-        Ok(self.scopes(&settings, &stop).named(&[typed.to_owned()])?.swap_remove(0).path)
+        let (settings, cancel) = (self.settings()?, CancelToken::default());
+        Ok(self.scopes(&settings, &cancel).named(&[typed.to_owned()])?.swap_remove(0).path)
     }
 
-    fn scopes<'a>(&self, settings: &'a Settings, stop: &'a Stop) -> Scopes<'a> {
-        Scopes { settings, stop, probes_shares: !self.is_mew() }
+    fn scopes<'a>(&self, settings: &'a Settings, cancel: &'a CancelToken) -> Scopes<'a> {
+        Scopes { settings, cancel, probes_shares: !self.is_mew() }
     }
 }

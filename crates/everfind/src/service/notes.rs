@@ -4,26 +4,26 @@
 
 use std::path::MAIN_SEPARATOR;
 
-use everfind_query::{Caveat, Flags, Gap, Micros, RawPath, Row, Unread};
+use everfind_query::{Flags, Gap, Micros, RawPath, Row, Unread, Warning};
 
 use super::Answer;
 use crate::escape::{clipped, printable};
 
-const MAX_CAVEATS: usize = 6;
+const MAX_WARNINGS: usize = 6;
 
 /// A sentence for each caveat.
-pub fn caveats(caveats: &[Caveat]) -> Vec<String> {
-    let mut notes: Vec<_> = caveats.iter().take(MAX_CAVEATS).map(caveat).collect();
-    if caveats.len() > MAX_CAVEATS {
-        notes.push(format!("There are {} more such warnings.", caveats.len() - MAX_CAVEATS));
+pub fn warnings(warnings: &[Warning]) -> Vec<String> {
+    let mut notes: Vec<_> = warnings.iter().take(MAX_WARNINGS).map(warning).collect();
+    if warnings.len() > MAX_WARNINGS {
+        notes.push(format!("There are {} more such warnings.", warnings.len() - MAX_WARNINGS));
     }
     notes
 }
 
-fn caveat(caveat: &Caveat) -> String {
+fn warning(warning: &Warning) -> String {
     let name = |path: &RawPath| clipped(path.as_bytes());
-    match caveat {
-        Caveat::Gap { kind, count, examples } => {
+    match warning {
+        Warning::Gap { kind, count, examples } => {
             let (one, many) = match kind {
                 Gap::Unreadable => ("folder could not be read", "folders could not be read"),
                 Gap::Excluded => {
@@ -37,39 +37,39 @@ fn caveat(caveat: &Caveat) -> String {
             let what = if *count == 1 { one } else { many };
             format!("{count} {what}, so matches there are missing: {}", sample(examples, *count))
         }
-        Caveat::Unread { reason, count, examples } => {
+        Warning::Unread { reason, count, examples } => {
             let files = if *count == 1 { "file was" } else { "files were" };
             let (why, names) = (unread(*reason), sample(examples, *count));
             format!("{count} {files} not searched ({why}): {names}")
         }
-        Caveat::Indexing(path) => format!(
+        Warning::Indexing(path) => format!(
             "{} is still being indexed, so matches may be missing; ask again shortly, or narrow the scope.",
             name(path)
         ),
-        Caveat::Unchecked(path, time) => format!(
+        Warning::Unchecked(path, time) => format!(
             "{} could not be checked for changes in time; it is shown as of {}.",
             name(path),
             moment(*time)
         ),
-        Caveat::Unplugged(path, time) => {
+        Warning::Unplugged(path, time) => {
             format!(
                 "The drive of {} is not mounted; it is shown as of {}.",
                 name(path),
                 moment(*time)
             )
         }
-        Caveat::Linked(path) => format!(
+        Warning::Linked(path) => format!(
             "{} now lies behind a link; run `everfind index remove` on it, and then `index add`.",
             name(path)
         ),
-        Caveat::Absent(path) => format!("{} does not exist, so it was not searched.", name(path)),
-        Caveat::Unresponsive(path) => {
+        Warning::Absent(path) => format!("{} does not exist, so it was not searched.", name(path)),
+        Warning::Unresponsive(path) => {
             format!("The mount at {} does not respond, so matches there are missing.", name(path))
         }
-        Caveat::OutOfTime => {
+        Warning::OutOfTime => {
             "The search ran out of time, so the total is a lower bound; narrow it.".to_owned()
         }
-        Caveat::Other(sentence, _) => printable(sentence.as_bytes()).into_owned(),
+        Warning::Other(sentence, _) => printable(sentence.as_bytes()).into_owned(),
     }
 }
 
@@ -104,19 +104,19 @@ pub fn unknown_function(word: &str) -> String {
 
 /// Where the matches lie that follow the first page, `shown`, if that helps to narrow the search.
 pub fn rest(answer: &Answer, shown: &[Row]) -> Option<String> {
-    let spread = answer.spread.as_ref().filter(|_| answer.offset == 0)?;
+    let facets = answer.facets.as_ref().filter(|_| answer.offset == 0)?;
     let rest = answer.total.checked_sub(shown.len() as u64).filter(|&rest| rest > 0)?;
     let unshown = |all: u64, test: &dyn Fn(&Row) -> bool| {
         all.saturating_sub(shown.iter().filter(|row| test(row)).count() as u64)
     };
     let marks = |row: &Row| row.flags & Flags::OUTSIDE_PROJECT;
-    let vendored = unshown(spread.vendored, &|row| marks(row).contains(Flags::VENDORED));
-    let ignored = unshown(spread.ignored, &|row| marks(row) == Flags::IGNORED);
+    let vendored = unshown(facets.vendored, &|row| marks(row).contains(Flags::VENDORED));
+    let ignored = unshown(facets.ignored, &|row| marks(row) == Flags::IGNORED);
 
     let mut parts = Vec::new();
     parts.extend((vendored > 0).then(|| format!("{vendored} vendored")));
     parts.extend((ignored > 0).then(|| format!("{ignored} ignored")));
-    let crowded = spread.crowded.as_ref().map(|(folder, all)| {
+    let crowded = facets.crowded.as_ref().map(|(folder, all)| {
         let count = unshown(*all, &|row| row.path.below(folder).is_some_and(|way| !way.is_empty()));
         (count, format!("{}{MAIN_SEPARATOR} {count}", relative(folder, &answer.scopes)))
     });

@@ -1,7 +1,7 @@
 //! Turns a request into a search: in what order, and how long to wait, by who asks.
 
 use everfind_query::language::Query;
-use everfind_query::{Filter, Patience, Scope, Search, Sort, SortKey};
+use everfind_query::{Filter, Scope, Search, Sort, SortKey, WaitLimits};
 
 use super::{Policy, Request, Service, Settings};
 
@@ -33,17 +33,17 @@ impl Service {
             dupes: query.dupes,
             details: request.details || request.disk_times || (is_own && shows_value(&sort.key)),
             sort,
-            most: query.most,
+            max_results: query.max_results,
             page: request.page,
             grouping: request.grouping,
-            spread: is_own
+            facets: is_own
                 && request.advice
                 && request.page.offset == 0
                 && request.page.limit != Some(0),
             git: everfind_live::git_environment(),
-            patience: request
-                .patience
-                .unwrap_or(Patience { indexing, checking: limits.check_wait }),
+            wait_limits: request
+                .wait_limits
+                .unwrap_or(WaitLimits { indexing, checking: limits.check_wait }),
         }
     }
 }

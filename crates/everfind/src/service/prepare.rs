@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use everfind_query::language::{self, Destination, Dialect, Lookup, Options, Query, Syntax};
-use everfind_query::{Backend, Error, Filter, Page, Patience, Scope, Search, Stop};
+use everfind_query::{Backend, CancelToken, Error, Filter, Page, Scope, Search, WaitLimits};
 
 use super::Failure;
 use super::scope::Scopes;
@@ -26,8 +26,8 @@ pub struct Preparer<'a> {
     pub is_list: bool,
     pub options: Options,
     /// How long all the searches for one query may wait for the index.
-    pub patience: Patience,
-    pub stop: &'a Stop,
+    pub wait_limits: WaitLimits,
+    pub cancel: &'a CancelToken,
 }
 
 /// A query that is ready to run.
@@ -35,14 +35,14 @@ pub struct Prepared {
     pub syntax: Syntax,
     pub query: Query,
     /// What is left for the search itself.
-    pub patience: Patience,
+    pub wait_limits: WaitLimits,
 }
 
 impl Preparer<'_> {
     pub fn prepare(&self, text: &str) -> Result<Prepared, Failure> {
         let lookup = ScopeLookup {
             preparer: self,
-            patience: RefCell::new(self.patience),
+            wait_limits: RefCell::new(self.wait_limits),
             error: RefCell::new(None),
             current_folder: LazyCell::new(Box::new(|| self.current_folder())),
             followed: RefCell::default(),
@@ -57,7 +57,9 @@ impl Preparer<'_> {
         let query = syntax.resolve_in(&context_for(&text), &lookup);
         match lookup.error.take() {
             Some(error) => Err(error.into()),
-            None => Ok(Prepared { syntax, query: query?, patience: lookup.patience.into_inner() }),
+            None => {
+                Ok(Prepared { syntax, query: query?, wait_limits: lookup.wait_limits.into_inner() })
+            }
         }
     }
 
@@ -69,7 +71,7 @@ impl Preparer<'_> {
             excluded: self.access.settings.excluded.clone(),
             filter,
             page: Page::NONE,
-            patience: self.patience,
+            wait_limits: self.wait_limits,
             ..Search::default()
         }
     }
@@ -117,7 +119,7 @@ type Deferred<'a, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'a>>;
 
 struct ScopeLookup<'a> {
     preparer: &'a Preparer<'a>,
-    patience: RefCell<Patience>,
+    wait_limits: RefCell<WaitLimits>,
     /// The first error, after which no answer counts.
     error: RefCell<Option<Error>>,
     current_folder: Deferred<'a, Option<PathBuf>>,
@@ -129,7 +131,7 @@ impl ScopeLookup<'_> {
         if self.error.borrow().is_some() {
             return T::default();
         }
-        self.preparer.stop.check().and_then(|()| work()).unwrap_or_else(|error| {
+        self.preparer.cancel.check().and_then(|()| work()).unwrap_or_else(|error| {
             self.error.replace(Some(error));
             T::default()
         })
@@ -155,13 +157,14 @@ impl ScopeLookup<'_> {
 impl Lookup for ScopeLookup<'_> {
     fn has_match(&self, filter: &Filter) -> bool {
         self.attempt(|| {
-            let (started, mut patience) = (Instant::now(), self.patience.borrow_mut());
-            let search = Search { patience: *patience, ..self.preparer.search_for(filter.clone()) };
-            let hits =
-                self.preparer.backend.search(&search, self.preparer.stop, &mut Vec::new())?;
-            patience.indexing =
-                patience.indexing.map(|left| left.saturating_sub(started.elapsed()));
-            Ok(hits.total > 0)
+            let (started, mut wait_limits) = (Instant::now(), self.wait_limits.borrow_mut());
+            let search =
+                Search { wait_limits: *wait_limits, ..self.preparer.search_for(filter.clone()) };
+            let summary =
+                self.preparer.backend.search(&search, self.preparer.cancel, &mut Vec::new())?;
+            wait_limits.indexing =
+                wait_limits.indexing.map(|left| left.saturating_sub(started.elapsed()));
+            Ok(summary.total > 0)
         })
     }
 

@@ -7,8 +7,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use everfind_query::language::Context;
-use everfind_query::{Anchor, Error, Field, Filter, Matcher, PathRule, Pattern, Piece};
-use everfind_query::{RawPath, Scratch, Shape};
+use everfind_query::{Anchor, Error, Field, Filter, GlobToken, Matcher, PathRule, Pattern};
+use everfind_query::{PatternKind, RawPath, Scratch};
 
 use crate::config::{Config, defaults};
 use crate::home::Home;
@@ -127,10 +127,10 @@ fn matched(rule: PathRule) -> Filter {
 /// Those, and all that lies below them.
 fn covered(rule: PathRule) -> Filter {
     let mut below = rule.pattern.clone();
-    if let Shape::Glob { start, pieces, end, .. } = &mut below.shape {
-        match pieces.last_mut() {
-            Some(Piece::Text(text)) => text.push('/'),
-            _ => pieces.push(Piece::Text("/".into())),
+    if let PatternKind::Glob { start, tokens, end, .. } = &mut below.shape {
+        match tokens.last_mut() {
+            Some(GlobToken::Text(text)) => text.push('/'),
+            _ => tokens.push(GlobToken::Text("/".into())),
         }
         *end = Anchor::Free;
         if rule.field == Field::Name {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use everfind_query::language::Options;
 use everfind_query::{
-    Caveat, Filter, Freshness, Group, Grouping, Page, Patience, RawPath, Sort, SortKey, Spread,
+    Facets, Filter, Freshness, Group, Grouping, Page, RawPath, Sort, SortKey, WaitLimits, Warning,
 };
 
 /// A search or a count, as its author put it. The default lists all of the default scope.
@@ -33,7 +33,7 @@ pub struct Request {
     /// Also tally the matches by this.
     pub grouping: Option<Grouping>,
     /// How long to wait for the index, instead of the policy's own times.
-    pub patience: Option<Patience>,
+    pub wait_limits: Option<WaitLimits>,
     /// Add notes on what to try next. When nothing matches, they cost further searches.
     pub advice: bool,
 }
@@ -59,7 +59,7 @@ pub struct Answer {
     /// The tallies asked for: the commonest extension or the biggest folder first.
     pub groups: Vec<Group>,
     /// Where the matches lie, for [`notes::rest`](super::notes::rest).
-    pub spread: Option<Spread>,
+    pub facets: Option<Facets>,
     /// The folders that were searched. Empty means all that the backend has.
     pub scopes: Vec<RawPath>,
     /// The order of the rows.
@@ -69,11 +69,11 @@ pub struct Answer {
 }
 
 /// Whether the search ended before it had covered its scope, so that asking again may find more.
-pub(super) fn cuts_short(caveat: &Caveat) -> bool {
-    match caveat {
-        Caveat::OutOfTime | Caveat::Indexing(_) | Caveat::Unresponsive(_) => true,
+pub(super) fn cuts_short(warning: &Warning) -> bool {
+    match warning {
+        Warning::OutOfTime | Warning::Indexing(_) | Warning::Unresponsive(_) => true,
         // The check of a mount that has just gone silent runs out of time before that is certain.
-        Caveat::Unchecked(folder, _) => everfind_live::remote_mount(&folder.to_path()).is_some(),
+        Warning::Unchecked(folder, _) => everfind_live::remote_mount(&folder.to_path()).is_some(),
         _ => false,
     }
 }

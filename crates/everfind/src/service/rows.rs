@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use everfind_everything::is_unknown_function;
 use everfind_query::language::{Cost, Keyword};
-use everfind_query::{Backend, Caveat, Error, Filter, Flags, Freshness, Hits, RawPath, Row};
-use everfind_query::{Search, Sink, Stop};
+use everfind_query::{
+    Backend, Error, Filter, Flags, Freshness, RawPath, Row, SearchSummary, Warning,
+};
+use everfind_query::{CancelToken, Search, Sink};
 
 use super::plan::narrowed;
 use super::private::{PrivateFiles, PrivateRules};
@@ -21,21 +23,22 @@ impl Service {
         request: &Request,
         search: &Search,
         settings: &Settings,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<(Hits, Option<u64>), Error> {
-        let mounts = (request.disk_times && self.list.is_none()).then(|| disk::Mounts::new(stop));
+    ) -> Result<(SearchSummary, Option<u64>), Error> {
+        let mounts = (request.disk_times && self.list.is_none()).then(|| disk::Mounts::new(cancel));
         let sink = &mut WithTimes { sink, mounts };
         if let (Policy::Mew(Ok(allowed), _), Some(limit @ 1..)) = (&self.policy, search.page.limit)
             && !allowed.unscoped
         {
-            let run = |search: &Search, sink: &mut dyn Sink| self.run(search, settings, stop, sink);
-            return mew::page::without_escapes(search, limit, stop, sink, run);
+            let run =
+                |search: &Search, sink: &mut dyn Sink| self.run(search, settings, cancel, sink);
+            return mew::page::without_escapes(search, limit, cancel, sink, run);
         }
-        let hits = self.run(search, settings, stop, sink)?;
-        let end = search.page.within(hits.total).end as u64;
-        let next_offset = (end < hits.total).then_some(end);
-        Ok((hits, next_offset))
+        let summary = self.run(search, settings, cancel, sink)?;
+        let end = search.page.within(summary.total).end as u64;
+        let next_offset = (end < summary.total).then_some(end);
+        Ok((summary, next_offset))
     }
 
     /// Runs a search on the backend, and on the disk if it has terms that no index can answer.
@@ -43,16 +46,16 @@ impl Service {
         &self,
         search: &Search,
         settings: &Settings,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<Hits, Error> {
+    ) -> Result<SearchSummary, Error> {
         if let Some(list) = &self.list {
             return list.search_by(search, sink, |index, search, sink| {
-                disk::search_list(index, search, stop, sink)
+                disk::search_list(index, search, cancel, sink)
             });
         }
-        let scopes = self.scopes(settings, stop);
-        if self.is_for_everything_to_read(search, stop)? {
+        let scopes = self.scopes(settings, cancel);
+        if self.is_for_everything_to_read(search, cancel)? {
             return self.ask_everything(search, &scopes, sink);
         }
         let access = disk::Access {
@@ -63,12 +66,16 @@ impl Service {
             },
             follow_link: &|link| follow_link(link, &scopes),
         };
-        disk::search(&self.backends, search, &access, stop, sink)
+        disk::search(&self.backends, search, &access, cancel, sink)
     }
 
     /// Everything indexes times, and reads PDF and Office files. But under our own policy contents
     /// are read only here, within the budget and through no link that leaves the roots.
-    fn is_for_everything_to_read(&self, search: &Search, stop: &Stop) -> Result<bool, Error> {
+    fn is_for_everything_to_read(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+    ) -> Result<bool, Error> {
         if matches!(self.policy, Policy::Own(_)) {
             if search.filter.contains(&is_foreign_content) {
                 let reason = "under `--root`, contents are searched only with `content:`";
@@ -78,7 +85,7 @@ impl Service {
             }
         }
         let may_read = search.reads_disk() || may_open_files(search);
-        Ok(may_read && self.backends.everything_answers(search, stop)?)
+        Ok(may_read && self.backends.everything_answers(search, cancel)?)
     }
 
     /// Has Everything read the files, less the private ones and the links that may lead to them.
@@ -87,9 +94,9 @@ impl Service {
         search: &Search,
         scopes: &Scopes,
         sink: &mut dyn Sink,
-    ) -> Result<Hits, Error> {
+    ) -> Result<SearchSummary, Error> {
         if !self.policy.keeps_private() || !may_open_files(search) {
-            return self.backends.search(search, scopes.stop, sink);
+            return self.backends.search(search, scopes.cancel, sink);
         }
         let opens_relatives = |part: &Filter| {
             matches!(part, Filter::Related(_, inner)
@@ -102,12 +109,12 @@ impl Service {
         let readable = [!self.private_files(search, scopes)?.filter(), !Filter::Flags(Flags::LINK)];
         let search =
             Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
-        let mut hits = self.backends.search(&search, scopes.stop, sink)?;
-        if hits.total == 0 {
+        let mut summary = self.backends.search(&search, scopes.cancel, sink)?;
+        if summary.total == 0 {
             let note = "Links and private files, such as .env, were not searched.";
-            hits.add(Caveat::Other(note.into(), Freshness::Live));
+            summary.add(Warning::Other(note.into(), Freshness::Live));
         }
-        Ok(hits)
+        Ok(summary)
     }
 
     /// The files whose contents `search` must not test.
@@ -120,11 +127,11 @@ impl Service {
             denied: search.denied.clone(),
             excluded: search.excluded.clone(),
             filter: Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]),
-            patience: search.patience,
+            wait_limits: search.wait_limits,
             ..Search::default()
         };
         let mut rows = Vec::<Row>::new();
-        self.backends.search(&links, scopes.stop, &mut rows)?;
+        self.backends.search(&links, scopes.cancel, &mut rows)?;
         Ok(PrivateFiles::new(rules, rows.iter().map(|link| link.path.to_path()).collect()))
     }
 }

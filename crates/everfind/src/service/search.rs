@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use everfind_query::language::{Dialect, Query};
-use everfind_query::{Backend, Freshness, Grouping, Hits, Search, Sink, Stop};
+use everfind_query::{Backend, CancelToken, Freshness, Grouping, Search, SearchSummary, Sink};
 
 use super::advice::Advisor;
 use super::plan::narrowed;
@@ -17,7 +17,7 @@ impl Service {
     pub fn search(
         &self,
         request: &Request,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<Answer, Failure> {
         let mut request = Cow::Borrowed(request);
@@ -29,12 +29,12 @@ impl Service {
         }
         let request = &*request;
         let settings = self.settings()?;
-        let stop = &if self.policy.is_for_tools() {
-            stop.within(settings.limits.timeout)
+        let cancel = &if self.policy.is_for_tools() {
+            cancel.within(settings.limits.timeout)
         } else {
-            stop.clone()
+            cancel.clone()
         };
-        let access = &self.scopes(&settings, stop);
+        let access = &self.scopes(&settings, cancel);
         let Choice { scopes, cut, mut notes, is_partial, note_if_empty } =
             self.choose_scopes(request, access)?;
         let (cut, warning) = cut.unzip();
@@ -46,26 +46,26 @@ impl Service {
             access,
             is_list: self.list.is_some(),
             options: request.options,
-            patience: self.plan(request, Query::default(), Vec::new(), &settings).patience,
-            stop,
+            wait_limits: self.plan(request, Query::default(), Vec::new(), &settings).wait_limits,
+            cancel,
         };
-        let Prepared { syntax, mut query, patience } = preparer.prepare(&request.query)?;
+        let Prepared { syntax, mut query, wait_limits } = preparer.prepare(&request.query)?;
         let unknown = std::mem::take(&mut query.unknown_functions);
         notes.append(&mut query.notes);
         let conditions: Vec<_> = request.conditions.iter().cloned().chain(cut).collect();
         query.filter = narrowed(query.filter, &conditions);
-        let search = Search { patience, ..self.plan(request, query, scopes.clone(), &settings) };
-        let (mut hits, next_offset) = self.page(request, &search, &settings, stop, sink)?;
+        let search = Search { wait_limits, ..self.plan(request, query, scopes.clone(), &settings) };
+        let (mut summary, next_offset) = self.page(request, &search, &settings, cancel, sink)?;
         if is_partial {
-            hits.freshness = Freshness::Partial;
+            summary.freshness = Freshness::Partial;
         }
 
-        notes.splice(0..0, notes::caveats(&hits.caveats));
-        if hits.total == 0 || !self.is_mew() {
+        notes.splice(0..0, notes::warnings(&summary.warnings));
+        if summary.total == 0 || !self.is_mew() {
             notes.extend(unknown.iter().take(3).map(|word| notes::unknown_function(word)));
         }
         if self.is_mew() {
-            notes.extend(mew::note_on_newer_function(&syntax).filter(|_| hits.total == 0));
+            notes.extend(mew::note_on_newer_function(&syntax).filter(|_| summary.total == 0));
         } else {
             let advisor = Advisor {
                 preparer,
@@ -73,13 +73,13 @@ impl Service {
                 reads_disk: search.filter.reads_disk(),
                 guesses: request.advice,
             };
-            notes.extend(advisor.advise(&syntax, &hits));
+            notes.extend(advisor.advise(&syntax, &summary));
         }
-        if hits.total == 0 {
-            notes.extend(self.notes_on_links(&search.scopes, stop));
+        if summary.total == 0 {
+            notes.extend(self.notes_on_links(&search.scopes, cancel));
         }
-        notes.extend(note_if_empty.filter(|_| hits.total == 0));
-        Ok(Answer { warning, ..answer(search, hits, next_offset, notes) })
+        notes.extend(note_if_empty.filter(|_| summary.total == 0));
+        Ok(Answer { warning, ..answer(search, summary, next_offset, notes) })
     }
 
     fn backend(&self) -> &dyn Backend {
@@ -90,8 +90,13 @@ impl Service {
     }
 }
 
-fn answer(search: Search, hits: Hits, next_offset: Option<u64>, notes: Vec<String>) -> Answer {
-    let mut groups = hits.groups;
+fn answer(
+    search: Search,
+    summary: SearchSummary,
+    next_offset: Option<u64>,
+    notes: Vec<String>,
+) -> Answer {
+    let mut groups = summary.groups;
     groups.sort_by(|a, b| {
         let (by_count, by_bytes) = (b.count.cmp(&a.count), b.bytes.cmp(&a.bytes));
         match search.grouping {
@@ -101,16 +106,16 @@ fn answer(search: Search, hits: Hits, next_offset: Option<u64>, notes: Vec<Strin
         .then_with(|| a.key.cmp(&b.key))
     });
     Answer {
-        total: hits.total,
+        total: summary.total,
         offset: search.page.offset,
         next_offset,
-        freshness: hits.freshness,
-        is_cut_short: hits.caveats.iter().any(super::request::cuts_short),
+        freshness: summary.freshness,
+        is_cut_short: summary.warnings.iter().any(super::request::cuts_short),
         warning: None,
         notes,
         grouping: search.grouping,
         groups,
-        spread: hits.spread,
+        facets: summary.facets,
         scopes: search.scopes.into_iter().map(|scope| scope.path).collect(),
         sort: search.sort,
         filter: search.filter,

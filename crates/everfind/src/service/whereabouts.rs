@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use everfind_query::{Backend, Caveat, Field, Filter, Gap, Page, Patience};
-use everfind_query::{RawPath, Rules, Scope, Search, Stop};
+use everfind_query::{Backend, Field, Filter, Gap, Page, WaitLimits, Warning};
+use everfind_query::{CancelToken, RawPath, Rules, Scope, Search};
 use serde::Serialize;
 
 use super::scope::{SavedEntry, Scopes, exactly, exclusion, scope};
@@ -46,10 +46,10 @@ type Verdict = (State, String);
 
 impl Service {
     /// Whether searches can find `typed`, and if not, why.
-    pub fn whereabouts(&self, typed: &Path, stop: &Stop) -> Result<Whereabouts, Failure> {
+    pub fn whereabouts(&self, typed: &Path, cancel: &CancelToken) -> Result<Whereabouts, Failure> {
         let settings = self.settings()?;
-        let stop = &stop.within(settings.limits.timeout);
-        let scopes = self.scopes(&settings, stop);
+        let cancel = &cancel.within(settings.limits.timeout);
+        let scopes = self.scopes(&settings, cancel);
         let readings = match scopes.readings(typed) {
             Err(Failure::Denied(reason)) => return Ok(told(typed, (State::Outside, reason))),
             other => other?,
@@ -177,14 +177,14 @@ impl Service {
                 exactly(Field::Path, raw.as_bytes()),
             ]),
             page: Page::NONE,
-            patience: Patience {
+            wait_limits: WaitLimits {
                 indexing: Some(INDEX_WAIT.min(settings.limits.index_wait)),
                 checking: settings.limits.check_wait,
             },
             ..Search::default()
         };
-        let mut hits = self.backends.search(&search, scopes.stop, &mut Vec::new())?;
-        if hits.total > 0 {
+        let mut summary = self.backends.search(&search, scopes.cancel, &mut Vec::new())?;
+        if summary.total > 0 {
             let reason = if self.is_in_default_scope(path, scopes) {
                 "it is indexed, and searches find it"
             } else {
@@ -193,10 +193,10 @@ impl Service {
             };
             return Ok((State::Present, reason.to_owned()));
         }
-        hits.caveats.retain(|caveat| {
-            !matches!(caveat, Caveat::Gap { kind: Gap::Excluded | Gap::Unreadable, .. })
+        summary.warnings.retain(|warning| {
+            !matches!(warning, Warning::Gap { kind: Gap::Excluded | Gap::Unreadable, .. })
         });
-        let reasons = notes::caveats(&hits.caveats).join(" ");
+        let reasons = notes::warnings(&summary.warnings).join(" ");
         Ok((
             State::NotIndexed,
             format!("it exists, but is not in the index yet. {reasons}").trim().to_owned(),

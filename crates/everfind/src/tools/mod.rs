@@ -13,7 +13,7 @@ mod status;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
-use everfind_query::{Stop, language};
+use everfind_query::{CancelToken, language};
 use serde_json::{Map, Value};
 
 pub use catalog::{INSTRUCTIONS, Tool};
@@ -63,8 +63,8 @@ impl Tools {
     }
 
     /// Answers a call, whatever goes wrong.
-    pub fn call(&self, tool: Tool, arguments: &Arguments, stop: &Stop) -> Reply {
-        or_apology(|| self.answer(tool, arguments, stop))
+    pub fn call(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
+        or_apology(|| self.answer(tool, arguments, cancel))
     }
 
     /// Saves what was indexed in this process.
@@ -72,7 +72,7 @@ impl Tools {
         self.service.backends().close();
     }
 
-    fn answer(&self, tool: Tool, arguments: &Arguments, stop: &Stop) -> Reply {
+    fn answer(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
         let (is_mew, limits) = (self.service.is_mew(), self.limits());
         let call = match arguments::decode(tool, arguments, is_mew, limits.rows) {
             Ok(call) => call,
@@ -81,9 +81,11 @@ impl Tools {
         };
         match (call, &self.worker) {
             (Call::Help(topic), _) => Reply::plain(language::help(topic.as_deref())),
-            (_, Some(worker)) => worker.call(tool, arguments, stop),
-            (Call::Status(path), None) => status::reply(&self.service, path.as_deref(), stop),
-            (Call::Find(request, remark), None) => self.find(tool, &request, remark, limits, stop),
+            (_, Some(worker)) => worker.call(tool, arguments, cancel),
+            (Call::Status(path), None) => status::reply(&self.service, path.as_deref(), cancel),
+            (Call::Find(request, remark), None) => {
+                self.find(tool, &request, remark, limits, cancel)
+            }
         }
     }
 
@@ -93,10 +95,10 @@ impl Tools {
         request: &Request,
         remark: Option<String>,
         limits: Limits,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Reply {
         let mut rows = Vec::new();
-        let outcome = self.service.search(request, stop, &mut rows);
+        let outcome = self.service.search(request, cancel, &mut rows);
         let is_mew = self.service.is_mew();
         let mut answer = match outcome {
             Ok(answer) => answer,

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use everfind_query::{PathRule, Stop};
+use everfind_query::{CancelToken, PathRule};
 use serde_json::{Value, json};
 
 use super::{Reply, mew};
@@ -16,18 +16,18 @@ const MAX_LIST_BYTES: usize = 1200;
 const MAX_PRIVATE_BYTES: usize = 200;
 
 /// The backend and the rules, and the whereabouts of `path`.
-pub fn reply(service: &Service, path: Option<&Path>, stop: &Stop) -> Reply {
+pub fn reply(service: &Service, path: Option<&Path>, cancel: &CancelToken) -> Reply {
     let mut payload = json!({});
     let mut notes = Vec::new();
     let mut fault = service.check_backend_variables().err();
-    match path.map(|path| service.whereabouts(path, stop)) {
+    match path.map(|path| service.whereabouts(path, cancel)) {
         Some(Ok(found)) => payload["path"] = json!(found),
         Some(Err(failure)) => fault = fault.or(Some(failure)),
         None => {}
     }
-    notes.extend(json::describe_backend(&service.backends().report(stop), &mut payload));
+    notes.extend(json::describe_backend(&service.backends().report(cancel), &mut payload));
     // Status always works: it is how an agent learns what is wrong with the settings.
-    if let Err(failure) = describe_rules(service, stop, &mut payload, &mut notes) {
+    if let Err(failure) = describe_rules(service, cancel, &mut payload, &mut notes) {
         notes.push(failure.to_string());
     }
     if let Some(fault) = &fault {
@@ -41,12 +41,12 @@ pub fn reply(service: &Service, path: Option<&Path>, stop: &Stop) -> Reply {
 
 fn describe_rules(
     service: &Service,
-    stop: &Stop,
+    cancel: &CancelToken,
     payload: &mut Value,
     notes: &mut Vec<String>,
 ) -> Result<(), Failure> {
     let settings = service.settings()?;
-    if let Some(roots) = service.allowed_roots(stop)? {
+    if let Some(roots) = service.allowed_roots(cancel)? {
         payload["allowedRoots"] = json!(first(roots.paths.iter().map(|root| shown(root))));
         notes.extend(first(roots.faults.into_iter()));
     }

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Freshness, Page, Patience, Row, Sort, SortKey};
+use everfind_query::{Freshness, Page, Row, Sort, SortKey, WaitLimits};
 use tui_input::Input;
 
 use super::End;
@@ -18,8 +18,8 @@ use crate::service::{Answer, Failure, Request};
 const MARGIN: u64 = 100;
 
 /// A keystroke takes the index as it stands. The refresh that follows waits for the truth.
-const HASTE: Patience =
-    Patience { indexing: Some(Duration::from_millis(100)), checking: Duration::ZERO };
+const HASTE: WaitLimits =
+    WaitLimits { indexing: Some(Duration::from_millis(100)), checking: Duration::ZERO };
 
 /// The view looks for changes on the disk this often, and less often where that is costly.
 const REST: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(15);
@@ -218,7 +218,7 @@ impl Browser {
                 limit: Some(self.height + 2 * MARGIN),
             },
             details: true,
-            patience: (purpose != Purpose::Refresh && self.results.is_some()).then_some(HASTE),
+            wait_limits: (purpose != Purpose::Refresh && self.results.is_some()).then_some(HASTE),
             ..self.base.clone()
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use everfind_query::{Row, Sink, Stop};
+use everfind_query::{CancelToken, Row, Sink};
 
 use super::Event;
 use crate::service::{Answer, Failure, Request, Service};
@@ -19,31 +19,31 @@ pub enum Reply {
 }
 
 pub struct Searcher {
-    requests: Sender<(u64, Request, Stop)>,
+    requests: Sender<(u64, Request, CancelToken)>,
     latest: u64,
-    stop: Stop,
+    cancel: CancelToken,
 }
 
 impl Searcher {
     pub fn start(service: Arc<Service>, events: Sender<Event>) -> Searcher {
-        let (requests, waiting) = mpsc::channel::<(u64, Request, Stop)>();
+        let (requests, waiting) = mpsc::channel::<(u64, Request, CancelToken)>();
         thread::spawn(move || {
-            for (number, request, stop) in waiting.iter().filter(|it| it.2.check().is_ok()) {
+            for (number, request, cancel) in waiting.iter().filter(|it| it.2.check().is_ok()) {
                 let mut page = Page { number, events: &events, rows: Vec::new() };
-                let reply = match service.search(&request, &stop, &mut page) {
+                let reply = match service.search(&request, &cancel, &mut page) {
                     Ok(answer) => Reply::Found(Box::new(answer), page.rows),
                     Err(failure) => Reply::Failed(failure),
                 };
                 let _ = events.send(Event::Reply(number, reply));
             }
         });
-        Searcher { requests, latest: 0, stop: Stop::default() }
+        Searcher { requests, latest: 0, cancel: CancelToken::default() }
     }
 
     pub fn ask(&mut self, request: Request) {
-        std::mem::take(&mut self.stop).cancel();
+        std::mem::take(&mut self.cancel).cancel();
         self.latest += 1;
-        let _ = self.requests.send((self.latest, request, self.stop.clone()));
+        let _ = self.requests.send((self.latest, request, self.cancel.clone()));
     }
 
     pub fn is_latest(&self, number: u64) -> bool {
@@ -53,7 +53,7 @@ impl Searcher {
 
 impl Drop for Searcher {
     fn drop(&mut self) {
-        self.stop.cancel();
+        self.cancel.cancel();
     }
 }
 

@@ -6,8 +6,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use everfind_query::{CancelToken, Scratch, stem, utf16_length};
 use everfind_query::{Error, Field, Filter, Flags, Matcher, Property, RawPath, Relation, Row};
-use everfind_query::{Scratch, Stop, stem, utf16_length};
 
 use super::Inquiry;
 use crate::query::{self, Expr};
@@ -60,7 +60,7 @@ impl Check {
             Filter::Any(parts) => Check::Any(each(parts)?),
             Filter::Not(inner) => Check::Not(Box::new(Check::new(inner, candidates, inquiry)?)),
             Filter::Text(field, pattern) if *field != Field::Content && !is_unknown => {
-                inquiry.stop.check()?;
+                inquiry.cancel.check()?;
                 Check::Text(*field, inquiry.budget.borrow_mut().compile(*field, pattern)?)
             }
             Filter::Flags(flags) => Check::Flags(*flags),
@@ -105,10 +105,10 @@ impl Check {
         }
     }
 
-    pub fn retain(&self, rows: &mut Vec<Row>, stop: &Stop) -> Result<(), Error> {
+    pub fn retain(&self, rows: &mut Vec<Row>, cancel: &CancelToken) -> Result<(), Error> {
         let mut scratch = Scratch::default();
-        rows.retain(|row| stop.check().is_ok() && self.holds(row, &mut scratch, stop));
-        stop.check().and_then(|()| self.was_sure())
+        rows.retain(|row| cancel.check().is_ok() && self.holds(row, &mut scratch, cancel));
+        cancel.check().and_then(|()| self.was_sure())
     }
 
     fn was_sure(&self) -> Result<(), Error> {
@@ -120,14 +120,13 @@ impl Check {
         }
     }
 
-    fn holds(&self, row: &Row, scratch: &mut Scratch, stop: &Stop) -> bool {
+    fn holds(&self, row: &Row, scratch: &mut Scratch, cancel: &CancelToken) -> bool {
         match self {
-            Check::All(parts) => parts.iter().all(|part| part.holds(row, scratch, stop)),
-            Check::Any(parts) => parts.iter().any(|part| part.holds(row, scratch, stop)),
-            Check::Not(inner) => !inner.holds(row, scratch, stop),
-            Check::Text(field, matcher) => {
-                text(row, *field).is_some_and(|text| matcher.is_match_or_stop(text, scratch, stop))
-            }
+            Check::All(parts) => parts.iter().all(|part| part.holds(row, scratch, cancel)),
+            Check::Any(parts) => parts.iter().any(|part| part.holds(row, scratch, cancel)),
+            Check::Not(inner) => !inner.holds(row, scratch, cancel),
+            Check::Text(field, matcher) => text(row, *field)
+                .is_some_and(|text| matcher.is_match_or_stop(text, scratch, cancel)),
             Check::Flags(flags) => row.flags.contains(*flags),
             Check::Number(property, range) => {
                 number(row, *property).is_some_and(|n| range.contains(&n))

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use everfind_query::{Caveat, Error, Filter, Flags, Gap, PathRule, Property, RawPath, Row};
+use everfind_query::{Error, Filter, Flags, Gap, PathRule, Property, RawPath, Row, Warning};
 use everfind_query::{Rules, SortKey};
 
 use super::check::{ancestors, counts_children, parent};
@@ -147,13 +147,13 @@ impl Hidden {
 }
 
 /// The note that `exclude` rules left something out.
-pub fn excluded(inquiry: &Inquiry) -> Result<Option<Caveat>, Error> {
+pub fn excluded(inquiry: &Inquiry) -> Result<Option<Warning>, Error> {
     let denied = Rules::new(&inquiry.search.denied)?;
     let mut rows = outermost(inquiry, &inquiry.search.excluded)?;
     rows.retain(|row| denied.covering(&row.path).is_none());
     let count = rows.len() as u64;
     let examples = rows.into_iter().take(EXAMPLES).map(|row| row.path).collect();
-    Ok((count > 0).then_some(Caveat::Gap { kind: Gap::Excluded, count, examples }))
+    Ok((count > 0).then_some(Warning::Gap { kind: Gap::Excluded, count, examples }))
 }
 
 /// What `rules` match in the scopes, outside of anything that is hidden already.

@@ -13,8 +13,10 @@ mod tests;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use everfind_query::{Budget, Row, Rules, Search, Sink, Sort, SortKey, Stop, finish};
-use everfind_query::{Caveat, Error, Filter, Flags, Freshness, Hits, Page, PathRule, Property};
+use everfind_query::{Budget, CancelToken, Row, Rules, Search, Sink, Sort, SortKey, finish};
+use everfind_query::{
+    Error, Filter, Flags, Freshness, Page, PathRule, Property, SearchSummary, Warning,
+};
 
 use crate::Settings;
 use crate::query::{self, Bounds, Dialect, Expr, Printer};
@@ -32,7 +34,7 @@ pub struct Inquiry<'a> {
     link: &'a dyn Link,
     settings: &'a Settings,
     search: &'a Search,
-    stop: &'a Stop,
+    cancel: &'a CancelToken,
     printer: Printer,
     /// The `deny` and `exclude` rules, as written and compiled.
     rules: (Vec<PathRule>, Rules),
@@ -48,7 +50,7 @@ impl<'a> Inquiry<'a> {
         settings: &'a Settings,
         dialect: Dialect,
         search: &'a Search,
-        stop: &'a Stop,
+        cancel: &'a CancelToken,
     ) -> Result<Inquiry<'a>, Error> {
         let mut printer = Printer::new(dialect, &search.scopes)?;
         let rules = [&search.denied[..], &search.excluded].concat();
@@ -61,7 +63,7 @@ impl<'a> Inquiry<'a> {
             link,
             settings,
             search,
-            stop,
+            cancel,
             printer,
             rules: (rules, compiled),
             visible,
@@ -69,7 +71,7 @@ impl<'a> Inquiry<'a> {
         })
     }
 
-    pub fn answer(mut self, sink: &mut dyn Sink) -> Result<Hits, Error> {
+    pub fn answer(mut self, sink: &mut dyn Sink) -> Result<SearchSummary, Error> {
         let search = self.search;
         let mut hidden = Hidden::default();
         let filter = hidden.discount(&self, &search.filter)?;
@@ -85,7 +87,7 @@ impl<'a> Inquiry<'a> {
         let is_ordered_here = search.page.limit != Some(0)
             && (search.sort.key == SortKey::Relevance || hidden.upsets_order(&self)?);
 
-        let mut hits = if is_filtered_here {
+        let mut summary = if is_filtered_here {
             let rows = self.matches(&filter)?;
             self.finish(rows, &mut hidden, sink)?
         } else if !is_ordered_here {
@@ -93,17 +95,17 @@ impl<'a> Inquiry<'a> {
         } else if let Ok(rows) = self.gather(&bounds.wide, self.fields(), MAX_RANKED)? {
             self.finish(rows, &mut hidden, sink)?
         } else {
-            let mut hits = self.relay(&bounds.wide, &mut hidden, sink)?;
+            let mut summary = self.relay(&bounds.wide, &mut hidden, sink)?;
             if search.sort.key == SortKey::Relevance {
-                hits.add(note(format!(
+                summary.add(note(format!(
                     "Over {MAX_RANKED} matches are too many to rank through Everything, \
                      so they are in name order."
                 )));
             }
-            hits
+            summary
         };
-        hits.caveats.extend(hidden::excluded(&self)?);
-        Ok(hits)
+        summary.warnings.extend(hidden::excluded(&self)?);
+        Ok(summary)
     }
 
     /// Every visible match of `filter`.
@@ -112,9 +114,9 @@ impl<'a> Inquiry<'a> {
         let check = Check::of_what_is_left(filter, &query, self)?;
         let mut rows = self.candidates(&query, self.fields() | check.fields())?;
         if filter.contains(&check::is_mark) {
-            (self.settings.marker)(&mut rows, self.search, self.stop)?;
+            (self.settings.marker)(&mut rows, self.search, self.cancel)?;
         }
-        check.retain(&mut rows, self.stop)?;
+        check.retain(&mut rows, self.cancel)?;
         Ok(rows)
     }
 
@@ -134,14 +136,14 @@ impl<'a> Inquiry<'a> {
         mut rows: Vec<Row>,
         hidden: &mut Hidden,
         sink: &mut dyn Sink,
-    ) -> Result<Hits, Error> {
+    ) -> Result<SearchSummary, Error> {
         let search = self.search;
         hidden.correct_sizes(self, &mut rows)?;
         let is_marked = search.filter.contains(&check::is_mark);
         let is_cut = search.page.within(rows.len() as u64).len() < rows.len();
-        let shows_marks = search.sort.key == SortKey::Relevance || (search.spread && is_cut);
+        let shows_marks = search.sort.key == SortKey::Relevance || (search.facets && is_cut);
         if shows_marks && search.page.limit != Some(0) && !is_marked {
-            (self.settings.marker)(&mut rows, self.search, self.stop)?;
+            (self.settings.marker)(&mut rows, self.search, self.cancel)?;
         }
         if !matches!(search.sort.key, SortKey::Foreign(_)) {
             return Ok(finish(rows, search, sink));
@@ -149,9 +151,13 @@ impl<'a> Inquiry<'a> {
         // Only Everything knows this order, and the rows came in it.
         let places: HashMap<_, _> = rows.iter().map(|row| row.path.clone()).zip(0_u32..).collect();
         let mut kept = Vec::new();
-        finish(rows, &Search { most: None, page: Page::default(), ..search.clone() }, &mut kept);
+        finish(
+            rows,
+            &Search { max_results: None, page: Page::default(), ..search.clone() },
+            &mut kept,
+        );
         kept.sort_by_key(|row| places[&row.path]);
-        kept.truncate(search.most.map_or(usize::MAX, |most| most as usize));
+        kept.truncate(search.max_results.map_or(usize::MAX, |max_results| max_results as usize));
         let _ =
             kept[search.page.within(kept.len() as u64)].iter().try_for_each(|row| sink.row(row));
         let tally = Search { grouping: search.grouping, page: Page::NONE, ..Search::default() };
@@ -159,15 +165,23 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Passes on Everything's own page and total.
-    fn relay(&self, query: &Expr, hidden: &mut Hidden, sink: &mut dyn Sink) -> Result<Hits, Error> {
-        let most = self.search.most.unwrap_or(u64::MAX);
-        let wanted = self.search.page.within(most.min(u32::MAX.into()));
+    fn relay(
+        &self,
+        query: &Expr,
+        hidden: &mut Hidden,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        let max_results = self.search.max_results.unwrap_or(u64::MAX);
+        let wanted = self.search.page.within(max_results.min(u32::MAX.into()));
         let (sort, fields) = (self.sort(), self.fields());
         let read = self.read(query, (fields, sort), wanted, u32::MAX, &mut |mut rows| {
             hidden.correct_sizes(self, &mut rows)?;
             Ok(rows.iter().try_for_each(|row| sink.row(row)))
         })?;
-        let mut hits = Hits { total: u64::from(read.total).min(most), ..Hits::default() };
+        let mut summary = SearchSummary {
+            total: u64::from(read.total).min(max_results),
+            ..SearchSummary::default()
+        };
         let notes = [
             (read.lacks_sort, "Everything could not sort as asked, and used another order."),
             (read.lacks_fields, "Everything did not give some sizes, dates or attributes."),
@@ -176,8 +190,8 @@ impl<'a> Inquiry<'a> {
                 "The matches changed while they were read; some may be missing or twice.",
             ),
         ];
-        notes.iter().filter(|(holds, _)| *holds).for_each(|(_, text)| hits.add(note(*text)));
-        Ok(hits)
+        notes.iter().filter(|(holds, _)| *holds).for_each(|(_, text)| summary.add(note(*text)));
+        Ok(summary)
     }
 
     fn sort(&self) -> u32 {
@@ -218,6 +232,6 @@ fn wants_only_files(filter: &Filter) -> bool {
     }
 }
 
-fn note(text: impl Into<String>) -> Caveat {
-    Caveat::Other(text.into(), Freshness::Recent)
+fn note(text: impl Into<String>) -> Warning {
+    Warning::Other(text.into(), Freshness::Recent)
 }

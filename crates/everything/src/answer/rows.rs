@@ -61,8 +61,8 @@ impl Inquiry<'_> {
         let (mut next, mut dropped) = (wanted.start, 0);
         let mut step = if bound == u32::MAX { ITEMS_A_REPLY } else { FIRST_LOOK };
         loop {
-            let most = step.min(wanted.end - next);
-            let list = self.ask(query, (fields, sort), next..next + most)?;
+            let max_results = step.min(wanted.end - next);
+            let list = self.ask(query, (fields, sort), next..next + max_results)?;
             read.changed |= next > wanted.start && read.total != list.total;
             read.total = list.total;
             if list.total > bound {
@@ -76,7 +76,9 @@ impl Inquiry<'_> {
                 rows.filter(|row| self.rules.1.covering(&row.path).is_none()).collect();
             dropped += (count - rows.len()) as u32;
             (next, step) = (next + count, ITEMS_A_REPLY);
-            if take(rows)?.is_break() || count < most || next >= wanted.end.min(list.total as usize)
+            if take(rows)?.is_break()
+                || count < max_results
+                || next >= wanted.end.min(list.total as usize)
             {
                 return Ok(Read { total: list.total.saturating_sub(dropped), ..read });
             }
@@ -92,18 +94,18 @@ impl Inquiry<'_> {
         if *query == Expr::NOTHING {
             return Ok(List::default());
         }
-        self.stop.check()?;
+        self.cancel.check()?;
         let text = query.to_string();
-        let (offset, most) = (wanted.start as u32, wanted.len() as u32);
-        let request = if most == 0 {
+        let (offset, max_results) = (wanted.start as u32, wanted.len() as u32);
+        let request = if max_results == 0 {
             Request::count(text)
         } else {
-            Request { text, offset, most, fields, sort }
+            Request { text, offset, max_results, fields, sort }
         };
         let reads_disk = query.cost() >= Cost::Metadata;
         let timeout =
             if reads_disk { self.settings.disk_timeout } else { self.settings.reply_timeout };
-        let list = self.link.ask(&request, timeout, self.stop)?;
+        let list = self.link.ask(&request, timeout, self.cancel)?;
         if list.items.len() > wanted.len()
             || (!list.items.is_empty() && list.fields & field::PATH == 0)
         {

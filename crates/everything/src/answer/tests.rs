@@ -5,7 +5,9 @@ use std::path::MAIN_SEPARATOR_STR;
 use std::time::Duration;
 
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Anchor, Field, Gap, Grouping, Pattern, Piece, RawPath, Scope, Shape};
+use everfind_query::{
+    Anchor, Field, Gap, GlobToken, Grouping, Pattern, PatternKind, RawPath, Scope,
+};
 
 use super::*;
 use crate::transport::{Item, List};
@@ -24,16 +26,17 @@ impl Scripted {
         self
     }
 
-    fn answer(&self, search: &Search) -> Result<(Vec<String>, Vec<Row>, Hits), Error> {
+    fn answer(&self, search: &Search) -> Result<(Vec<String>, Vec<Row>, SearchSummary), Error> {
         let settings = Settings::new(Vec::new(), |rows, _, _| {
             let vendored = rows.iter_mut().filter(|row| row.path.to_string().contains("vendor"));
             vendored.for_each(|row| row.flags |= Flags::VENDORED);
             Ok(())
         });
-        let (stop, mut rows) = (Stop::default(), Vec::new());
-        let hits = Inquiry::new(self, &settings, Dialect::New, search, &stop)?.answer(&mut rows)?;
+        let (cancel, mut rows) = (CancelToken::default(), Vec::new());
+        let summary =
+            Inquiry::new(self, &settings, Dialect::New, search, &cancel)?.answer(&mut rows)?;
         let paths = rows.iter().map(|row: &Row| row.path.to_string()[5..].replace('\\', "/"));
-        Ok((paths.collect(), rows, hits))
+        Ok((paths.collect(), rows, summary))
     }
 
     fn paths(&self, search: &Search) -> Vec<String> {
@@ -46,17 +49,19 @@ impl Scripted {
 }
 
 impl Link for Scripted {
-    fn ask(&self, request: &Request, _: Duration, _: &Stop) -> Result<List, Error> {
+    fn ask(&self, request: &Request, _: Duration, _: &CancelToken) -> Result<List, Error> {
         self.requests.borrow_mut().push(request.clone());
-        let Request { offset, most, fields, sort, .. } = *request;
+        let Request { offset, max_results, fields, sort, .. } = *request;
         let (_, entries) =
             self.scripts.iter().find(|(text, _)| request.text.contains(text)).unwrap();
         let items =
-            entries.iter().skip(offset as usize).take(most as usize).map(|(path, size)| Item {
-                is_folder: path.ends_with('\\'),
-                path: path.trim_end_matches('\\').as_bytes().into(),
-                size: Some(*size).filter(|_| fields & field::SIZE != 0),
-                ..Item::default()
+            entries.iter().skip(offset as usize).take(max_results as usize).map(|(path, size)| {
+                Item {
+                    is_folder: path.ends_with('\\'),
+                    path: path.trim_end_matches('\\').as_bytes().into(),
+                    size: Some(*size).filter(|_| fields & field::SIZE != 0),
+                    ..Item::default()
+                }
             });
         Ok(List { total: entries.len() as u32, offset, fields, sort, items: items.collect() })
     }
@@ -69,7 +74,7 @@ fn search(query: &str) -> Search {
         scopes: vec![Scope { path, identity: None }],
         filter: query.filter,
         sort: query.sort.unwrap_or_default(),
-        most: query.most,
+        max_results: query.max_results,
         dupes: query.dupes,
         ..Search::default()
     }
@@ -90,8 +95,9 @@ fn many(count: u32) -> Scripted {
 #[test]
 fn a_count_is_one_request_for_no_rows_with_the_cheap_term_first() {
     let everything = many(5);
-    let (_, _, hits) = everything.answer(&Search { page: Page::NONE, ..search("ext:rs") }).unwrap();
-    assert_eq!(hits.total, 5);
+    let (_, _, summary) =
+        everything.answer(&Search { page: Page::NONE, ..search("ext:rs") }).unwrap();
+    assert_eq!(summary.total, 5);
     assert_eq!(
         everything.requests.take(),
         [Request::count(r#"ext:rs diacritics:path:"C:\p\""#.into())]
@@ -101,8 +107,8 @@ fn a_count_is_one_request_for_no_rows_with_the_cheap_term_first() {
 #[test]
 fn count_shrinks_the_total_and_the_page() {
     let page = Page { offset: 2, limit: Some(5) };
-    let (paths, _, hits) = many(9).answer(&Search { page, ..search("count:3") }).unwrap();
-    assert_eq!((paths.len(), hits.total), (1, 3));
+    let (paths, _, summary) = many(9).answer(&Search { page, ..search("count:3") }).unwrap();
+    assert_eq!((paths.len(), summary.total), (1, 3));
 }
 
 #[test]
@@ -116,18 +122,20 @@ fn marks_relevance_and_groups_are_finished_here() {
     );
 
     let by_extension = Search { grouping: Some(Grouping::Extension), ..search("lib") };
-    let (_, _, hits) = everything.answer(&by_extension).unwrap();
-    let rust = hits.groups.iter().find(|group| group.key.0 == "rs").unwrap();
+    let (_, _, summary) = everything.answer(&by_extension).unwrap();
+    let rust = summary.groups.iter().find(|group| group.key.0 == "rs").unwrap();
     assert_eq!((rust.count, rust.bytes), (2, 5));
 }
 
 #[test]
 fn past_its_bound_relevance_gives_way_to_name_order_with_a_note() {
     let page = Page { offset: 0, limit: Some(25) };
-    let (paths, _, hits) =
+    let (paths, _, summary) =
         many(MAX_RANKED + 1).answer(&Search { page, ..search("sort:relevance") }).unwrap();
-    assert_eq!((paths.len(), hits.total), (25, u64::from(MAX_RANKED) + 1));
-    assert!(matches!(&hits.caveats[..], [Caveat::Other(note, _)] if note.contains("name order")));
+    assert_eq!((paths.len(), summary.total), (25, u64::from(MAX_RANKED) + 1));
+    assert!(
+        matches!(&summary.warnings[..], [Warning::Other(note, _)] if note.contains("name order"))
+    );
 }
 
 #[test]
@@ -156,8 +164,8 @@ fn an_order_that_only_everything_knows_survives_the_filter() {
 #[test]
 fn deny_rules_are_in_the_query_and_are_checked_again() {
     let everything = Scripted::default().on("", &[(r".SSH\id", 1), ("id", 1)]);
-    let (paths, _, hits) = everything.answer(&denying_ssh("id")).unwrap();
-    assert_eq!((paths, hits.total), (vec!["id".to_owned()], 1));
+    let (paths, _, summary) = everything.answer(&denying_ssh("id")).unwrap();
+    assert_eq!((paths, summary.total), (vec!["id".to_owned()], 1));
     assert!(everything.last_query().ends_with(r#"!< wfn:".ssh" | path:"\.ssh\" >"#));
 }
 
@@ -204,13 +212,13 @@ fn what_is_tested_here_sees_the_path_below_the_scope() {
         let pattern = Pattern { shape, case: false, diacritics: false };
         Search { filter: Filter::Text(Field::RelativePath, pattern), ..search("") }
     };
-    assert_eq!(everything.paths(&on_path(Shape::Regex("^p".into()))), ["p/b.c"]);
+    assert_eq!(everything.paths(&on_path(PatternKind::Regex("^p".into()))), ["p/b.c"]);
 
-    let class = Piece::Class { negated: false, ranges: vec![('c', 'g')] };
-    let pieces = vec![Piece::Text("p/".into()), Piece::Run, class];
-    let glob = Shape::Glob {
+    let class = GlobToken::Class { negated: false, ranges: vec![('c', 'g')] };
+    let tokens = vec![GlobToken::Text("p/".into()), GlobToken::Run, class];
+    let glob = PatternKind::Glob {
         start: Anchor::Component,
-        pieces,
+        tokens,
         end: Anchor::Edge,
         skip_punctuation: false,
     };
@@ -229,7 +237,7 @@ fn an_unknown_function_passes_only_where_no_rule_denies_anything() {
 #[test]
 fn what_is_excluded_is_reported() {
     let everything = Scripted::default().on(r#"wfn:"target" !"#, &[(r"target\", 9)]).on("", &[]);
-    let (_, _, hits) =
+    let (_, _, summary) =
         everything.answer(&Search { excluded: rules("target"), ..search("x") }).unwrap();
-    assert!(matches!(hits.caveats[..], [Caveat::Gap { kind: Gap::Excluded, count: 1, .. }]));
+    assert!(matches!(summary.warnings[..], [Warning::Gap { kind: Gap::Excluded, count: 1, .. }]));
 }

@@ -1,7 +1,7 @@
 //! Terms that only Everything understands. They pass through, as exactly one term each.
 
 use everfind_query::language::Keyword;
-use everfind_query::{Field, Filter, Pattern, Piece, Shape};
+use everfind_query::{Field, Filter, GlobToken, Pattern, PatternKind};
 
 use super::{Bounds, Cost, Expr, quote};
 
@@ -31,14 +31,14 @@ pub fn is_unknown_function(filter: &Filter) -> bool {
 
 /// The `foo:bar` that a pattern was made from. As text it could match nothing on Windows.
 pub fn unknown_function(field: Field, pattern: &Pattern) -> Option<String> {
-    let (Field::Name | Field::Path | Field::RelativePath, Shape::Glob { pieces, .. }) =
+    let (Field::Name | Field::Path | Field::RelativePath, PatternKind::Glob { tokens, .. }) =
         (field, &pattern.shape)
     else {
         return None;
     };
-    let Piece::Text(first) = pieces.first()? else { return None };
+    let GlobToken::Text(first) = tokens.first()? else { return None };
     let (name, _) = split_function(first)?;
-    Keyword::named(name).is_none().then(|| super::glob::spell(pieces, field))
+    Keyword::named(name).is_none().then(|| super::glob::spell(tokens, field))
 }
 
 /// `name:rest`, where the name is no drive letter.

@@ -2,7 +2,7 @@
 //!
 //! A glob becomes Everything's own wildcards and never a regex, which would stop ignoring accents.
 
-use everfind_query::{Anchor, Field, Pattern, Piece, Relation, Shape};
+use everfind_query::{Anchor, Field, GlobToken, Pattern, PatternKind, Relation};
 
 use super::{Bounds, Cost, Dialect, Expr, quote};
 
@@ -35,15 +35,15 @@ pub fn print_related(relation: Relation, pattern: &Pattern, dialect: &Dialect) -
 }
 
 /// The pieces with Everything's wildcards and separators.
-pub fn spell(pieces: &[Piece], field: Field) -> String {
+pub fn spell(tokens: &[GlobToken], field: Field) -> String {
     let is_path = field.is_path();
-    let spelled = pieces.iter().map(|piece| match piece {
-        Piece::Text(text) if is_path => text.replace('/', r"\"),
-        Piece::Text(text) => text.clone(),
-        Piece::One | Piece::Class { .. } => "?".into(),
-        Piece::Deep if is_path => "**".into(),
-        Piece::Run | Piece::Deep => "*".into(),
-        Piece::Folders => r"**\".into(),
+    let spelled = tokens.iter().map(|token| match token {
+        GlobToken::Text(text) if is_path => text.replace('/', r"\"),
+        GlobToken::Text(text) => text.clone(),
+        GlobToken::One | GlobToken::Class { .. } => "?".into(),
+        GlobToken::Deep if is_path => "**".into(),
+        GlobToken::Run | GlobToken::Deep => "*".into(),
+        GlobToken::Folders => r"**\".into(),
     });
     spelled.collect()
 }
@@ -59,31 +59,33 @@ struct Term<'a> {
 
 impl Term<'_> {
     fn print(self) -> Bounds {
-        let (start, pieces, end, skip_punctuation) = match &self.pattern.shape {
-            Shape::Regex(regex) => return self.regex(regex),
-            Shape::Glob { start, pieces, end, skip_punctuation } => {
-                (*start, pieces, *end, *skip_punctuation)
+        let (start, tokens, end, skip_punctuation) = match &self.pattern.shape {
+            PatternKind::Regex(regex) => return self.regex(regex),
+            PatternKind::Glob { start, tokens, end, skip_punctuation } => {
+                (*start, tokens, *end, *skip_punctuation)
             }
         };
         if skip_punctuation {
-            return self.without_punctuation(start, pieces, end);
+            return self.without_punctuation(start, tokens, end);
         }
-        if texts(pieces).any(|text| text.contains(|letter| !self.can_hold(letter))) {
+        if texts(tokens).any(|text| text.contains(|letter| !self.can_hold(letter))) {
             return Bounds::exact(Expr::NOTHING);
         }
-        if pieces.iter().filter(|piece| **piece == Piece::Folders).count() > MAX_OPTIONAL_FOLDERS {
+        if tokens.iter().filter(|token| **token == GlobToken::Folders).count()
+            > MAX_OPTIONAL_FOLDERS
+        {
             return fragments(self.field, self.pattern, self.dialect);
         }
-        let each = alternatives(start, pieces, self.field).into_iter().map(|(start, pieces)| {
-            let (start, pieces, end) = trimmed(start, &pieces, end, self.field);
-            if pieces.iter().all(|piece| matches!(piece, Piece::Text(_))) {
-                self.literal(start, &spell(pieces, self.field), end)
+        let each = alternatives(start, tokens, self.field).into_iter().map(|(start, tokens)| {
+            let (start, tokens, end) = trimmed(start, &tokens, end, self.field);
+            if tokens.iter().all(|token| matches!(token, GlobToken::Text(_))) {
+                self.literal(start, &spell(tokens, self.field), end)
             } else {
-                self.wildcards(start, pieces, end)
+                self.wildcards(start, tokens, end)
             }
         });
         // A class is sent as `?`.
-        let has_class = pieces.iter().any(|piece| matches!(piece, Piece::Class { .. }));
+        let has_class = tokens.iter().any(|token| matches!(token, GlobToken::Class { .. }));
         if has_class { Bounds::any(each).loosened() } else { Bounds::any(each) }
     }
 
@@ -113,9 +115,9 @@ impl Term<'_> {
         Bounds::exact(slow.term("regex:", &quote::regex(&format!("{flags}{regex}"))))
     }
 
-    fn without_punctuation(self, start: Anchor, pieces: &[Piece], end: Anchor) -> Bounds {
-        match pieces {
-            [Piece::Text(text)]
+    fn without_punctuation(self, start: Anchor, tokens: &[GlobToken], end: Anchor) -> Bounds {
+        match tokens {
+            [GlobToken::Text(text)]
                 if self.dialect.is_new()
                     && self.field != Field::Path
                     && (start, end) == (Anchor::Free, Anchor::Free)
@@ -145,22 +147,22 @@ impl Term<'_> {
             (Word, Free, true) => "prefix:",
             (Free, Word, true) => "suffix:",
             (Edge | Free, Edge | Free, false) if self.field != Field::Content => {
-                return self.wildcards(start, &[Piece::Text(text.to_owned())], end);
+                return self.wildcards(start, &[GlobToken::Text(text.to_owned())], end);
             }
             _ => return Bounds::at_most(self.term("", &value)),
         };
         Bounds::exact(self.term(modifiers, &value))
     }
 
-    fn wildcards(self, start: Anchor, pieces: &[Piece], end: Anchor) -> Bounds {
-        let open = |anchor| (anchor != Anchor::Edge).then_some(Piece::Deep);
+    fn wildcards(self, start: Anchor, tokens: &[GlobToken], end: Anchor) -> Bounds {
+        let open = |anchor| (anchor != Anchor::Edge).then_some(GlobToken::Deep);
         let whole: Vec<_> =
-            open(start).into_iter().chain(pieces.to_vec()).chain(open(end)).collect();
+            open(start).into_iter().chain(tokens.to_vec()).chain(open(end)).collect();
         let spelled = spell(&whole, self.field);
         let (modifiers, is_exact) = match self.field {
             // `wildcards:` has classes and escapes of its own, and no way to match a star in 1.4.
             Field::Content
-                if texts(pieces).any(|text| text.contains(['*', '?', '#', '[', '\\'])) =>
+                if texts(tokens).any(|text| text.contains(['*', '?', '#', '[', '\\'])) =>
             {
                 return Bounds::UNKNOWN;
             }
@@ -180,9 +182,13 @@ impl Term<'_> {
 }
 
 fn extension(pattern: &Pattern, dialect: &Dialect) -> Bounds {
-    if let Shape::Glob { start: Anchor::Edge, pieces, end: Anchor::Edge, skip_punctuation: false } =
-        &pattern.shape
-        && let [Piece::Text(text)] = pieces.as_slice()
+    if let PatternKind::Glob {
+        start: Anchor::Edge,
+        tokens,
+        end: Anchor::Edge,
+        skip_punctuation: false,
+    } = &pattern.shape
+        && let [GlobToken::Text(text)] = tokens.as_slice()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
     {
         let case = if pattern.case { "case:" } else { "" };
@@ -194,17 +200,17 @@ fn extension(pattern: &Pattern, dialect: &Dialect) -> Bounds {
 
 /// The last resort: each run of text is somewhere in `field`.
 fn fragments(field: Field, pattern: &Pattern, dialect: &Dialect) -> Bounds {
-    let Shape::Glob { pieces, skip_punctuation: false, .. } = &pattern.shape else {
+    let PatternKind::Glob { tokens, skip_punctuation: false, .. } = &pattern.shape else {
         return Bounds::UNKNOWN;
     };
-    let each = texts(pieces).map(|text| Pattern::literal(Anchor::Free, text, Anchor::Free));
+    let each = texts(tokens).map(|text| Pattern::literal(Anchor::Free, text, Anchor::Free));
     Bounds::all(each.map(|fragment| print(field, &fragment, dialect))).loosened()
 }
 
-fn texts(pieces: &[Piece]) -> impl Iterator<Item = &str> {
-    pieces
+fn texts(tokens: &[GlobToken]) -> impl Iterator<Item = &str> {
+    tokens
         .iter()
-        .filter_map(|piece| if let Piece::Text(text) = piece { Some(&**text) } else { None })
+        .filter_map(|token| if let GlobToken::Text(text) = token { Some(&**text) } else { None })
 }
 
 /// A drive or a UNC prefix can stand nowhere else in a path.
@@ -213,12 +219,18 @@ fn starts_at_a_root(text: &str) -> bool {
 }
 
 /// The glob without what Everything lacks: `**/` that may match no folder, and a start at a component.
-fn alternatives(start: Anchor, pieces: &[Piece], field: Field) -> Vec<(Anchor, Vec<Piece>)> {
-    let separator = || Piece::Text("/".into());
-    let mut all = match (start, pieces.first()) {
+fn alternatives(
+    start: Anchor,
+    tokens: &[GlobToken],
+    field: Field,
+) -> Vec<(Anchor, Vec<GlobToken>)> {
+    let separator = || GlobToken::Text("/".into());
+    let mut all = match (start, tokens.first()) {
         (Anchor::Component, _) if field != Field::Path => vec![(Anchor::Edge, Vec::new())],
-        (Anchor::Component, Some(Piece::Run | Piece::Deep)) => vec![(Anchor::Free, Vec::new())],
-        (Anchor::Component, Some(Piece::Text(text)))
+        (Anchor::Component, Some(GlobToken::Run | GlobToken::Deep)) => {
+            vec![(Anchor::Free, Vec::new())]
+        }
+        (Anchor::Component, Some(GlobToken::Text(text)))
             if starts_at_a_root(&text.replace('/', r"\")) =>
         {
             vec![(Anchor::Edge, Vec::new())]
@@ -226,13 +238,15 @@ fn alternatives(start: Anchor, pieces: &[Piece], field: Field) -> Vec<(Anchor, V
         (Anchor::Component, _) => vec![(Anchor::Free, vec![separator()])],
         _ => vec![(start, Vec::new())],
     };
-    for piece in pieces {
-        if *piece == Piece::Folders {
+    for token in tokens {
+        if *token == GlobToken::Folders {
             let mut with_folders = all.clone();
-            with_folders.iter_mut().for_each(|(_, glob)| glob.extend([Piece::Deep, separator()]));
+            with_folders
+                .iter_mut()
+                .for_each(|(_, glob)| glob.extend([GlobToken::Deep, separator()]));
             all.extend(with_folders);
         } else {
-            all.iter_mut().for_each(|(_, glob)| glob.push(piece.clone()));
+            all.iter_mut().for_each(|(_, glob)| glob.push(token.clone()));
         }
     }
     all
@@ -241,28 +255,28 @@ fn alternatives(start: Anchor, pieces: &[Piece], field: Field) -> Vec<(Anchor, V
 /// The glob with the stars at its ends turned into anchors.
 fn trimmed(
     mut start: Anchor,
-    mut pieces: &[Piece],
+    mut tokens: &[GlobToken],
     mut end: Anchor,
     field: Field,
-) -> (Anchor, &[Piece], Anchor) {
-    let frees = |piece: &Piece, anchor| match piece {
-        Piece::Run => field != Field::Path || anchor == Anchor::Free,
-        piece => *piece == Piece::Deep,
+) -> (Anchor, &[GlobToken], Anchor) {
+    let frees = |token: &GlobToken, anchor| match token {
+        GlobToken::Run => field != Field::Path || anchor == Anchor::Free,
+        token => *token == GlobToken::Deep,
     };
-    while let Some((_, rest)) = pieces.split_first().filter(|(first, _)| frees(first, start)) {
-        (start, pieces) = (Anchor::Free, rest);
+    while let Some((_, rest)) = tokens.split_first().filter(|(first, _)| frees(first, start)) {
+        (start, tokens) = (Anchor::Free, rest);
     }
-    while let Some((_, rest)) = pieces.split_last().filter(|(last, _)| frees(last, end)) {
-        (pieces, end) = (rest, Anchor::Free);
+    while let Some((_, rest)) = tokens.split_last().filter(|(last, _)| frees(last, end)) {
+        (tokens, end) = (rest, Anchor::Free);
     }
-    (start, pieces, end)
+    (start, tokens, end)
 }
 
 /// Whether it makes no difference that the wildcards of 1.4 also match separators.
-fn may_cross_separators(pieces: &[Piece]) -> bool {
-    let pieces = match pieces {
-        [head @ .., Piece::Run, Piece::Text(text), Piece::Deep] if text == "/" => head,
-        pieces => pieces,
+fn may_cross_separators(tokens: &[GlobToken]) -> bool {
+    let tokens = match tokens {
+        [head @ .., GlobToken::Run, GlobToken::Text(text), GlobToken::Deep] if text == "/" => head,
+        tokens => tokens,
     };
-    !pieces.iter().any(|piece| matches!(piece, Piece::One | Piece::Run))
+    !tokens.iter().any(|token| matches!(token, GlobToken::One | GlobToken::Run))
 }

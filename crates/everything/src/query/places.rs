@@ -1,6 +1,8 @@
 //! Terms that name places: a scope, one folder, and what a `deny` or `exclude` rule covers.
 
-use everfind_query::{Anchor, Error, Field, Filter, PathRule, Pattern, Piece, RawPath, Shape};
+use everfind_query::{
+    Anchor, Error, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, RawPath,
+};
 
 use super::{Cost, Expr, quote};
 
@@ -49,12 +51,12 @@ pub fn below_matches(rules: &[PathRule]) -> Filter {
 
 /// A rule is a glob that reaches the end of a name.
 fn below(rule: &PathRule) -> Option<Filter> {
-    let Shape::Glob { start, pieces, skip_punctuation, .. } = &rule.pattern.shape else {
+    let PatternKind::Glob { start, tokens, skip_punctuation, .. } = &rule.pattern.shape else {
         return None;
     };
     let start = if rule.field == Field::Path { *start } else { Anchor::Component };
-    let pieces = pieces.iter().cloned().chain([Piece::Text("/".into())]).collect();
+    let tokens = tokens.iter().cloned().chain([GlobToken::Text("/".into())]).collect();
     let shape =
-        Shape::Glob { start, pieces, end: Anchor::Free, skip_punctuation: *skip_punctuation };
+        PatternKind::Glob { start, tokens, end: Anchor::Free, skip_punctuation: *skip_punctuation };
     Some(Filter::Text(Field::Path, Pattern { shape, ..rule.pattern }))
 }

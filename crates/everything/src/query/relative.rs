@@ -1,7 +1,7 @@
 //! Prints patterns on the path below the scope. Everything only tests whole paths.
 
 use bstr::ByteSlice;
-use everfind_query::{Anchor, Field, Folding, Pattern, Piece, Shape, fold};
+use everfind_query::{Anchor, Field, Folding, GlobToken, Pattern, PatternKind, fold};
 
 use super::{Bounds, Printer, glob, places};
 
@@ -12,28 +12,28 @@ pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
     let on_path = |shape, case| {
         glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, &printer.dialect)
     };
-    let (start, pieces, end) = match &pattern.shape {
-        Shape::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
-        Shape::Glob { start, pieces, end, .. } => (*start, pieces, *end),
-        Shape::Regex(regex) => {
+    let (start, tokens, end) = match &pattern.shape {
+        PatternKind::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
+        PatternKind::Glob { start, tokens, end, .. } => (*start, tokens, *end),
+        PatternKind::Regex(regex) => {
             let Some(regex) = unanchored(regex) else { return Bounds::UNKNOWN };
-            return on_path(Shape::Regex(regex.to_owned()), pattern.case).loosened();
+            return on_path(PatternKind::Regex(regex.to_owned()), pattern.case).loosened();
         }
     };
-    let glob = |start, pieces| Shape::Glob { start, pieces, end, skip_punctuation: false };
-    if start != Anchor::Edge && !printer.scopes.iter().any(|scope| may_start_in(scope, pieces)) {
+    let glob = |start, tokens| PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+    if start != Anchor::Edge && !printer.scopes.iter().any(|scope| may_start_in(scope, tokens)) {
         return on_path(pattern.shape.clone(), pattern.case);
     }
     if !(1..=MAX_SCOPES).contains(&printer.scopes.len()) {
         let start = if start == Anchor::Edge { Anchor::Component } else { start };
-        return on_path(glob(start, pieces.clone()), pattern.case).loosened();
+        return on_path(glob(start, tokens.clone()), pattern.case).loosened();
     }
-    let below = anchored(start, pieces);
+    let below = anchored(start, tokens);
     let bounds = Bounds::any(printer.scopes.iter().map(|scope| {
-        let head = Piece::Text(scope.replace('\\', "/"));
-        let pieces = std::iter::once(head).chain(below.iter().cloned()).collect();
+        let head = GlobToken::Text(scope.replace('\\', "/"));
+        let tokens = std::iter::once(head).chain(below.iter().cloned()).collect();
         // Everything may spell the scope in another case.
-        let whole = on_path(glob(Anchor::Edge, pieces), false);
+        let whole = on_path(glob(Anchor::Edge, tokens), false);
         match printer.scopes.len() {
             1 => whole,
             // The glob would take `café\` for `cafe\`.
@@ -44,8 +44,8 @@ pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
 }
 
 /// Whether a match in a whole path could begin within `scope`.
-fn may_start_in(scope: &str, pieces: &[Piece]) -> bool {
-    let Some(Piece::Text(text)) = pieces.first() else { return true };
+fn may_start_in(scope: &str, tokens: &[GlobToken]) -> bool {
+    let Some(GlobToken::Text(text)) = tokens.first() else { return true };
     let folded = |text: &str| {
         let mut folded = Vec::new();
         fold(text.as_bytes(), Folding::default(), &mut folded);
@@ -55,13 +55,13 @@ fn may_start_in(scope: &str, pieces: &[Piece]) -> bool {
 }
 
 /// The glob with a wildcard for whatever may lie between the scope and its start.
-fn anchored(start: Anchor, pieces: &[Piece]) -> Vec<Piece> {
-    let (gap, rest) = match (start, pieces) {
-        (Anchor::Edge, _) => return pieces.to_vec(),
-        (_, [Piece::Run | Piece::Deep, rest @ ..]) => (Piece::Deep, rest),
-        (Anchor::Component, [Piece::Folders, rest @ ..] | rest) => (Piece::Folders, rest),
-        (_, [Piece::Folders, rest @ ..]) => return anchored(start, rest),
-        (_, rest) => (Piece::Deep, rest),
+fn anchored(start: Anchor, tokens: &[GlobToken]) -> Vec<GlobToken> {
+    let (gap, rest) = match (start, tokens) {
+        (Anchor::Edge, _) => return tokens.to_vec(),
+        (_, [GlobToken::Run | GlobToken::Deep, rest @ ..]) => (GlobToken::Deep, rest),
+        (Anchor::Component, [GlobToken::Folders, rest @ ..] | rest) => (GlobToken::Folders, rest),
+        (_, [GlobToken::Folders, rest @ ..]) => return anchored(start, rest),
+        (_, rest) => (GlobToken::Deep, rest),
     };
     [&[gap], rest].concat()
 }

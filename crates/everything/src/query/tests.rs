@@ -1,7 +1,7 @@
 //! What queries become. The terms were tried on the real Everything 1.5 and 1.4, but for `(*ANYCRLF)`.
 
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Anchor, Pattern, Piece, Shape};
+use everfind_query::{Anchor, GlobToken, Pattern, PatternKind};
 use proptest::prelude::*;
 
 use super::*;
@@ -82,9 +82,9 @@ fn two_stars_may_match_no_folder() {
 #[test]
 fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
     use Anchor::{Component, Edge, Free};
-    let text = |text: &str| Piece::Text(text.into());
-    let digit = Piece::Class { negated: false, ranges: vec![('0', '9')] };
-    for (start, pieces, end, sent, are_exact) in [
+    let text = |text: &str| GlobToken::Text(text.into());
+    let digit = GlobToken::Class { negated: false, ranges: vec![('0', '9')] };
+    for (start, tokens, end, sent, are_exact) in [
         (Free, vec![text("docs")], Free, r#"path:"docs""#, [true; 2]),
         (Free, vec![text("TEST")], Free, r#"wfn:path:"C:\src\latest\**TEST**""#, [true; 2]),
         (
@@ -96,14 +96,14 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
         ),
         (
             Edge,
-            vec![Piece::Run, text(".py")],
+            vec![GlobToken::Run, text(".py")],
             Edge,
             r#"wfn:path:"C:\src\latest\*.py""#,
             [true, false],
         ),
         (Edge, vec![text("v"), digit], Edge, r#"wfn:path:"C:\src\latest\v?""#, [false; 2]),
     ] {
-        let shape = Shape::Glob { start, pieces, end, skip_punctuation: false };
+        let shape = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
         let filter =
             Filter::Text(Field::RelativePath, Pattern { shape, case: false, diacritics: false });
         for (dialect, is_exact) in [Dialect::New, old()].into_iter().zip(are_exact) {

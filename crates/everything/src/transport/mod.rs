@@ -7,7 +7,7 @@ mod windows;
 
 use std::time::Duration;
 
-use everfind_query::{Error, RawPath, Sort, SortKey, Stop};
+use everfind_query::{CancelToken, Error, RawPath, Sort, SortKey};
 
 #[cfg(windows)]
 pub use windows::{open, serve_sdk_if_asked};
@@ -18,13 +18,18 @@ const MAX_REPLY_BYTES: usize = 256 << 20;
 /// An open way to Everything.
 pub trait Link {
     /// Fails with [`Error::Failed`] if no sound reply comes within `timeout`.
-    fn ask(&self, request: &Request, timeout: Duration, stop: &Stop) -> Result<List, Error>;
+    fn ask(
+        &self,
+        request: &Request,
+        timeout: Duration,
+        cancel: &CancelToken,
+    ) -> Result<List, Error>;
 }
 
 #[cfg(not(windows))]
 pub fn open(
     _: &crate::Settings,
-    _: &Stop,
+    _: &CancelToken,
 ) -> Result<(Box<dyn Link>, crate::Status), crate::Unreachable> {
     Err(crate::Unreachable::NotRunning)
 }
@@ -82,7 +87,7 @@ pub fn sort_number(sort: &Sort) -> Option<u32> {
 pub struct Request {
     pub text: String,
     pub offset: u32,
-    pub most: u32,
+    pub max_results: u32,
     pub fields: u32,
     pub sort: u32,
 }
@@ -93,7 +98,7 @@ impl Request {
 
     /// Asks for the total alone.
     pub fn count(text: String) -> Request {
-        Request { text, offset: 0, most: 0, fields: 0, sort: Request::BY_NAME }
+        Request { text, offset: 0, max_results: 0, fields: 0, sort: Request::BY_NAME }
     }
 }
 

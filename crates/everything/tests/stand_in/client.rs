@@ -82,9 +82,14 @@ pub fn status(instance: &str, question: usize, subject: isize) -> u32 {
 }
 
 /// The total, and each item's path and size.
-pub fn query(instance: &str, search: &str, offset: u32, most: u32) -> (u32, Vec<(String, u64)>) {
+pub fn query(
+    instance: &str,
+    search: &str,
+    offset: u32,
+    max_results: u32,
+) -> (u32, Vec<(String, u64)>) {
     let window = make_window(&wide("stand-in client"), Some(on_message));
-    let header = [window as u32, REPLY_ID, 0, offset, most, 0x14, 1].map(u32::to_le_bytes);
+    let header = [window as u32, REPLY_ID, 0, offset, max_results, 0x14, 1].map(u32::to_le_bytes);
     let search: Vec<u8> = wide(search).into_iter().flat_map(u16::to_le_bytes).collect();
     copy_data(find(instance), window, 18, &[header.as_flattened(), &search].concat());
     let reply = loop {

@@ -18,13 +18,13 @@ pub fn run(arguments: &[String]) {
     }
     let line = command_line();
     let (_, search) = line.split_once("-search*").unwrap();
-    let [offset, most] =
+    let [offset, max_results] =
         ["-offset", "-max-results"].map(|s| value(s).map_or(0, |n| n.parse().unwrap()));
 
     if search.contains("endless") {
         while io::stdout().write_all(&vec![b'\n'; 1 << 20]).is_ok() {}
     }
-    let (total, items) = client::query(instance, search.trim_start(), offset, most);
+    let (total, items) = client::query(instance, search.trim_start(), offset, max_results);
 
     if has("-get-result-count") {
         return print!("{total}\r\n");

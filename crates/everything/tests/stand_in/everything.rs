@@ -44,10 +44,11 @@ pub fn run(instance: &str, mood: &str) {
 }
 
 fn answer(window: HWND, query: &[u8]) {
-    let [to, id, _, offset, most, fields, sort] = std::array::from_fn(|at| number(query, 4 * at));
+    let [to, id, _, offset, max_results, fields, sort] =
+        std::array::from_fn(|at| number(query, 4 * at));
     let search = text(&query[28..query.len() - 2]);
     let send = |id, reply: &[u8]| copy_data(to as HWND, window, id, reply);
-    let list = |paths: &[&str]| list(paths, offset as usize, most as usize, fields, sort);
+    let list = |paths: &[&str]| list(paths, offset as usize, max_results as usize, fields, sort);
     if is("loading") {
         return send(id, &list(&[]));
     }
@@ -70,8 +71,8 @@ fn answer(window: HWND, query: &[u8]) {
 }
 
 /// A LIST2 with no other fields than the path and the size, which is the path's length.
-fn list(paths: &[&str], offset: usize, most: usize, fields: u32, sort: u32) -> Vec<u8> {
-    let page: Vec<_> = paths.iter().skip(offset).take(most).collect();
+fn list(paths: &[&str], offset: usize, max_results: usize, fields: u32, sort: u32) -> Vec<u8> {
+    let page: Vec<_> = paths.iter().skip(offset).take(max_results).collect();
     let mut table = vec![paths.len() as u32, page.len() as u32, offset as u32, fields & 0x14, sort];
     let mut data = Vec::new();
     let folder = env::var("STAND_IN_FOLDER").unwrap_or(r"C:\p".into());

@@ -54,8 +54,8 @@ export! {
     Everything_SetSort(value: u32) { state().request[3] = value }
     Everything_QueryW(_wait: u32) -> u32 {
         let state = &mut *state();
-        let [offset, most, ..] = state.request;
-        (state.total, state.items) = client::query(&instance(), &state.search, offset, most);
+        let [offset, max_results, ..] = state.request;
+        (state.total, state.items) = client::query(&instance(), &state.search, offset, max_results);
         1
     }
 

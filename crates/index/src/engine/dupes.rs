@@ -1,6 +1,6 @@
 //! `dupe:`: keeps the matches that share a name, size or time with another match.
 
-use everfind_query::{Dupes, Error, Stop};
+use everfind_query::{CancelToken, Dupes, Error};
 
 use super::view::View;
 use super::{Matches, threads};
@@ -9,7 +9,7 @@ use crate::Id;
 /// Keys made between two looks at the stop signal.
 const STRIDE: usize = 16 << 10;
 
-pub fn narrow(all: &mut [Matches], dupes: Dupes, stop: &Stop) -> Result<(), Error> {
+pub fn narrow(all: &mut [Matches], dupes: Dupes, cancel: &CancelToken) -> Result<(), Error> {
     let mut buffer = Vec::new();
     let mut key = |view: &View, id: Id| {
         let meta = view.meta(id);
@@ -23,7 +23,7 @@ pub fn narrow(all: &mut [Matches], dupes: Dupes, stop: &Stop) -> Result<(), Erro
     for (source, Matches { view, set }) in (0_u32..).zip(&*all) {
         for id in set.iter() {
             if keys.len().is_multiple_of(STRIDE) {
-                stop.check()?;
+                cancel.check()?;
             }
             keys.push((key(view, id).to_le_bytes(), source, id));
         }
@@ -33,5 +33,5 @@ pub fn narrow(all: &mut [Matches], dupes: Dupes, stop: &Stop) -> Result<(), Erro
     for &(_, source, id) in runs.filter(|run| !dupes.keeps(run.len())).flatten() {
         all[source as usize].set.put(id, false);
     }
-    stop.check()
+    cancel.check()
 }

@@ -26,7 +26,9 @@ mod visible;
 
 use std::sync::Arc;
 
-use everfind_query::{Error, Hits, Page, RawPath, Search, Sink, SortKey, Stop, finish};
+use everfind_query::{
+    CancelToken, Error, Page, RawPath, Search, SearchSummary, Sink, SortKey, finish,
+};
 
 use self::plan::Plan;
 pub(crate) use self::scan::vectorized;
@@ -67,25 +69,25 @@ pub fn supports(search: &Search) -> Result<(), Error> {
 pub fn evaluate(
     search: &Search,
     sources: &[Source],
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
-) -> Result<Hits, Error> {
+) -> Result<SearchSummary, Error> {
     supports(search)?;
-    let plan = Plan::new(&search.filter, stop)?;
+    let plan = Plan::new(&search.filter, cancel)?;
     let mut all = Vec::new();
-    for view in nesting::views(sources, &search.denied, stop)? {
+    for view in nesting::views(sources, &search.denied, cancel)? {
         all.push(Matches { set: plan.matches(&view, &view.visible)?, view });
     }
     if search.outermost {
         nesting::keep_outermost(&mut all);
     }
     if !search.dupes.is_empty() {
-        dupes::narrow(&mut all, search.dupes, stop)?;
+        dupes::narrow(&mut all, search.dupes, cancel)?;
     }
 
     let found: u64 = all.iter().map(|matches| matches.set.count() as u64).sum();
-    let total = found.min(search.most.unwrap_or(u64::MAX));
-    let mut hits = if total < found && (search.grouping.is_some() || search.spread) {
+    let total = found.min(search.max_results.unwrap_or(u64::MAX));
+    let mut summary = if total < found && (search.grouping.is_some() || search.facets) {
         // The tallies are of the rows that `count:` keeps, so those must be picked first.
         let mut rows = Vec::new();
         page::send(&all, search, Page::default().within(total), &mut rows)?;
@@ -94,13 +96,13 @@ pub fn evaluate(
         let page = search.page.within(total);
         let is_cut = page.len() as u64 != total;
         page::send(&all, search, page, sink)?;
-        Hits {
+        SearchSummary {
             total,
             groups: search.grouping.map(|by| tally::groups(&all, by)).unwrap_or_default(),
-            spread: (search.spread && is_cut).then(|| tally::spread(&all, total)),
-            ..Hits::default()
+            facets: (search.facets && is_cut).then(|| tally::facets(&all, total)),
+            ..SearchSummary::default()
         }
     };
-    tally::gaps(&all).for_each(|gap| hits.add(gap));
-    Ok(hits)
+    tally::gaps(&all).for_each(|gap| summary.add(gap));
+    Ok(summary)
 }

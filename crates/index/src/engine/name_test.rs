@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use everfind_query::{Anchor, Error, Matcher, Needs, Scratch, Stop, stem};
+use everfind_query::{Anchor, CancelToken, Error, Matcher, RequiredLiterals, Scratch, stem};
 
 use super::scan;
 use super::set::{Part, ids};
@@ -26,7 +26,7 @@ impl<'a> NameTest<'a> {
         NameTest { of_stem: true, ..NameTest::of_name(matcher) }
     }
 
-    pub fn needs(&self) -> &Needs {
+    pub fn needs(&self) -> &RequiredLiterals {
         self.matcher.needs()
     }
 
@@ -49,11 +49,11 @@ impl<'a> NameTest<'a> {
     pub fn retain<'n>(
         &self,
         part: &mut Part,
-        stop: &Stop,
+        cancel: &CancelToken,
         name_of: impl Fn(Id) -> Padded<'n> + Sync,
     ) -> Result<(), Error> {
-        let state = || (Vec::new(), self.judge(stop));
-        scan::in_blocks(part, stop, state, |(names, judge), first, words| {
+        let state = || (Vec::new(), self.judge(cancel));
+        scan::in_blocks(part, cancel, state, |(names, judge), first, words| {
             names.clear();
             ids(first, words).for_each(|id| names.push((id as usize - first, name_of(id))));
             names.iter().for_each(|(_, name)| scan::prefetch(name.bytes));
@@ -70,13 +70,18 @@ impl<'a> NameTest<'a> {
 
     /// The same for a set of the snapshot's names. These lie end to end, so the sieve can run
     /// through a group of them without stopping at each.
-    pub fn retain_names(&self, part: &mut Part, stop: &Stop, names: &Names) -> Result<(), Error> {
+    pub fn retain_names(
+        &self,
+        part: &mut Part,
+        cancel: &CancelToken,
+        names: &Names,
+    ) -> Result<(), Error> {
         let Some(sieve) = self.sieve.as_ref().filter(|sieve| sieve.is_free() && !self.of_stem)
         else {
-            return self.retain(part, stop, |name| names.padded(name));
+            return self.retain(part, cancel, |name| names.padded(name));
         };
-        let state = || (Vec::new(), self.judge(stop));
-        scan::in_blocks(part, stop, state, |(groups, judge), first, words| {
+        let state = || (Vec::new(), self.judge(cancel));
+        scan::in_blocks(part, cancel, state, |(groups, judge), first, words| {
             let (starts, bytes) = (&names.strings.starts[first..], names.strings.bytes);
             let start = |bit: usize| starts[bit] as usize;
             groups.clear();
@@ -106,9 +111,9 @@ impl<'a> NameTest<'a> {
     }
 
     /// Asks the matcher, which can be slow. Once the search is to stop, it only says no.
-    fn judge(&self, stop: &Stop) -> impl FnMut(&[u8]) -> bool {
+    fn judge(&self, cancel: &CancelToken) -> impl FnMut(&[u8]) -> bool {
         let mut scratch = Scratch::default();
-        move |name| self.matcher.is_match_or_stop(name, &mut scratch, stop)
+        move |name| self.matcher.is_match_or_stop(name, &mut scratch, cancel)
     }
 }
 

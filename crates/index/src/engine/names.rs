@@ -51,7 +51,7 @@ pub fn narrow_by_stem(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(
 pub fn narrow_by_extension(view: &View, set: &mut Set, matchers: &[Matcher]) -> Result<(), Error> {
     let stored = view.index.stored();
     let any_matches = |text: &[u8], scratch: &mut Scratch| {
-        matchers.iter().any(|m| m.is_match_or_stop(text, scratch, view.stop))
+        matchers.iter().any(|m| m.is_match_or_stop(text, scratch, view.cancel))
     };
     let test = |scratch: &mut Scratch, id| {
         any_matches(extension(view.index.name(id)).unwrap_or_default(), scratch)
@@ -80,14 +80,14 @@ pub fn narrow_by_extension(view: &View, set: &mut Set, matchers: &[Matcher]) -> 
 
     keep_with_extensions(view, &mut set.stored, &wanted);
     if !is_settled {
-        scan::retain(&mut set.stored, view.stop, Scratch::default, test)?;
+        scan::retain(&mut set.stored, view.cancel, Scratch::default, test)?;
     }
     let shared =
         matchers.iter().fold(u32::MAX, |all, m| all & Letters::needed_by(m.needs()).short());
     keep_with_letters(view, &mut set.added, shared);
-    scan::retain(&mut set.added, view.stop, Scratch::default, test)?;
+    scan::retain(&mut set.added, view.cancel, Scratch::default, test)?;
     set.subtract(&view.only_folders(set));
-    view.stop.check()?;
+    view.cancel.check()?;
     matchers.iter().try_for_each(Matcher::check)
 }
 
@@ -111,7 +111,9 @@ fn keep_with_letters(view: &View, added: &mut Part, letters: u32) {
 fn narrow_added(view: &View, added: &mut Part, test: &NameTest) -> Result<(), Error> {
     keep_with_letters(view, added, Letters::needed_by(test.needs()).short());
     let index = view.index;
-    test.retain(added, view.stop, |id| index.overlay.added.name((id - index.first_added) as usize))
+    test.retain(added, view.cancel, |id| {
+        index.overlay.added.name((id - index.first_added) as usize)
+    })
 }
 
 fn narrow_stored(view: &View, part: &mut Part, test: &NameTest) -> Result<(), Error> {
@@ -131,7 +133,7 @@ fn narrow_stored(view: &View, part: &mut Part, test: &NameTest) -> Result<(), Er
             let by_names =
                 names.count() * TEST_IN_ORDER < entries * LOOK_UP + likely_bearers * TEST_AT_RANDOM;
             if by_names && !test.is_proved_by_letters() {
-                test.retain_names(&mut names, view.stop, &stored.names)?;
+                test.retain_names(&mut names, view.cancel, &stored.names)?;
             }
             bearers::keep(stored, part, &names);
             if by_names {
@@ -142,5 +144,5 @@ fn narrow_stored(view: &View, part: &mut Part, test: &NameTest) -> Result<(), Er
             return Ok(());
         }
     }
-    test.retain(part, view.stop, |id| stored.names.padded(stored.name_ids[id as usize]))
+    test.retain(part, view.cancel, |id| stored.names.padded(stored.name_ids[id as usize]))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use everfind_query::{Error, PathRule, RawPath, Stop};
+use everfind_query::{CancelToken, Error, PathRule, RawPath};
 
 use super::view::View;
 use super::{Matches, Source};
@@ -13,9 +13,9 @@ use crate::ROOT;
 pub fn views<'a>(
     sources: &[Source<'a>],
     denied: &[PathRule],
-    stop: &'a Stop,
+    cancel: &'a CancelToken,
 ) -> Result<Vec<Arc<View<'a>>>, Error> {
-    let views = sources.iter().map(|&source| View::new(source, denied, stop));
+    let views = sources.iter().map(|&source| View::new(source, denied, cancel));
     let mut views = views.collect::<Result<Vec<_>, _>>()?;
     views.sort_by_key(|view| Reverse(view.folder_path.0.len()));
     let (mut linked, mut mounts) = (Vec::new(), Vec::<Arc<View>>::new());

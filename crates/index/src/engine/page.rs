@@ -38,7 +38,7 @@ pub fn send(
     }
     while position < page.end {
         if position.is_multiple_of(STRIDE) {
-            first.view.stop.check()?;
+            first.view.cancel.check()?;
         }
         let next =
             (0..streams.len()).min_by(|&a, &b| order.compare(&streams[a].row, &streams[b].row));

@@ -80,6 +80,6 @@ fn test_each(
     view.retain(set, state, |(cursor, scratch, text), id| {
         cursor.path(id)[skipped..].clone_into(text);
         text.extend_from_slice(tail);
-        matcher.is_match_or_stop(text, scratch, view.stop)
+        matcher.is_match_or_stop(text, scratch, view.cancel)
     })
 }

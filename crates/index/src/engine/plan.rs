@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use everfind_query::{Budget, Error, Field, Filter, Flags, Matcher, Property, Relation, Stop};
+use everfind_query::{
+    Budget, CancelToken, Error, Field, Filter, Flags, Matcher, Property, Relation,
+};
 
 use super::set::Set;
 use super::view::View;
@@ -40,12 +42,12 @@ pub fn supports(filter: &Filter) -> Result<(), Error> {
 }
 
 impl Plan {
-    pub fn new(filter: &Filter, stop: &Stop) -> Result<Plan, Error> {
-        Plan::compile(filter, &mut Budget::default(), stop)
+    pub fn new(filter: &Filter, cancel: &CancelToken) -> Result<Plan, Error> {
+        Plan::compile(filter, &mut Budget::default(), cancel)
     }
 
-    fn compile(filter: &Filter, budget: &mut Budget, stop: &Stop) -> Result<Plan, Error> {
-        let mut compile = |part| Plan::compile(part, budget, stop);
+    fn compile(filter: &Filter, budget: &mut Budget, cancel: &CancelToken) -> Result<Plan, Error> {
+        let mut compile = |part| Plan::compile(part, budget, cancel);
         Ok(match filter {
             Filter::All(parts) => {
                 Plan::All(Plan::in_order(parts.iter().map(compile).collect::<Result<_, _>>()?))
@@ -68,7 +70,7 @@ impl Plan {
             }
             Filter::Not(inner) => Plan::Not(Box::new(compile(inner)?)),
             Filter::Text(field, pattern) => {
-                stop.check()?;
+                cancel.check()?;
                 let matcher = budget.compile(*field, pattern)?;
                 match field {
                     Field::Name => Plan::Name(matcher),
@@ -115,7 +117,7 @@ impl Plan {
         if set.is_empty() {
             return Ok(());
         }
-        view.stop.check()?;
+        view.cancel.check()?;
         match self {
             Plan::All(steps) => steps.iter().try_for_each(|step| step.narrow(view, set))?,
             Plan::Any(steps) => {

@@ -1,6 +1,6 @@
 //! The inner loops: over a column with vector instructions, or over entries one by one.
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 use super::set::{Part, Words};
 use super::threads;
@@ -46,15 +46,15 @@ pub fn prefetch<T: Copy>(data: &[T]) {
 /// Keeps the bits for which `keep` holds. Each thread has a `state` of its own.
 pub fn retain<S>(
     part: &mut Part,
-    stop: &Stop,
+    cancel: &CancelToken,
     state: impl Fn() -> S + Sync,
     keep: impl Fn(&mut S, Id) -> bool + Sync,
 ) -> Result<(), Error> {
-    in_blocks(part, stop, state, |state, first, words| {
+    in_blocks(part, cancel, state, |state, first, words| {
         let mut tested = 0;
         for (at, word) in words.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
             if tested >= TESTS_A_GLANCE {
-                let Ok(()) = stop.check() else { return };
+                let Ok(()) = cancel.check() else { return };
                 tested = 0;
             }
             tested += word.count_ones() as usize;
@@ -64,10 +64,10 @@ pub fn retain<S>(
 }
 
 /// Gives `sift` the words of each block that is not empty, with the id of its first bit. It may
-/// leave off once `stop` says so.
+/// leave off once `cancel` says so.
 pub fn in_blocks<S>(
     part: &mut Part,
-    stop: &Stop,
+    cancel: &CancelToken,
     state: impl Fn() -> S + Sync,
     sift: impl Fn(&mut S, usize, &mut Words) + Sync,
 ) -> Result<(), Error> {
@@ -75,7 +75,7 @@ pub fn in_blocks<S>(
         let mut state = state();
         for (first, block) in blocks {
             block.edit(|words| sift(&mut state, first, words));
-            stop.check()?;
+            cancel.check()?;
         }
         Ok(())
     });

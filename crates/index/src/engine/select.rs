@@ -67,7 +67,7 @@ impl Selector<'_> {
         };
         let steps = Order::closeness(&search.filter).map(|tests| {
             let tests = tests.into_iter().map(|(field, word)| Filter::Text(field, word));
-            Plan::new(&Filter::Any(tests.collect()), view.stop)
+            Plan::new(&Filter::Any(tests.collect()), view.cancel)
         });
         let [exact, stem, prefix] = steps;
         let (exact, stem, prefix) = (exact?, stem?, prefix?);

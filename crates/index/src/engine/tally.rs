@@ -1,7 +1,7 @@
 //! What an answer says about all its matches: groups, where they lie, and what was not looked into.
 
 use everfind_query::{
-    Caveat, Flags, Folding, Gap, Group, Grouping, RawPath, Spread, extension, fold,
+    Facets, Flags, Folding, Gap, Group, Grouping, RawPath, Warning, extension, fold,
 };
 use hashbrown::HashMap;
 
@@ -59,22 +59,22 @@ fn child_of_scope<'a>(path: &'a [u8], scope: &RawPath) -> &'a [u8] {
     &path[..end.unwrap_or(path.len())]
 }
 
-pub fn spread(all: &[Matches], total: u64) -> Spread {
-    let mut spread = Spread::default();
+pub fn facets(all: &[Matches], total: u64) -> Facets {
+    let mut facets = Facets::default();
     for Matches { view, set } in all {
         let project = columns::in_project(view, set);
         let count = set.count() as u64;
         let others = count - project.count() as u64;
         if others > 0 {
             let vendored = columns::with_flags(view, set, Flags::VENDORED).count() as u64;
-            spread.vendored += vendored;
-            spread.ignored += others - vendored;
+            facets.vendored += vendored;
+            facets.ignored += others - vendored;
         }
         if count * 2 > total {
-            spread.crowded = crowded(view, set, &project, total);
+            facets.crowded = crowded(view, set, &project, total);
         }
     }
-    spread
+    facets
 }
 
 fn crowded(view: &View, matches: &Set, project: &Set, total: u64) -> Option<(RawPath, u64)> {
@@ -126,7 +126,7 @@ fn unsearched(view: &View, all: &[Matches]) -> Vec<Id> {
     view.excluded.iter().copied().filter(|id| searched.binary_search(id).is_err()).collect()
 }
 
-pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Caveat> {
+pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Warning> {
     let kinds = [
         (Gap::Unreadable, Flags::UNREADABLE),
         (Gap::Excluded, Flags::EXCLUDED),
@@ -145,6 +145,6 @@ pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Caveat> {
         }
         examples.sort();
         examples.truncate(EXAMPLES);
-        (count > 0).then_some(Caveat::Gap { kind, count, examples })
+        (count > 0).then_some(Warning::Gap { kind, count, examples })
     })
 }

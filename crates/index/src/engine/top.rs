@@ -54,13 +54,13 @@ pub fn least(
 /// snapshot in name order, and gives up once that has taken as long as [`least`] would.
 pub fn first_by_name(view: &View, part: &Part, wanted: usize, descending: bool) -> Option<Part> {
     let stored = view.index.stored();
-    let (entries, patience) = (stored.names.entries, part.count() / 2);
-    if wanted.saturating_mul(entries.len()) > patience.saturating_mul(part.count()) {
+    let (entries, wait_limits) = (stored.names.entries, part.count() / 2);
+    if wanted.saturating_mul(entries.len()) > wait_limits.saturating_mul(part.count()) {
         return None;
     }
     let rank = |id: Id| stored.names.rank(stored.name_ids[id as usize]);
     let (mut first, mut found, mut last_rank) = (part.emptied(), 0, 0);
-    for step in 0..patience {
+    for step in 0..wait_limits {
         let id =
             *entries.get(if descending { entries.len().wrapping_sub(step + 1) } else { step })?;
         // Names that tie are in path order, so all their bearers have a chance.

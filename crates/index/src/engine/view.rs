@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 use std::sync::{Arc, OnceLock};
 
-use everfind_query::{Error, Flags, PathRule, RawPath, Stop};
+use everfind_query::{CancelToken, Error, Flags, PathRule, RawPath};
 use hashbrown::HashMap;
 
 use super::Source;
@@ -24,7 +24,7 @@ pub struct View<'a> {
     pub(super) implied: Option<Set>,
     /// The folders whose entries are in another index, each with the view of those.
     pub mounts: Vec<(Id, Arc<View<'a>>)>,
-    pub stop: &'a Stop,
+    pub cancel: &'a CancelToken,
     /// The outermost denied entries in the scope.
     pub(super) denied: Vec<Id>,
     /// What to take off a folder's size: the bytes that are denied, less those in mounts below it.
@@ -34,17 +34,25 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(source: Source<'a>, denied: &[PathRule], stop: &'a Stop) -> Result<Self, Error> {
+    pub fn new(
+        source: Source<'a>,
+        denied: &[PathRule],
+        cancel: &'a CancelToken,
+    ) -> Result<Self, Error> {
         let index = source.index;
         let all =
             Set::filled(index.stored().tree.below(source.folder), index.first_added..index.end());
-        let mut view = View::over(source, all, stop);
+        let mut view = View::over(source, all, cancel);
         view.hide(denied)?;
         Ok(view)
     }
 
     /// A view in which exactly `visible` is.
-    pub fn over(Source { index, folder, scope }: Source<'a>, visible: Set, stop: &'a Stop) -> Self {
+    pub fn over(
+        Source { index, folder, scope }: Source<'a>,
+        visible: Set,
+        cancel: &'a CancelToken,
+    ) -> Self {
         let folder_path = index.path(folder);
         let between = folder_path.below(scope).unwrap_or_default();
         let between =
@@ -58,7 +66,7 @@ impl<'a> View<'a> {
             visible,
             excluded: Vec::new(),
             implied: None,
-            stop,
+            cancel,
             denied: Vec::new(),
             mounts: Vec::new(),
             corrections: OnceLock::new(),
@@ -158,8 +166,8 @@ impl<'a> View<'a> {
         state: impl Fn() -> S + Sync,
         keep: impl Fn(&mut S, Id) -> bool + Sync,
     ) -> Result<(), Error> {
-        scan::retain(&mut set.stored, self.stop, &state, &keep)?;
-        scan::retain(&mut set.added, self.stop, &state, &keep)
+        scan::retain(&mut set.stored, self.cancel, &state, &keep)?;
+        scan::retain(&mut set.added, self.cancel, &state, &keep)
     }
 
     pub fn cursor(&self) -> Cursor<'_> {

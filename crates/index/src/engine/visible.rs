@@ -116,8 +116,9 @@ impl View<'_> {
         let (planned, on_paths): (Vec<_>, Vec<_>) =
             rules.iter().cloned().partition(|rule| is_first || rule.field != Field::Path);
         let tests = planned.into_iter().map(|rule| Filter::Text(rule.field, rule.pattern));
-        let view = View::over(source, all.clone(), self.stop);
-        let mut set = Plan::new(&Filter::Any(tests.collect()), self.stop)?.matches(&view, &all)?;
+        let view = View::over(source, all.clone(), self.cancel);
+        let mut set =
+            Plan::new(&Filter::Any(tests.collect()), self.cancel)?.matches(&view, &all)?;
         if !on_paths.is_empty() {
             let (rules, mut more) = (Rules::new(&on_paths)?, all);
             let is_denied =

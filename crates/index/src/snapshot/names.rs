@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use everfind_query::{Collator, Needs};
+use everfind_query::{Collator, RequiredLiterals};
 
 use super::shortlist::Shortlist;
 use super::trigrams::Trigrams;
@@ -87,7 +87,7 @@ impl Letters {
         Letters(folded.iter().fold(0, |all, &byte| all | 1 << Letters::CLASSES[usize::from(byte)]))
     }
 
-    pub fn needed_by(needs: &Needs) -> Letters {
+    pub fn needed_by(needs: &RequiredLiterals) -> Letters {
         Letters(needs.literals.iter().fold(0, |all, literal| all | Letters::of(literal).0))
     }
 
@@ -151,7 +151,7 @@ impl Names<'_> {
     pub fn shortlist(
         &self,
         range: Range<usize>,
-        needs: &Needs,
+        needs: &RequiredLiterals,
         most_bytes: usize,
     ) -> Shortlist<'_> {
         let blocks = self.trigrams.find(&needs.literals, self.len(), most_bytes.min(range.len()));

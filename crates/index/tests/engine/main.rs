@@ -5,7 +5,9 @@ mod nesting;
 mod snapshots;
 
 use everfind_index::{Source, evaluate};
-use everfind_query::{Anchor, Field, Page, PathRule, Pattern, RawPath, Row, Search, Stop, finish};
+use everfind_query::{
+    Anchor, CancelToken, Field, Page, PathRule, Pattern, RawPath, Row, Search, finish,
+};
 use everfind_query::{Sort, SortKey};
 
 use crate::model::{Dice, Model, matches};
@@ -20,14 +22,14 @@ fn compare(model: &Model, scope: &RawPath, search: &Search, visible: &[Row]) {
     let source = Source { index: &model.index, folder, scope };
 
     let (mut rows, mut expected_rows) = (Vec::new(), Vec::new());
-    let mut hits = evaluate(search, &[source], &Stop::default(), &mut rows).unwrap();
+    let mut summary = evaluate(search, &[source], &CancelToken::default(), &mut rows).unwrap();
     let mut expected = finish(matches(&search.filter, visible), search, &mut expected_rows);
 
-    for hits in [&mut hits, &mut expected] {
-        hits.groups.sort_by(|a, b| a.key.cmp(&b.key));
+    for summary in [&mut summary, &mut expected] {
+        summary.groups.sort_by(|a, b| a.key.cmp(&b.key));
     }
     let context = |search: &Search| format!("in {scope}: {search:?}");
-    assert_eq!(hits, expected, "{}", context(search));
+    assert_eq!(summary, expected, "{}", context(search));
     assert_eq!(rows, expected_rows, "{}", context(search));
 }
 

@@ -58,7 +58,7 @@ impl Dice {
         ];
         let text = |dice: &mut Dice| {
             let word = dice.pick(WORDS);
-            Piece::Text(match (field, dice.below(4)) {
+            GlobToken::Text(match (field, dice.below(4)) {
                 (Field::Extension, _) => dice.pick(&["rs", "RS", "gz", "1", "", "p"]).to_owned(),
                 (Field::Path | Field::RelativePath, 0) => format!("{word}/"),
                 (Field::Path | Field::RelativePath, 1) => format!("/{word}"),
@@ -66,19 +66,25 @@ impl Dice {
                 _ => word.to_owned(),
             })
         };
-        let mut pieces = vec![text(self)];
+        let mut tokens = vec![text(self)];
         if self.below(3) == 0 {
             let ranges = vec![self.pick(&[('a', 'm'), ('0', '9'), ('É', 'É'), ('.', '/')])];
-            let class = Piece::Class { negated: self.below(3) == 0, ranges };
-            pieces.push(self.pick(&[Piece::Run, Piece::One, Piece::Deep, Piece::Folders, class]));
-            pieces.push(text(self));
+            let class = GlobToken::Class { negated: self.below(3) == 0, ranges };
+            tokens.push(self.pick(&[
+                GlobToken::Run,
+                GlobToken::One,
+                GlobToken::Deep,
+                GlobToken::Folders,
+                class,
+            ]));
+            tokens.push(text(self));
         }
         let (start, end) = (self.pick(&anchors), self.pick(&anchors));
         let shape = match self.below(12) {
-            0 => Shape::Regex(
+            0 => PatternKind::Regex(
                 self.pick(&[r"^main.*\.rs$", r"lib|test", r"\d\d", "(s)r.*\\1"]).into(),
             ),
-            _ => Shape::Glob { start, pieces, end, skip_punctuation: self.below(12) == 0 },
+            _ => PatternKind::Glob { start, tokens, end, skip_punctuation: self.below(12) == 0 },
         };
         Pattern { shape, case: self.below(6) == 0, diacritics: self.below(6) == 0 }
     }
@@ -122,7 +128,7 @@ impl Dice {
             filter: Filter::Text(field, self.pattern(field)),
             sort: Sort { key, descending: self.below(3) == 0 },
             page: Page { offset: 0, limit: Some(3) },
-            spread: true,
+            facets: true,
             ..Search::default()
         }
     }
@@ -151,7 +157,7 @@ impl Dice {
                 limit: self.pick(&[Some(3), Some(25), None]),
             },
             grouping: self.pick(&[None, Some(Grouping::Extension), Some(Grouping::Folder)]),
-            spread: true,
+            facets: true,
             ..Search::default()
         }
     }

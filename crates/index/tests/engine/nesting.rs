@@ -4,7 +4,9 @@ use std::path::MAIN_SEPARATOR_STR;
 
 use everfind_index::{Index, Meta, ROOT, Source, evaluate};
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Anchor, Field, Filter, Flags, PathRule, Pattern, RawPath, Row, Search, Stop};
+use everfind_query::{
+    Anchor, CancelToken, Field, Filter, Flags, PathRule, Pattern, RawPath, Row, Search,
+};
 
 fn path(text: &str) -> RawPath {
     text.replace('/', MAIN_SEPARATOR_STR).as_bytes().into()
@@ -36,7 +38,7 @@ fn found(indexes: &[Index], search: &Search) -> String {
     let sources: Vec<_> =
         indexes.iter().map(|index| Source { index, folder: ROOT, scope }).collect();
     let mut rows = Vec::<Row>::new();
-    evaluate(search, &sources, &Stop::default(), &mut rows).unwrap();
+    evaluate(search, &sources, &CancelToken::default(), &mut rows).unwrap();
     let relative = |row: &Row| String::from_utf8_lossy(row.relative_path()).replace('\\', "/");
     let mut paths: Vec<_> = rows.iter().map(relative).collect();
     paths.sort();

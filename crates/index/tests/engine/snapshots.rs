@@ -1,7 +1,7 @@
 //! Snapshot files that are damaged, or come from another release.
 
 use everfind_index::{Index, ROOT, Snapshot, SnapshotError, Source, evaluate};
-use everfind_query::Stop;
+use everfind_query::CancelToken;
 
 use crate::model::{Dice, Model};
 
@@ -48,7 +48,7 @@ fn wrong_offsets_under_a_right_checksum_are_refused_or_harmless() {
         };
         let index = Index::over(Model::new().index.root().clone(), snapshot);
         let source = Source { index: &index, folder: ROOT, scope: index.root() };
-        evaluate(&dice.search(), &[source], &Stop::default(), &mut Vec::new()).unwrap();
+        evaluate(&dice.search(), &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
         searched += 1;
     }
     assert!(refused > 100 && searched > 100, "{refused} refused, {searched} searched");

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use everfind_query::{Error, RawPath, Row, Search, Stop};
+use everfind_query::{CancelToken, Error, RawPath, Row, Search};
 
 use super::repositories::Repositories;
 use super::stack::{IgnoreStack, VENDOR_TAGS};
 
 /// Sets the flags `IGNORED` and `VENDORED` on the rows of a search. Each folder above one is looked
 /// into once.
-pub fn mark(rows: &mut [Row], search: &Search, stop: &Stop) -> Result<(), Error> {
+pub fn mark(rows: &mut [Row], search: &Search, cancel: &CancelToken) -> Result<(), Error> {
     let repositories = Repositories::new(search.git.clone());
     let in_scope = |scope: &RawPath| {
         let path = scope.to_path();
@@ -24,15 +24,15 @@ pub fn mark(rows: &mut [Row], search: &Search, stop: &Stop) -> Result<(), Error>
     };
     let known = search.scopes.iter().map(|scope| in_scope(&scope.path)).collect();
     let top = IgnoreStack::new(&repositories, &RawPath::default());
-    mark_by(rows, &top, known, stop, IgnoreStack::enter_on_disk)
+    mark_by(rows, &top, known, cancel, IgnoreStack::enter_on_disk)
 }
 
 /// The same for all the rows of a tree that is elsewhere, by their names alone.
-pub fn mark_listed(rows: &mut [Row], stop: &Stop) -> Result<(), Error> {
+pub fn mark_listed(rows: &mut [Row], cancel: &CancelToken) -> Result<(), Error> {
     let tags = rows.iter().filter(|row| VENDOR_TAGS.contains(&row.path.name()));
     let tags: HashSet<RawPath> = tags.map(|row| row.path.clone()).collect();
     let top = IgnoreStack::new(&Repositories::new(Default::default()), &RawPath::default());
-    mark_by(rows, &top, HashMap::new(), stop, |stack, folder| {
+    mark_by(rows, &top, HashMap::new(), cancel, |stack, folder| {
         let folder = RawPath::from(folder);
         stack.enter(&folder, &folder, |name| tags.contains(&folder.join(name)))
     })
@@ -42,7 +42,7 @@ fn mark_by(
     rows: &mut [Row],
     top: &IgnoreStack,
     mut known: HashMap<PathBuf, IgnoreStack>,
-    stop: &Stop,
+    cancel: &CancelToken,
     enter: impl Fn(&IgnoreStack, &Path) -> IgnoreStack,
 ) -> Result<(), Error> {
     for siblings in rows.chunk_by_mut(|a, b| a.path.split().0 == b.path.split().0) {
@@ -51,7 +51,7 @@ fn mark_by(
             path.ancestors().skip(1).take_while(|at| !known.contains_key(*at)).collect();
         let mut stack = path.ancestors().nth(new.len() + 1).map_or(top, |at| &known[at]).clone();
         for folder in new.into_iter().rev() {
-            stop.check()?;
+            cancel.check()?;
             stack = enter(&stack, folder);
             known.insert(folder.to_owned(), stack.clone());
         }
@@ -88,13 +88,13 @@ mod tests {
         };
         let mut rows = expected.map(|(path, _)| row(path));
 
-        mark(&mut rows, &Search::default(), &Stop::default()).unwrap();
+        mark(&mut rows, &Search::default(), &CancelToken::default()).unwrap();
 
         assert_eq!(rows.map(|row| row.flags), expected.map(|(_, flags)| flags));
 
         let scopes = vec![Scope { path: row("out").path, identity: None }];
         let mut rows = ["out/deep/a.rs", "out/a.log"].map(row);
-        mark(&mut rows, &Search { scopes, ..Search::default() }, &Stop::default()).unwrap();
+        mark(&mut rows, &Search { scopes, ..Search::default() }, &CancelToken::default()).unwrap();
         assert_eq!(rows.map(|row| row.flags), [Flags::empty(), Flags::IGNORED]);
     }
 }

@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use everfind_index::{Id, Index, ROOT};
 use everfind_query::{
-    Caveat, Error, Flags, Freshness, GitEnvironment, PathRule, Patience, RawPath, Sink, Stop,
+    CancelToken, Error, Flags, Freshness, GitEnvironment, PathRule, RawPath, Sink, WaitLimits,
+    Warning,
 };
 use parking_lot::MutexGuard;
 
@@ -38,8 +39,8 @@ pub struct Demand<'a> {
     /// `None` if it does not matter what is ignored or vendored.
     pub classification: Option<Classification<'a>>,
     pub excluded: &'a [PathRule],
-    pub patience: Patience,
-    pub stop: &'a Stop,
+    pub wait_limits: WaitLimits,
+    pub cancel: &'a CancelToken,
 }
 
 /// How a query uses the flags `IGNORED` and `VENDORED`.
@@ -58,7 +59,7 @@ pub struct Reach {
     /// `None` if the index does not hold the scope's contents.
     pub folder: Option<Id>,
     /// How the index may differ from the disk there.
-    pub caveat: Option<Caveat>,
+    pub warning: Option<Warning>,
     pub freshness: Freshness,
     /// The working trees there whose tracked files are unknown.
     pub damaged: Vec<RawPath>,
@@ -82,7 +83,7 @@ impl Root {
                     || reach.index.flags(id).contains(Flags::UNREADABLE)
             })
         };
-        if reach.caveat.is_some() || reach.folder.is_some_and(is_that_folder) {
+        if reach.warning.is_some() || reach.folder.is_some_and(is_that_folder) {
             return Ok(reach);
         }
         // Renaming a folder above the root makes no event, nor does a new tree at the old path.
@@ -90,7 +91,7 @@ impl Root {
         // The root could not be opened, as when a folder above it has become a link.
         let is_lost = reach.index.stamp(ROOT).identity == 0
             && !reach.index.flags(ROOT).contains(Flags::UNREADABLE);
-        reach.caveat = reach.caveat.or_else(|| is_lost.then(|| Caveat::Absent(scope.clone())));
+        reach.warning = reach.warning.or_else(|| is_lost.then(|| Warning::Absent(scope.clone())));
         Ok(reach)
     }
 
@@ -119,19 +120,20 @@ impl Shared {
         sink: &mut dyn Sink,
     ) -> Result<Reach, Error> {
         let mut state = self.state.lock();
-        let until = |patience: Option<Duration>| {
+        let until = |wait_limits: Option<Duration>| {
             let deadline =
-                demand.stop.remaining().map(|left| left.saturating_sub(RESERVE.min(left / 4)));
-            patience
+                demand.cancel.remaining().map(|left| left.saturating_sub(RESERVE.min(left / 4)));
+            wait_limits
                 .into_iter()
                 .chain(deadline)
                 .min()
                 .and_then(|time| Instant::now().checked_add(time))
         };
-        let indexing_ends =
-            until(demand.patience.indexing.map(|time| time.saturating_sub(demand.began.elapsed())));
+        let indexing_ends = until(
+            demand.wait_limits.indexing.map(|time| time.saturating_sub(demand.began.elapsed())),
+        );
         let mut is_current =
-            self.wait(&mut state, indexing_ends, demand.stop, sink, |state| state.is_loaded)?;
+            self.wait(&mut state, indexing_ends, demand.cancel, sink, |state| state.is_loaded)?;
 
         listener::drain(self, &mut state);
         state.follow_mounts(&self.path);
@@ -161,16 +163,16 @@ impl Shared {
             state.waiters.push(waiter.clone());
             self.has_work.notify_one();
             let outcome = self
-                .wait(&mut state, indexing_ends, demand.stop, sink, |state| {
+                .wait(&mut state, indexing_ends, demand.cancel, sink, |state| {
                     is_done(state, Lane::Changes)
                 })
                 .and_then(|done| {
-                    let checking_ends = until(Some(demand.patience.checking));
+                    let checking_ends = until(Some(demand.wait_limits.checking));
                     Ok(done
                         && self.wait(
                             &mut state,
                             checking_ends,
-                            demand.stop,
+                            demand.cancel,
                             sink,
                             are_both_done,
                         )?)
@@ -184,7 +186,7 @@ impl Shared {
             state.waiters.push(waiter.clone());
             let reply = self.classify(&mut state, scope, wanted, |state, is_ready| {
                 let is_ready = |state: &State| is_ready() && is_done(state, Lane::Changes);
-                self.wait(state, indexing_ends, demand.stop, sink, is_ready)
+                self.wait(state, indexing_ends, demand.cancel, sink, is_ready)
             });
             state.waiters.retain(|other| *other != waiter);
             match reply? {
@@ -193,18 +195,18 @@ impl Shared {
             }
         }
 
-        let caveat = match () {
+        let warning = match () {
             () if is_unplugged => {
-                Some(Caveat::Unplugged(self.path.clone(), state.saved_at.unwrap_or(state.as_of)))
+                Some(Warning::Unplugged(self.path.clone(), state.saved_at.unwrap_or(state.as_of)))
             }
             () if is_current => None,
             () if self.is_stalled() => {
                 let mount =
                     state.mounts.holding(&self.path).map_or(&self.path, |mount| &mount.point);
-                Some(Caveat::Unresponsive(mount.clone()))
+                Some(Warning::Unresponsive(mount.clone()))
             }
-            () if !state.is_complete => Some(Caveat::Indexing(scope.clone())),
-            () => Some(Caveat::Unchecked(scope.clone(), state.true_as_of(demand.metadata))),
+            () if !state.is_complete => Some(Warning::Indexing(scope.clone())),
+            () => Some(Warning::Unchecked(scope.clone(), state.true_as_of(demand.metadata))),
         };
         drop(state);
         let index = classified.index.unwrap_or_else(|| self.index());
@@ -215,7 +217,7 @@ impl Shared {
         let is_recent = is_late && !is_crawled_since && !is_all_checked;
         let freshness = if is_recent { Freshness::Recent } else { Freshness::Live };
         let damaged = if filters { classified.damaged } else { Vec::new() };
-        Ok(Reach { index, folder, caveat, freshness, damaged })
+        Ok(Reach { index, folder, warning, freshness, damaged })
     }
 
     /// Has the folder at the absolute path `folder` classified as the query wants it. `wait` waits
@@ -258,13 +260,13 @@ impl Shared {
         &self,
         state: &mut MutexGuard<State>,
         ends: Option<Instant>,
-        stop: &Stop,
+        cancel: &CancelToken,
         sink: &mut dyn Sink,
         is_ready: impl Fn(&State) -> bool,
     ) -> Result<bool, Error> {
         let mut next_glance = Instant::now() + GLANCE;
         while !is_ready(state) {
-            stop.check()?;
+            cancel.check()?;
             if self.is_closed() {
                 return Err(Error::Failed(format!(
                     "the index of {} was closed; try again",
@@ -292,10 +294,10 @@ impl Shared {
     /// Waits for as long as it takes, unless the filesystem hangs.
     pub(super) fn wait_until(
         &self,
-        stop: &Stop,
+        cancel: &CancelToken,
         is_ready: impl Fn(&State) -> bool,
     ) -> Result<(), Error> {
-        let is_done = self.wait(&mut self.state.lock(), None, stop, &mut Vec::new(), is_ready)?;
+        let is_done = self.wait(&mut self.state.lock(), None, cancel, &mut Vec::new(), is_ready)?;
         is_done
             .then_some(())
             .ok_or_else(|| Error::Unavailable(format!("{} does not respond", self.path)))

@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use everfind_index::Index;
-use everfind_query::{Error, GitEnvironment, PathRule, RawPath, Stop};
+use everfind_query::{CancelToken, Error, GitEnvironment, PathRule, RawPath};
 use parking_lot::{Condvar, Mutex};
 
 pub use self::catch_up::{Classification, Demand, Reach};
@@ -115,8 +115,8 @@ impl Root {
         self.0.state.lock().is_added
     }
 
-    pub fn is_unplugged(&self, stop: &Stop) -> Result<bool, Error> {
-        self.0.wait_until(stop, |state| state.is_loaded)?;
+    pub fn is_unplugged(&self, cancel: &CancelToken) -> Result<bool, Error> {
+        self.0.wait_until(cancel, |state| state.is_loaded)?;
         Ok(self.is_known_unplugged())
     }
 

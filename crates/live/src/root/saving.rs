@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use everfind_index::{Index, Renumbering, Snapshot};
-use everfind_query::{Error, Micros, Stop};
+use everfind_query::{CancelToken, Error, Micros};
 use parking_lot::MutexGuard;
 use rayon::ThreadPoolBuilder;
 
@@ -146,8 +146,8 @@ fn in_memory(index: &Index) -> Option<(Renumbering, Snapshot)> {
 
 impl Root {
     /// Returns when the index as it is now has been saved.
-    pub fn save(&self, stop: &Stop) -> Result<(), Error> {
-        self.0.wait_until(stop, |state| state.is_complete && !state.is_compacting)?;
+    pub fn save(&self, cancel: &CancelToken) -> Result<(), Error> {
+        self.0.wait_until(cancel, |state| state.is_complete && !state.is_compacting)?;
         let mut state = self.0.state.lock();
         let is_stored = state.problem.is_none() && self.0.context.store.has_snapshot(self.path());
         if is_stored && self.index().changes() == 0 {
@@ -157,14 +157,15 @@ impl Root {
         let wanted = state.saves_wanted;
         drop(state);
         self.0.has_work.notify_one();
-        self.0.wait_until(stop, |state| state.saves_done >= wanted)?;
+        self.0.wait_until(cancel, |state| state.saves_done >= wanted)?;
         self.0.state.lock().problem.clone().map_or(Ok(()), |problem| Err(Error::Failed(problem)))
     }
 
     /// Lets a save that is under way finish, and makes another if that spares the next start much.
     pub fn save_if_worthwhile(&self) {
         let is_complete = self.0.state.lock().is_complete;
-        if is_complete && self.0.wait_until(&Stop::default(), |state| !state.is_compacting).is_ok()
+        if is_complete
+            && self.0.wait_until(&CancelToken::default(), |state| !state.is_compacting).is_ok()
         {
             let (index, state) = (self.index(), self.0.state.lock());
             // An added drive's entries outlive its unplugging, so a small one is kept exact.
@@ -173,7 +174,7 @@ impl Root {
             let is_worthwhile = state.problem.is_none() && index.changes() > tolerated;
             drop(state);
             if is_worthwhile && !self.0.is_stalled() {
-                let _ = self.save(&Stop::default());
+                let _ = self.save(&CancelToken::default());
             }
         }
     }

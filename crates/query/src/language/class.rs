@@ -6,8 +6,8 @@ use std::ops::Range;
 use regex_syntax::hir::{Class, HirKind};
 
 use super::error::excerpt;
-use super::glob::Token;
-use crate::Piece;
+use super::glob::Lexeme;
+use crate::GlobToken;
 
 /// Longer brackets are text.
 const MAX_LENGTH: usize = 80;
@@ -19,16 +19,16 @@ pub(super) struct Brackets {
     /// Their tokens, both brackets included.
     pub span: Range<usize>,
     pub written: String,
-    pub class: Piece,
+    pub class: GlobToken,
 }
 
-/// The brackets in `tokens` that could be classes. `case` says whether letter case must agree.
-pub(super) fn find(tokens: &[Token], case: bool) -> Result<Vec<Brackets>, String> {
+/// The brackets in `lexemes` that could be classes. `case` says whether letter case must agree.
+pub(super) fn find(lexemes: &[Lexeme], case: bool) -> Result<Vec<Brackets>, String> {
     let (mut found, mut at) = (Vec::new(), 0);
-    while at < tokens.len() {
+    while at < lexemes.len() {
         let mut length = 1;
-        if tokens[at] == Token::Char('[') {
-            let text: String = tokens[at..].iter().take(MAX_LENGTH).map(Token::written).collect();
+        if lexemes[at] == Lexeme::Char('[') {
+            let text: String = lexemes[at..].iter().take(MAX_LENGTH).map(Lexeme::written).collect();
             if let Some((written, class)) = leading(&text, case)? {
                 length = written.chars().count();
                 found.push(Brackets { span: at..at + length, written: written.into(), class });
@@ -40,7 +40,7 @@ pub(super) fn find(tokens: &[Token], case: bool) -> Result<Vec<Brackets>, String
 }
 
 /// The class that `text` starts with, and its spelling.
-fn leading(text: &str, case: bool) -> Result<Option<(&str, Piece)>, String> {
+fn leading(text: &str, case: bool) -> Result<Option<(&str, GlobToken)>, String> {
     if let Some((name, _)) = text.strip_prefix("[:").and_then(|rest| rest.split_once(":]"))
         && named(name, true).is_ok()
     {
@@ -76,7 +76,7 @@ fn leading(text: &str, case: bool) -> Result<Option<(&str, Piece)>, String> {
         return Ok(None);
     }
     ranges.extend(singles.into_iter().map(|single| (single, single)));
-    Ok(Some((&text[..=text.len() - rest.len()], Piece::Class { negated, ranges })))
+    Ok(Some((&text[..=text.len() - rest.len()], GlobToken::Class { negated, ranges })))
 }
 
 /// `Group` and `...slug` are words; `ch`, `aeiou` and `AaBb` are lists of characters.

@@ -1,66 +1,66 @@
 //! Builds a pattern from a term's characters, wildcards and modifiers.
 
 use super::{Modifiers as M, Term};
-use crate::{Anchor, Field, Filter, Pattern, Piece, Shape};
+use crate::{Anchor, Field, Filter, GlobToken, Pattern, PatternKind};
 
 pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// One character of a glob, or the wildcard that stands there.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Token {
+pub(super) enum Lexeme {
     Char(char),
     /// A character that a backslash made plain.
     Escaped(char),
     Star,
     Question,
-    Class(Piece),
+    Class(GlobToken),
 }
 
-impl Token {
+impl Lexeme {
     /// The character that it is, unless it is a wildcard.
     pub fn literal(&self) -> Option<char> {
         match self {
-            Token::Char(character) | Token::Escaped(character) => Some(*character),
+            Lexeme::Char(character) | Lexeme::Escaped(character) => Some(*character),
             _ => None,
         }
     }
 
     /// The character that was typed for it.
     pub fn written(&self) -> char {
-        self.literal().unwrap_or(if *self == Token::Star { '*' } else { '?' })
+        self.literal().unwrap_or(if *self == Lexeme::Star { '*' } else { '?' })
     }
 
     pub fn is_separator(&self) -> bool {
-        matches!(self, Token::Char('/' | '\\'))
+        matches!(self, Lexeme::Char('/' | '\\'))
     }
 }
 
 /// The tokens of `text`, whose `*` and `?` are wildcards if it is `wild`.
-pub(super) fn tokens(text: &str, wild: bool) -> Vec<Token> {
-    let token = |character| match character {
-        '*' if wild => Token::Star,
-        '?' if wild => Token::Question,
-        _ => Token::Char(character),
+pub(super) fn lexemes(text: &str, wild: bool) -> Vec<Lexeme> {
+    let lexeme = |character| match character {
+        '*' if wild => Lexeme::Star,
+        '?' if wild => Lexeme::Question,
+        _ => Lexeme::Char(character),
     };
-    text.chars().map(token).collect()
+    text.chars().map(lexeme).collect()
 }
 
-pub(super) fn has_wildcard(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| token.literal().is_none())
+pub(super) fn has_wildcard(lexemes: &[Lexeme]) -> bool {
+    lexemes.iter().any(|lexeme| lexeme.literal().is_none())
 }
 
 /// Whether the term is a pattern for the whole text.
-pub(super) fn is_anchored(term: &Term, tokens: &[Token]) -> bool {
-    (term.on.contains(M::WILDCARDS) || has_wildcard(tokens)) && !term.off.contains(M::WHOLE)
+pub(super) fn is_anchored(term: &Term, lexemes: &[Lexeme]) -> bool {
+    (term.on.contains(M::WILDCARDS) || has_wildcard(lexemes)) && !term.off.contains(M::WHOLE)
 }
 
-/// Where a match of `tokens` may start and end, under the term's modifiers.
-pub(super) fn anchors(term: &Term, tokens: &[Token]) -> (Anchor, Anchor) {
-    let anchored = is_anchored(term, tokens);
-    let anchor = |edge: M, word: M, outermost: Option<&Token>| {
+/// Where a match of `lexemes` may start and end, under the term's modifiers.
+pub(super) fn anchors(term: &Term, lexemes: &[Lexeme]) -> (Anchor, Anchor) {
+    let anchored = is_anchored(term, lexemes);
+    let anchor = |edge: M, word: M, outermost: Option<&Lexeme>| {
         // Punctuation at the end of plain text is its own boundary, but not in a function's value.
         let needs_boundary = term.function.is_some()
-            || outermost.and_then(Token::literal).is_some_and(char::is_alphanumeric);
+            || outermost.and_then(Lexeme::literal).is_some_and(char::is_alphanumeric);
         if anchored || term.on.intersects(edge | M::WHOLE) {
             Anchor::Edge
         } else if term.on.intersects(word | M::WHOLE_WORD) && needs_boundary {
@@ -69,58 +69,58 @@ pub(super) fn anchors(term: &Term, tokens: &[Token]) -> (Anchor, Anchor) {
             Anchor::Free
         }
     };
-    (anchor(M::START, M::PREFIX, tokens.first()), anchor(M::END, M::SUFFIX, tokens.last()))
+    (anchor(M::START, M::PREFIX, lexemes.first()), anchor(M::END, M::SUFFIX, lexemes.last()))
 }
 
-/// Matches `tokens` against a field that is no path.
-pub(super) fn text(field: Field, term: &Term, tokens: &[Token]) -> Filter {
-    let (start, end) = anchors(term, tokens);
-    filter(field, term, start, pieces(tokens, false), end)
+/// Matches `lexemes` against a field that is no path.
+pub(super) fn text(field: Field, term: &Term, lexemes: &[Lexeme]) -> Filter {
+    let (start, end) = anchors(term, lexemes);
+    filter(field, term, start, tokens(lexemes, false), end)
 }
 
 pub(super) fn filter(
     field: Field,
     term: &Term,
     start: Anchor,
-    pieces: Vec<Piece>,
+    tokens: Vec<GlobToken>,
     end: Anchor,
 ) -> Filter {
     let skip_punctuation = term.on.contains(M::IGNORE_PUNCTUATION);
-    Filter::Text(field, pattern(term, Shape::Glob { start, pieces, end, skip_punctuation }))
+    Filter::Text(field, pattern(term, PatternKind::Glob { start, tokens, end, skip_punctuation }))
 }
 
-pub(super) fn pattern(term: &Term, shape: Shape) -> Pattern {
+pub(super) fn pattern(term: &Term, shape: PatternKind) -> Pattern {
     Pattern { shape, case: term.on.contains(M::CASE), diacritics: term.on.contains(M::DIACRITICS) }
 }
 
 /// Joins characters into texts, and stars into the wildcard that they spell.
-pub(super) fn pieces(tokens: &[Token], is_path: bool) -> Vec<Piece> {
-    let (mut pieces, mut at) = (Vec::new(), 0);
-    while let Some(token) = tokens.get(at) {
-        let starts_component = at == 0 || tokens[at - 1].is_separator();
-        let stars = tokens[at..].iter().take_while(|token| **token == Token::Star).count();
+pub(super) fn tokens(lexemes: &[Lexeme], is_path: bool) -> Vec<GlobToken> {
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while let Some(lexeme) = lexemes.get(at) {
+        let starts_component = at == 0 || lexemes[at - 1].is_separator();
+        let stars = lexemes[at..].iter().take_while(|lexeme| **lexeme == Lexeme::Star).count();
         at += stars.max(1);
-        let piece = match token {
-            Token::Star if stars == 1 || !is_path => Piece::Run,
-            Token::Star
-                if starts_component && at + 1 < tokens.len() && tokens[at].is_separator() =>
+        let token = match lexeme {
+            Lexeme::Star if stars == 1 || !is_path => GlobToken::Run,
+            Lexeme::Star
+                if starts_component && at + 1 < lexemes.len() && lexemes[at].is_separator() =>
             {
                 at += 1;
-                Piece::Folders
+                GlobToken::Folders
             }
-            Token::Star => Piece::Deep,
-            Token::Question => Piece::One,
-            Token::Class(class) => class.clone(),
-            Token::Char(character) | Token::Escaped(character) => {
-                let character = if is_path && token.is_separator() { '/' } else { *character };
-                if let Some(Piece::Text(text)) = pieces.last_mut() {
+            Lexeme::Star => GlobToken::Deep,
+            Lexeme::Question => GlobToken::One,
+            Lexeme::Class(class) => class.clone(),
+            Lexeme::Char(character) | Lexeme::Escaped(character) => {
+                let character = if is_path && lexeme.is_separator() { '/' } else { *character };
+                if let Some(GlobToken::Text(text)) = tokens.last_mut() {
                     text.push(character);
                     continue;
                 }
-                Piece::Text(character.into())
+                GlobToken::Text(character.into())
             }
         };
-        pieces.push(piece);
+        tokens.push(token);
     }
-    if pieces.is_empty() { vec![Piece::Text(String::new())] } else { pieces }
+    if tokens.is_empty() { vec![GlobToken::Text(String::new())] } else { tokens }
 }

@@ -2,14 +2,14 @@
 //! `./`, `../` and links lead.
 
 use super::error::excerpt;
-use super::glob::{self, SEPARATORS, Token};
+use super::glob::{self, SEPARATORS, Lexeme};
 use super::parse::joined;
 use super::patterns::Patterns;
 use super::{Context, Destination, Dialect, Modifiers as M, Term};
-use crate::{Anchor, Field, Filter, Flags, Piece};
+use crate::{Anchor, Field, Filter, Flags, GlobToken};
 
-const SLASH: Token = Token::Char('/');
-const DOT: Token = Token::Char('.');
+const SLASH: Lexeme = Lexeme::Char('/');
+const DOT: Lexeme = Lexeme::Char('.');
 
 /// How a path's tokens are matched.
 #[derive(Clone, Copy)]
@@ -22,70 +22,70 @@ struct Placement {
 
 impl Patterns<'_> {
     /// Entries whose path matches.
-    pub(super) fn path(&mut self, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
-        let (mut start, mut end) = glob::anchors(term, tokens);
+    pub(super) fn path(&mut self, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
+        let (mut start, mut end) = glob::anchors(term, lexemes);
         let is_own = self.dialect == Dialect::Everfind;
-        let is_glob = glob::is_anchored(term, tokens) && (is_own || glob::has_wildcard(tokens));
+        let is_glob = glob::is_anchored(term, lexemes) && (is_own || glob::has_wildcard(lexemes));
         if !is_glob {
             let follows_last = end == Anchor::Free;
-            if is_own && starts_with_dots(tokens) && follows_last && !ends_in_separator(tokens) {
+            if is_own && starts_with_dots(lexemes) && follows_last && !ends_in_separator(lexemes) {
                 // `./src` names one entry, and not `./src-old`.
                 end = Anchor::Component;
             }
-            return self.place(term, tokens, Placement { start, end, follows_last });
+            return self.place(term, lexemes, Placement { start, end, follows_last });
         }
-        start = if tokens.first().is_some_and(Token::is_separator) {
+        start = if lexemes.first().is_some_and(Lexeme::is_separator) {
             Anchor::Free
         } else {
             Anchor::Component
         };
-        let tokens = if is_own { without_any_parent(tokens) } else { tokens };
+        let lexemes = if is_own { without_any_parent(lexemes) } else { lexemes };
         let placement = |end| Placement { start, end, follows_last: false };
-        let mut folders = |tokens: &[Token]| -> Result<Filter, String> {
-            let path = self.place(term, tokens, placement(Anchor::Edge))?;
+        let mut folders = |lexemes: &[Lexeme]| -> Result<Filter, String> {
+            let path = self.place(term, lexemes, placement(Anchor::Edge))?;
             Ok(Filter::All(vec![Filter::Flags(Flags::FOLDER), path]))
         };
         let mut readings = Vec::new();
-        readings.extend(globstar_base(tokens).filter(|_| is_own).map(&mut folders).transpose()?);
-        match tokens {
+        readings.extend(globstar_base(lexemes).filter(|_| is_own).map(&mut folders).transpose()?);
+        match lexemes {
             [folder @ .., last] if last.is_separator() => {
                 readings.extend(is_own.then(|| folders(folder)).transpose()?);
                 // As in an ignore file, a folder that is left out takes its contents with it.
                 if !is_own || self.negated {
-                    readings.push(self.place(term, tokens, placement(Anchor::Free))?);
+                    readings.push(self.place(term, lexemes, placement(Anchor::Free))?);
                 }
             }
-            _ => readings.push(self.place(term, tokens, placement(end))?),
+            _ => readings.push(self.place(term, lexemes, placement(end))?),
         }
         Ok(joined(readings, Filter::Any))
     }
 
     /// What lies below a folder of this name.
-    pub(super) fn inside(&mut self, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
-        let mut tokens = as_folder(tokens);
+    pub(super) fn inside(&mut self, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
+        let mut lexemes = as_folder(lexemes);
         let mut start = Anchor::Free;
-        if !is_absolute(&tokens) && !starts_at_home(&tokens) {
+        if !is_absolute(&lexemes) && !starts_at_home(&lexemes) {
             match self.dialect {
                 Dialect::Everfind => start = Anchor::Component,
-                Dialect::Everything => tokens.insert(0, SLASH),
+                Dialect::Everything => lexemes.insert(0, SLASH),
             }
         }
         let placement = Placement { start, end: Anchor::Free, follows_last: false };
-        self.place(&spelling_of(term), &tokens, placement)
+        self.place(&spelling_of(term), &lexemes, placement)
     }
 
     /// What lies in the folder at this path, and with `deep` below it too.
     pub(super) fn below(
         &mut self,
         term: &Term,
-        tokens: &[Token],
+        lexemes: &[Lexeme],
         deep: bool,
     ) -> Result<Filter, String> {
-        let mut tokens = as_folder(tokens);
-        let is_placed = is_absolute(&tokens)
-            || starts_at_home(&tokens)
-            || (self.dialect == Dialect::Everfind && starts_with_dots(&tokens));
-        if !is_placed || tokens.contains(&Token::Char('*')) {
+        let mut lexemes = as_folder(lexemes);
+        let is_placed = is_absolute(&lexemes)
+            || starts_at_home(&lexemes)
+            || (self.dialect == Dialect::Everfind && starts_with_dots(&lexemes));
+        if !is_placed || lexemes.contains(&Lexeme::Char('*')) {
             self.notes.push(
                 "`parent:` and `ancestor:` need a folder's whole path with no wildcard; \
                  for a folder's name, use `wfn:parentname:src` or `in:src`."
@@ -95,37 +95,37 @@ impl Patterns<'_> {
         if !is_placed {
             return Ok(Filter::NOTHING);
         }
-        tokens.extend((!deep).then_some(Token::Star));
+        lexemes.extend((!deep).then_some(Lexeme::Star));
         let end = if deep { Anchor::Free } else { Anchor::Edge };
         let placement = Placement { start: Anchor::Edge, end, follows_last: false };
-        self.place(&spelling_of(term), &tokens, placement)
+        self.place(&spelling_of(term), &lexemes, placement)
     }
 
     /// Matches the path as it is written, and wherever its leading folders lead.
-    fn place(&mut self, term: &Term, tokens: &[Token], how: Placement) -> Result<Filter, String> {
-        let mut tokens = tokens.to_vec();
-        let is_from_home = expand_home(&mut tokens, self.context)?;
+    fn place(&mut self, term: &Term, lexemes: &[Lexeme], how: Placement) -> Result<Filter, String> {
+        let mut lexemes = lexemes.to_vec();
+        let is_from_home = expand_home(&mut lexemes, self.context)?;
         let start = if is_from_home { Anchor::Edge } else { how.start };
         if self.dialect == Dialect::Everything {
-            return Ok(matching(Field::Path, term, start, &tokens, how.end));
+            return Ok(matching(Field::Path, term, start, &lexemes, how.end));
         }
-        let tokens = tidied(&tokens);
+        let lexemes = tidied(&lexemes);
         let mut readings = Vec::new();
-        readings.extend(match &tokens[..] {
-            _ if is_absolute(&tokens) => Some(matching(Field::Path, term, start, &tokens, how.end)),
+        readings.extend(match &lexemes[..] {
+            _ if is_absolute(&lexemes) => Some(matching(Field::Path, term, start, &lexemes, how.end)),
             [DOT, DOT, SLASH, ..] => None,
             [DOT, SLASH, rest @ ..] => Some(match self.lookup.current_folder() {
                 Some(folder) => within(&folder, term, rest, how.end),
                 None if rest.is_empty() => Filter::EVERYTHING,
                 None => matching(Field::RelativePath, term, Anchor::Edge, rest, how.end),
             }),
-            _ => Some(matching(Field::RelativePath, term, start, &tokens, how.end)),
+            _ => Some(matching(Field::RelativePath, term, start, &lexemes, how.end)),
         });
 
-        let literal: String = tokens.iter().map_while(Token::literal).collect();
+        let literal: String = lexemes.iter().map_while(Lexeme::literal).collect();
         let folders = &literal[..literal.rfind('/').map_or(0, |at| at + 1)];
-        let rest = &tokens[folders.chars().count()..];
-        if rest.split(Token::is_separator).any(|name| name == [DOT, DOT]) && rest.len() > 2 {
+        let rest = &lexemes[folders.chars().count()..];
+        if rest.split(Lexeme::is_separator).any(|name| name == [DOT, DOT]) && rest.len() > 2 {
             return Err("`..` cannot follow a wildcard; to find entries beside another, \
                         write `sibling:Cargo.toml`"
                 .into());
@@ -177,81 +177,81 @@ pub(super) fn regex_field(regex: &str, dialect: Dialect) -> (Field, String) {
 }
 
 /// Whether a term with no `path:` tests the path all the same.
-pub(super) fn looks_like_path(tokens: &[Token]) -> bool {
-    let is_star = |token: &Token| matches!(token, Token::Star | Token::Char('*'));
-    is_absolute(tokens)
-        || tokens.iter().any(Token::is_separator)
-        || tokens.windows(2).any(|pair| pair.iter().all(is_star))
+pub(super) fn looks_like_path(lexemes: &[Lexeme]) -> bool {
+    let is_star = |lexeme: &Lexeme| matches!(lexeme, Lexeme::Star | Lexeme::Char('*'));
+    is_absolute(lexemes)
+        || lexemes.iter().any(Lexeme::is_separator)
+        || lexemes.windows(2).any(|pair| pair.iter().all(is_star))
 }
 
 /// Whether the path starts with a separator or a drive.
-pub(super) fn is_absolute(tokens: &[Token]) -> bool {
-    match tokens {
-        [Token::Char(letter), Token::Char(':'), ..] if letter.is_ascii_alphabetic() => true,
-        _ => tokens.first().is_some_and(Token::is_separator),
+pub(super) fn is_absolute(lexemes: &[Lexeme]) -> bool {
+    match lexemes {
+        [Lexeme::Char(letter), Lexeme::Char(':'), ..] if letter.is_ascii_alphabetic() => true,
+        _ => lexemes.first().is_some_and(Lexeme::is_separator),
     }
 }
 
 /// Replaces a leading `~` by the home folder, and tells whether there was one.
-pub(super) fn expand_home(tokens: &mut Vec<Token>, context: &Context) -> Result<bool, String> {
-    if !starts_at_home(tokens) {
+pub(super) fn expand_home(lexemes: &mut Vec<Lexeme>, context: &Context) -> Result<bool, String> {
+    if !starts_at_home(lexemes) {
         return Ok(false);
     }
     let home = context.home.as_ref().ok_or("the home folder is unknown; give the full path")?;
-    tokens.splice(..1, folder_tokens(&home.to_string_lossy()));
+    lexemes.splice(..1, folder_tokens(&home.to_string_lossy()));
     Ok(true)
 }
 
 /// `*/src/*.rs` as `src/*.rs`. That is how `find` and Everything say "any folder named `src`",
 /// and there the star may stand for the scope itself.
-fn without_any_parent(tokens: &[Token]) -> &[Token] {
-    let [Token::Star, separator, rest @ ..] = tokens else { return tokens };
-    let folder = rest.iter().position(Token::is_separator).map(|length| &rest[..length]);
-    let is_name = |name: &[Token]| name.iter().any(|it| *it != DOT) && !glob::has_wildcard(name);
+fn without_any_parent(lexemes: &[Lexeme]) -> &[Lexeme] {
+    let [Lexeme::Star, separator, rest @ ..] = lexemes else { return lexemes };
+    let folder = rest.iter().position(Lexeme::is_separator).map(|length| &rest[..length]);
+    let is_name = |name: &[Lexeme]| name.iter().any(|it| *it != DOT) && !glob::has_wildcard(name);
     let is_placed = is_absolute(rest) || starts_at_home(rest);
     let stays_a_glob = glob::has_wildcard(rest);
     if separator.is_separator() && folder.is_some_and(is_name) && !is_placed && stays_a_glob {
         rest
     } else {
-        tokens
+        lexemes
     }
 }
 
 /// The `./src` of `./src/**`, which bash lists along with what it holds.
-fn globstar_base(tokens: &[Token]) -> Option<&[Token]> {
-    let tokens = tokens.strip_suffix(&[SLASH]).unwrap_or(tokens);
-    let globstar = [SLASH, Token::Star, Token::Star];
-    let mut base = tokens.strip_suffix(&globstar)?;
+fn globstar_base(lexemes: &[Lexeme]) -> Option<&[Lexeme]> {
+    let lexemes = lexemes.strip_suffix(&[SLASH]).unwrap_or(lexemes);
+    let globstar = [SLASH, Lexeme::Star, Lexeme::Star];
+    let mut base = lexemes.strip_suffix(&globstar)?;
     while let Some(shorter) = base.strip_suffix(&globstar) {
         base = shorter;
     }
     (starts_with_dots(base) && base.last() != Some(&DOT)).then_some(base)
 }
 
-fn starts_at_home(tokens: &[Token]) -> bool {
-    matches!(tokens, [Token::Char('~'), next, ..] if next.is_separator())
+fn starts_at_home(lexemes: &[Lexeme]) -> bool {
+    matches!(lexemes, [Lexeme::Char('~'), next, ..] if next.is_separator())
 }
 
-fn starts_with_dots(tokens: &[Token]) -> bool {
-    matches!(tokens, [DOT, DOT, next, ..] | [DOT, next, ..] if next.is_separator())
+fn starts_with_dots(lexemes: &[Lexeme]) -> bool {
+    matches!(lexemes, [DOT, DOT, next, ..] | [DOT, next, ..] if next.is_separator())
 }
 
-fn ends_in_separator(tokens: &[Token]) -> bool {
-    tokens.last().is_some_and(Token::is_separator)
+fn ends_in_separator(lexemes: &[Lexeme]) -> bool {
+    lexemes.last().is_some_and(Lexeme::is_separator)
 }
 
 /// The path with one separator at its end.
-fn as_folder(tokens: &[Token]) -> Vec<Token> {
-    let length = tokens.iter().rposition(|token| !token.is_separator()).map_or(0, |at| at + 1);
-    [&tokens[..length], &[SLASH]].concat()
+fn as_folder(lexemes: &[Lexeme]) -> Vec<Lexeme> {
+    let length = lexemes.iter().rposition(|lexeme| !lexeme.is_separator()).map_or(0, |at| at + 1);
+    [&lexemes[..length], &[SLASH]].concat()
 }
 
 /// The path with `/` for each separator, and without the idle steps in `a//b` and `a/./b`.
-fn tidied(tokens: &[Token]) -> Vec<Token> {
+fn tidied(lexemes: &[Lexeme]) -> Vec<Lexeme> {
     let mut tidy = Vec::new();
-    for token in tokens {
+    for lexeme in lexemes {
         match &tidy[..] {
-            _ if !token.is_separator() => tidy.push(token.clone()),
+            _ if !lexeme.is_separator() => tidy.push(lexeme.clone()),
             [_, .., SLASH] => {}
             [.., SLASH, DOT] => _ = tidy.pop(),
             _ => tidy.push(SLASH),
@@ -261,15 +261,15 @@ fn tidied(tokens: &[Token]) -> Vec<Token> {
 }
 
 /// A folder's real path. A wildcard stands for bytes that are not UTF-8.
-fn folder_tokens(folder: &str) -> Vec<Token> {
-    let token = |it| if it == char::REPLACEMENT_CHARACTER { Token::Star } else { Token::Char(it) };
-    let mut tokens: Vec<_> = folder.trim_end_matches(SEPARATORS).chars().map(token).collect();
-    tokens.dedup_by(|a, b| *a == Token::Star && *b == Token::Star);
-    tokens
+fn folder_tokens(folder: &str) -> Vec<Lexeme> {
+    let lexeme = |it| if it == char::REPLACEMENT_CHARACTER { Lexeme::Star } else { Lexeme::Char(it) };
+    let mut lexemes: Vec<_> = folder.trim_end_matches(SEPARATORS).chars().map(lexeme).collect();
+    lexemes.dedup_by(|a, b| *a == Lexeme::Star && *b == Lexeme::Star);
+    lexemes
 }
 
 /// Matches `rest` from this very folder, and not from one whose name differs in case or accents.
-fn within(folder: &str, term: &Term, rest: &[Token], end: Anchor) -> Filter {
+fn within(folder: &str, term: &Term, rest: &[Lexeme], end: Anchor) -> Filter {
     let head = [folder_tokens(folder), vec![SLASH]].concat();
     let exact = Term { on: M::CASE | M::DIACRITICS, ..Term::default() };
     let in_folder = matching(Field::Path, &exact, Anchor::Edge, &head, Anchor::Free);
@@ -280,16 +280,16 @@ fn within(folder: &str, term: &Term, rest: &[Token], end: Anchor) -> Filter {
     Filter::All(vec![whole, in_folder])
 }
 
-fn matching(field: Field, term: &Term, start: Anchor, tokens: &[Token], end: Anchor) -> Filter {
-    let pieces = glob::pieces(tokens, true);
-    let stays_in_a_name = |piece: &Piece| match piece {
-        Piece::Text(text) => !text.contains('/'),
-        piece => !matches!(piece, Piece::Deep | Piece::Folders),
+fn matching(field: Field, term: &Term, start: Anchor, lexemes: &[Lexeme], end: Anchor) -> Filter {
+    let tokens = glob::tokens(lexemes, true);
+    let stays_in_a_name = |token: &GlobToken| match token {
+        GlobToken::Text(text) => !text.contains('/'),
+        token => !matches!(token, GlobToken::Deep | GlobToken::Folders),
     };
     let is_unanchored = start == Anchor::Component;
-    match &pieces[..] {
+    match &tokens[..] {
         // Everything reads plain text between two stars as a substring.
-        [Piece::Run, text @ Piece::Text(_), Piece::Run]
+        [GlobToken::Run, text @ GlobToken::Text(_), GlobToken::Run]
             if is_unanchored
                 && end == Anchor::Edge
                 && stays_in_a_name(text)
@@ -298,7 +298,7 @@ fn matching(field: Field, term: &Term, start: Anchor, tokens: &[Token], end: Anc
             glob::filter(field, term, Anchor::Free, vec![text.clone()], Anchor::Free)
         }
         // `**/*.rs` says nothing about folders, and names are far quicker to test.
-        [Piece::Folders, rest @ ..]
+        [GlobToken::Folders, rest @ ..]
             if (is_unanchored || field == Field::RelativePath)
                 && end == Anchor::Edge
                 && !rest.is_empty()
@@ -306,7 +306,7 @@ fn matching(field: Field, term: &Term, start: Anchor, tokens: &[Token], end: Anc
         {
             glob::filter(Field::Name, term, Anchor::Edge, rest.to_vec(), Anchor::Edge)
         }
-        _ => glob::filter(field, term, start, pieces, end),
+        _ => glob::filter(field, term, start, tokens, end),
     }
 }
 

@@ -4,10 +4,10 @@
 //! `a\*` is an escape or a Windows path. The literal one holds where it matches something in scope.
 
 use super::error::excerpt;
-use super::glob::{self, Token};
+use super::glob::{self, Lexeme};
 use super::parse::joined;
 use super::{Context, Dialect, Lookup, Modifiers as M, Term, class, paths, shell};
-use crate::{Field, Filter, Flags, Matcher, Shape};
+use crate::{Field, Filter, Flags, Matcher, PatternKind};
 
 /// The most searches that one query may make to choose between readings.
 const MAX_PROBES: usize = 300;
@@ -65,18 +65,22 @@ impl<'a> Patterns<'a> {
             _ if is_content => term.on.contains(M::WILDCARDS),
             _ => !term.off.contains(M::WILDCARDS),
         };
-        let mut tokens = glob::tokens(text, wild);
+        let mut lexemes = glob::lexemes(text, wild);
         if self.dialect == Dialect::Everything || is_content || term.off.contains(M::WILDCARDS) {
-            return self.build(target, term, &tokens);
+            return self.build(target, term, &lexemes);
         }
         if let Some(unescaped) = unescaped(text, wild) {
             // Hardly a name starts with a closing bracket, so that backslash is no separator.
             let is_certain = [r"\]", r"\)", r"\}"].iter().any(|escape| text.contains(escape));
             if is_certain || self.has_match(target, term, &unescaped)? {
-                tokens = unescaped;
+                lexemes = unescaped;
             }
         }
-        if wild { self.extended(target, term, &tokens) } else { self.build(target, term, &tokens) }
+        if wild {
+            self.extended(target, term, &lexemes)
+        } else {
+            self.build(target, term, &lexemes)
+        }
     }
 
     /// Reads an extended glob with one alternative, such as `*.ts?(x)`. The parser reads those
@@ -85,25 +89,25 @@ impl<'a> Patterns<'a> {
         &mut self,
         target: Target,
         term: &Term,
-        tokens: &[Token],
+        lexemes: &[Lexeme],
     ) -> Result<Filter, String> {
-        let Some((open, close)) = extended_group(tokens, self.negated).filter(|_| !self.quoted)
+        let Some((open, close)) = extended_group(lexemes, self.negated).filter(|_| !self.quoted)
         else {
-            return self.with_classes(target, term, tokens);
+            return self.with_classes(target, term, lexemes);
         };
-        if tokens.iter().filter(|token| **token == Token::Char('(')).count() > MAX_GROUPS {
+        if lexemes.iter().filter(|lexeme| **lexeme == Lexeme::Char('(')).count() > MAX_GROUPS {
             return Err(format!(
                 "this has over {MAX_GROUPS} parentheses; use braces, as in `*.ts{{,x}}`"
             ));
         }
-        if self.has_match(target, term, tokens)? {
-            return self.build(target, term, tokens);
+        if self.has_match(target, term, lexemes)? {
+            return self.build(target, term, lexemes);
         }
-        let (inside, tail) = (&tokens[open + 1..close], &tokens[close + 1..]);
-        let (kind, head) = tokens[..open]
+        let (inside, tail) = (&lexemes[open + 1..close], &lexemes[close + 1..]);
+        let (kind, head) = lexemes[..open]
             .split_last()
             .map_or(('!', &[][..]), |(kind, head)| (kind.written(), head));
-        let written = |tokens: &[Token]| tokens.iter().map(Token::written).collect::<String>();
+        let written = |lexemes: &[Lexeme]| lexemes.iter().map(Lexeme::written).collect::<String>();
         let alternatives = match kind {
             // The `!` before the term has negated it already.
             _ if open == 0 => return self.with_classes(target, term, inside),
@@ -111,14 +115,14 @@ impl<'a> Patterns<'a> {
             '?' => vec![inside, &[]],
             // `*(1).jpg` and `c++(1).txt` ask for copies.
             '*' | '+' if inside.iter().all(|it| it.literal().is_some_and(char::is_numeric)) => {
-                return self.with_classes(target, term, tokens);
+                return self.with_classes(target, term, lexemes);
             }
             '*' if inside.iter().all(|it| it.literal().is_some_and(|c| c != '[')) => {
                 let inside = excerpt(&written(inside));
                 self.notes.push(format!(
                     "`({inside})` was searched as text. To repeat text, use `regex:`."
                 ));
-                return self.with_classes(target, term, tokens);
+                return self.with_classes(target, term, lexemes);
             }
             _ => {
                 return Err(shell::unsupported(
@@ -130,7 +134,8 @@ impl<'a> Patterns<'a> {
             }
         };
         let whole = Term { on: term.on | M::WILDCARDS, ..term.clone() };
-        let each = |middle: &[Token]| self.extended(target, &whole, &[head, middle, tail].concat());
+        let each =
+            |middle: &[Lexeme]| self.extended(target, &whole, &[head, middle, tail].concat());
         Ok(joined(alternatives.into_iter().map(each).collect::<Result<_, _>>()?, Filter::Any))
     }
 
@@ -139,28 +144,28 @@ impl<'a> Patterns<'a> {
         &mut self,
         target: Target,
         term: &Term,
-        tokens: &[Token],
+        lexemes: &[Lexeme],
     ) -> Result<Filter, String> {
-        let all = class::find(tokens, term.on.contains(M::CASE))?;
+        let all = class::find(lexemes, term.on.contains(M::CASE))?;
         if all.len() > MAX_CLASSES {
             return Err(format!(
                 "this has over {MAX_CLASSES} classes; use a regex, as in `regex:^\\d{{40}}$`"
             ));
         }
-        let Some(last) = all.last() else { return self.build(target, term, tokens) };
-        if self.has_match(target, term, &up_to_name(target, tokens, last.span.end))? {
-            return self.build(target, term, tokens);
+        let Some(last) = all.last() else { return self.build(target, term, lexemes) };
+        if self.has_match(target, term, &up_to_name(target, lexemes, last.span.end))? {
+            return self.build(target, term, lexemes);
         }
         // From the right, so that the spans still to come stay where they are.
-        let mut read = tokens.to_vec();
+        let mut read = lexemes.to_vec();
         for brackets in all.iter().rev() {
-            let mut alone = tokens.to_vec();
+            let mut alone = lexemes.to_vec();
             let mut end = brackets.span.end;
             for other in all.iter().rev().filter(|other| other.span != brackets.span) {
                 let is_beside_star = [other.span.start.wrapping_sub(1), other.span.end]
                     .iter()
-                    .any(|&at| alone.get(at) == Some(&Token::Star));
-                let any = (!is_beside_star).then_some(Token::Star);
+                    .any(|&at| alone.get(at) == Some(&Lexeme::Star));
+                let any = (!is_beside_star).then_some(Lexeme::Star);
                 if other.span.start < brackets.span.start {
                     end = end - other.span.len() + usize::from(any.is_some());
                 }
@@ -169,7 +174,7 @@ impl<'a> Patterns<'a> {
             if all.len() > 1 && self.has_match(target, term, &up_to_name(target, &alone, end))? {
                 continue;
             }
-            read.splice(brackets.span.clone(), [Token::Class(brackets.class.clone())]);
+            read.splice(brackets.span.clone(), [Lexeme::Class(brackets.class.clone())]);
             self.notes.push(format!(
                 "`{}` was read as a class of characters, as in a shell, since no name matches it as text.",
                 excerpt(&brackets.written)
@@ -178,9 +183,14 @@ impl<'a> Patterns<'a> {
         self.build(target, term, &read)
     }
 
-    fn has_match(&mut self, target: Target, term: &Term, tokens: &[Token]) -> Result<bool, String> {
+    fn has_match(
+        &mut self,
+        target: Target,
+        term: &Term,
+        lexemes: &[Lexeme],
+    ) -> Result<bool, String> {
         let known_notes = self.notes.len();
-        let filter = self.build(target, term, tokens)?;
+        let filter = self.build(target, term, lexemes)?;
         self.notes.truncate(known_notes);
         if let Some((_, found)) = self.probes.iter().find(|(known, _)| *known == filter) {
             return Ok(*found);
@@ -194,21 +204,21 @@ impl<'a> Patterns<'a> {
         Ok(found)
     }
 
-    fn build(&mut self, target: Target, term: &Term, tokens: &[Token]) -> Result<Filter, String> {
+    fn build(&mut self, target: Target, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
         match target {
-            Target::NameOrPath if tests_path(term, paths::looks_like_path(tokens)) => {
-                self.path(term, tokens)
+            Target::NameOrPath if tests_path(term, paths::looks_like_path(lexemes)) => {
+                self.path(term, lexemes)
             }
-            Target::NameOrPath => Ok(glob::text(Field::Name, term, tokens)),
-            Target::Field(field) => Ok(glob::text(field, term, tokens)),
-            Target::Extension if tokens.contains(&Token::Char('.')) => {
-                let name = [&[Token::Star, Token::Char('.')], tokens].concat();
+            Target::NameOrPath => Ok(glob::text(Field::Name, term, lexemes)),
+            Target::Field(field) => Ok(glob::text(field, term, lexemes)),
+            Target::Extension if lexemes.contains(&Lexeme::Char('.')) => {
+                let name = [&[Lexeme::Star, Lexeme::Char('.')], lexemes].concat();
                 let name = glob::text(Field::Name, term, &name);
                 Ok(Filter::All(vec![!Filter::Flags(Flags::FOLDER), name]))
             }
-            Target::Extension => Ok(glob::text(Field::Extension, term, tokens)),
-            Target::Inside => self.inside(term, tokens),
-            Target::Below { deep } => self.below(term, tokens, deep),
+            Target::Extension => Ok(glob::text(Field::Extension, term, lexemes)),
+            Target::Inside => self.inside(term, lexemes),
+            Target::Below { deep } => self.below(term, lexemes, deep),
         }
     }
 
@@ -227,7 +237,7 @@ impl<'a> Patterns<'a> {
                 );
             }
         };
-        let pattern = glob::pattern(term, Shape::Regex(regex));
+        let pattern = glob::pattern(term, PatternKind::Regex(regex));
         match Matcher::new(field, &pattern) {
             Ok(_) => Ok(Filter::Text(field, pattern)),
             Err(error) => Err(format!(r"{error}; a regex looks like `regex:^main\.(rs|py)$`")),
@@ -240,47 +250,47 @@ fn tests_path(term: &Term, looks_like_path: bool) -> bool {
 }
 
 /// The tokens of `text` as a shell reads it, if it has backslashes and each could be an escape.
-fn unescaped(text: &str, wild: bool) -> Option<Vec<Token>> {
+fn unescaped(text: &str, wild: bool) -> Option<Vec<Lexeme>> {
     // No name on Windows holds a wildcard, so there `src\*.rs` costs no search.
     let can_escape = |c: &char| "[](){}!$&'".contains(*c) || (cfg!(unix) && "*?".contains(*c));
     let mut parts = text.contains('\\').then(|| text.split('\\'))?;
-    let mut tokens = glob::tokens(parts.next()?, wild);
+    let mut lexemes = glob::lexemes(parts.next()?, wild);
     let mut escapes = 0;
     for part in parts {
         let first = part.chars().next()?;
         // Beside a true escape, a needless one such as `\.` is an escape too.
         (first.is_ascii_punctuation() && first != '/').then_some(())?;
         escapes += usize::from(can_escape(&first));
-        tokens.push(Token::Escaped(first));
-        tokens.extend(glob::tokens(&part[first.len_utf8()..], wild));
+        lexemes.push(Lexeme::Escaped(first));
+        lexemes.extend(glob::lexemes(&part[first.len_utf8()..], wild));
     }
-    (escapes > 0).then_some(tokens)
+    (escapes > 0).then_some(lexemes)
 }
 
 /// The parentheses of the first extended glob. In a negated term, `(a)` is one as a whole.
-fn extended_group(tokens: &[Token], negated: bool) -> Option<(usize, usize)> {
-    let is_kind = |token: &Token| {
-        matches!(token, Token::Star | Token::Question | Token::Char('@' | '+' | '!'))
+fn extended_group(lexemes: &[Lexeme], negated: bool) -> Option<(usize, usize)> {
+    let is_kind = |lexeme: &Lexeme| {
+        matches!(lexeme, Lexeme::Star | Lexeme::Question | Lexeme::Char('@' | '+' | '!'))
     };
-    let open = (0..tokens.len()).find(|&at| {
-        tokens[at] == Token::Char('(')
+    let open = (0..lexemes.len()).find(|&at| {
+        lexemes[at] == Lexeme::Char('(')
             && match at {
-                0 => negated && tokens.last() == Some(&Token::Char(')')),
-                _ => is_kind(&tokens[at - 1]),
+                0 => negated && lexemes.last() == Some(&Lexeme::Char(')')),
+                _ => is_kind(&lexemes[at - 1]),
             }
     })?;
-    let close = open + tokens[open..].iter().position(|token| *token == Token::Char(')'))?;
-    (close > open + 1 && (open > 0 || close + 1 == tokens.len())).then_some((open, close))
+    let close = open + lexemes[open..].iter().position(|lexeme| *lexeme == Lexeme::Char(')'))?;
+    (close > open + 1 && (open > 0 || close + 1 == lexemes.len())).then_some((open, close))
 }
 
 /// A path cut after the folder that goes on at `at`, so that `app/[id]/*.css` is about the folder
 /// `[id]` whether or not that holds such a file.
-fn up_to_name(target: Target, tokens: &[Token], at: usize) -> Vec<Token> {
-    match tokens[at..].iter().position(Token::is_separator) {
+fn up_to_name(target: Target, lexemes: &[Lexeme], at: usize) -> Vec<Lexeme> {
+    match lexemes[at..].iter().position(Lexeme::is_separator) {
         Some(length) if target == Target::NameOrPath => {
-            let stars = if glob::has_wildcard(tokens) { 2 } else { 0 };
-            [&tokens[..=at + length], &vec![Token::Star; stars]].concat()
+            let stars = if glob::has_wildcard(lexemes) { 2 } else { 0 };
+            [&lexemes[..=at + length], &vec![Lexeme::Star; stars]].concat()
         }
-        _ => tokens.to_vec(),
+        _ => lexemes.to_vec(),
     }
 }

@@ -31,7 +31,7 @@ pub struct Query {
     /// The order that `sort:` or `dupe:` imposes.
     pub sort: Option<Sort>,
     /// The value of `count:`.
-    pub most: Option<u64>,
+    pub max_results: Option<u64>,
     /// What `dupe:` and its kin compare.
     pub dupes: Dupes,
     /// Whether `outermost:` was given.

@@ -179,7 +179,7 @@ impl Resolver<'_> {
             Role::Dupes => Ok(self.switch(Switch::Dupes(shared_property(item)?), term)),
             Role::Count => {
                 let most = compare::digits(item).ok_or("this needs a number, as in `count:10`")?;
-                self.query.most = Some(most.unsigned_abs());
+                self.query.max_results = Some(most.unsigned_abs());
                 Ok(Filter::EVERYTHING)
             }
             Role::Sort => {

@@ -1,9 +1,9 @@
 //! Reads the globs of `config.toml`.
 
-use super::glob::{self, tokens};
+use super::glob::{self, lexemes};
 use super::paths::{expand_home, is_absolute};
 use super::{Context, QueryError, Term, braces};
-use crate::{Anchor, Field, PathRule, Shape};
+use crate::{Anchor, Field, PathRule, PatternKind};
 
 impl PathRule {
     /// Reads a `deny` or `exclude` glob. Without a separator it matches whole names; otherwise
@@ -22,16 +22,16 @@ impl PathRule {
         if text.trim().is_empty() {
             return Err(error("this names no file or folder; write a glob like `*.pem`".into()));
         }
-        let mut tokens = tokens(&format!("{text}/"), true);
-        let is_from_home = expand_home(&mut tokens, context).map_err(error)?;
-        tokens.pop();
+        let mut lexemes = lexemes(&format!("{text}/"), true);
+        let is_from_home = expand_home(&mut lexemes, context).map_err(error)?;
+        lexemes.pop();
         let (field, start) = match () {
-            () if is_from_home || is_absolute(&tokens) => (Field::Path, Anchor::Edge),
+            () if is_from_home || is_absolute(&lexemes) => (Field::Path, Anchor::Edge),
             () if text.contains('/') => (Field::Path, Anchor::Component),
             () => (Field::Name, Anchor::Edge),
         };
-        let pieces = glob::pieces(&tokens, field == Field::Path);
-        let shape = Shape::Glob { start, pieces, end: Anchor::Edge, skip_punctuation: false };
+        let tokens = glob::tokens(&lexemes, field == Field::Path);
+        let shape = PatternKind::Glob { start, tokens, end: Anchor::Edge, skip_punctuation: false };
         let pattern = glob::pattern(&Term::default(), shape);
         Ok(PathRule { written: glob.to_owned(), field, pattern })
     }

@@ -11,7 +11,7 @@ use super::PatternError;
 use super::linear::{MAX_SIZE, too_large};
 use super::measure::Measure;
 use super::meter::{Meter, STEPS_A_CHECK};
-use crate::{Error, Stop};
+use crate::{CancelToken, Error};
 
 /// Steps that may be taken back on one name or path.
 const MAX_BACKTRACKS: usize = 100_000;
@@ -58,10 +58,10 @@ impl Backtracking {
         &self,
         text: &[u8],
         meter: &mut Meter,
-        stop: Option<&Stop>,
+        cancel: Option<&CancelToken>,
     ) -> Result<Option<bool>, Error> {
         // Not every step back looks at the text.
-        meter.spend(STEPS_A_CHECK / 16, stop)?;
+        meter.spend(STEPS_A_CHECK / 16, cancel)?;
         let longest_line = || text.lines().map(<[u8]>::len).max().unwrap_or(0);
         let reach = if self.measure.spans_lines { text.len() } else { longest_line() };
         let pass = reach.saturating_mul(self.measure.width);
@@ -70,7 +70,7 @@ impl Backtracking {
         }
         let text = &text.to_str_lossy();
         let watched =
-            Watched { text, pass, meter: RefCell::new(meter), stop, stopped: Cell::new(None) };
+            Watched { text, pass, meter: RefCell::new(meter), cancel, stopped: Cell::new(None) };
         match catch_unwind(AssertUnwindSafe(|| self.regex.is_match(&watched))) {
             Ok(verdict) => Ok(verdict.ok()),
             Err(panic) => Err(watched.stopped.take().unwrap_or_else(|| resume_unwind(panic))),
@@ -109,14 +109,14 @@ fn sequence(expr: &Expr) -> &[Expr] {
     if let Expr::Concat(parts) = expr { parts } else { std::slice::from_ref(expr) }
 }
 
-/// A text that ends the search when `stop` says so. The library has no way to interrupt a search,
+/// A text that ends the search when `cancel` says so. The library has no way to interrupt a search,
 /// but it asks for the text at nearly every step, and unwinding from there gets out of it.
 struct Watched<'a> {
     text: &'a str,
     /// The most steps that the library can take before it asks again.
     pass: usize,
     meter: RefCell<&'a mut Meter>,
-    stop: Option<&'a Stop>,
+    cancel: Option<&'a CancelToken>,
     stopped: Cell<Option<Error>>,
 }
 
@@ -127,7 +127,7 @@ impl Input for Watched<'_> {
         Self: 't;
 
     fn as_bytes(&self) -> &[u8] {
-        if let Err(error) = self.meter.borrow_mut().spend(self.pass + 1, self.stop) {
+        if let Err(error) = self.meter.borrow_mut().spend(self.pass + 1, self.cancel) {
             self.stopped.set(Some(error));
             // Unlike a panic, this prints nothing.
             resume_unwind(Box::new(()));

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 
 use super::fold::{Folding, fold};
-use crate::{Anchor, Piece};
+use crate::{Anchor, GlobToken};
 
 /// Keeps `ß` one character for `?`, though it folds to two. No name holds it.
 pub(super) const JOINER: u8 = 0;
@@ -14,40 +14,45 @@ const MAX_FOLDED_RANGE: u32 = 512;
 /// A glob with the wildcards at its ends turned into anchors.
 pub(super) struct Glob<'a> {
     pub start: Anchor,
-    pub pieces: &'a [Piece],
+    pub tokens: &'a [GlobToken],
     pub end: Anchor,
     pub is_path: bool,
 }
 
 impl<'a> Glob<'a> {
-    pub fn new(mut start: Anchor, mut pieces: &'a [Piece], mut end: Anchor, is_path: bool) -> Self {
-        let frees = |piece: &Piece, anchor| match piece {
-            Piece::Deep => true,
-            Piece::Run => !is_path || anchor != Anchor::Edge,
+    pub fn new(
+        mut start: Anchor,
+        mut tokens: &'a [GlobToken],
+        mut end: Anchor,
+        is_path: bool,
+    ) -> Self {
+        let frees = |token: &GlobToken, anchor| match token {
+            GlobToken::Deep => true,
+            GlobToken::Run => !is_path || anchor != Anchor::Edge,
             _ => false,
         };
-        while let [first, rest @ ..] = pieces {
+        while let [first, rest @ ..] = tokens {
             start = match first {
                 _ if frees(first, start) => Anchor::Free,
-                Piece::Folders if matches!(start, Anchor::Edge | Anchor::Component) => {
+                GlobToken::Folders if matches!(start, Anchor::Edge | Anchor::Component) => {
                     Anchor::Component
                 }
                 _ => break,
             };
-            pieces = rest;
+            tokens = rest;
         }
-        while let [rest @ .., last] = pieces
+        while let [rest @ .., last] = tokens
             && frees(last, end)
         {
-            (pieces, end) = (rest, Anchor::Free);
+            (tokens, end) = (rest, Anchor::Free);
         }
-        Glob { start, pieces, end, is_path }
+        Glob { start, tokens, end, is_path }
     }
 
     /// The text, if there is no wildcard left.
     pub fn text(&self) -> Option<String> {
-        let texts = self.pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => Some(text.as_str()),
+        let texts = self.tokens.iter().map(|token| match token {
+            GlobToken::Text(text) => Some(text.as_str()),
             _ => None,
         });
         texts.collect()
@@ -62,7 +67,8 @@ impl<'a> Glob<'a> {
         prepare: impl Fn(&str) -> Vec<u8>,
     ) -> String {
         let skipped = if skip_punctuation { "[[:punct:]]*" } else { "" };
-        let joined = if self.pieces.iter().any(Piece::is_one_character) { r"\x00?" } else { "" };
+        let joined =
+            if self.tokens.iter().any(GlobToken::is_one_character) { r"\x00?" } else { "" };
         let literal = |text: &str| {
             let text = prepare(text);
             let letters = text.chars().map(|c| regex_syntax::escape(c.encode_utf8(&mut [0; 4])));
@@ -75,15 +81,15 @@ impl<'a> Glob<'a> {
             Anchor::Edge => String::from(edge),
         };
         let mut regex = format!("(?s){}{skipped}", boundary(self.start, "^"));
-        for piece in self.pieces {
-            let part = match piece {
-                Piece::Text(text) => &literal(text),
-                Piece::One if self.is_path => r"[^/\x00](?:\x00.)*",
-                Piece::One => r"[^\x00](?:\x00.)*",
-                Piece::Run if self.is_path => "(?-u:[^/])*",
-                Piece::Run | Piece::Deep => "(?-u:.)*",
-                Piece::Folders => "(?:(?-u:.)*/)?",
-                Piece::Class { negated, ranges } => {
+        for token in self.tokens {
+            let part = match token {
+                GlobToken::Text(text) => &literal(text),
+                GlobToken::One if self.is_path => r"[^/\x00](?:\x00.)*",
+                GlobToken::One => r"[^\x00](?:\x00.)*",
+                GlobToken::Run if self.is_path => "(?-u:[^/])*",
+                GlobToken::Run | GlobToken::Deep => "(?-u:.)*",
+                GlobToken::Folders => "(?:(?-u:.)*/)?",
+                GlobToken::Class { negated, ranges } => {
                     &format!(r"{}(?:\x00.)*", class(*negated, ranges, folding))
                 }
             };

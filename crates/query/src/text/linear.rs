@@ -16,7 +16,7 @@ use regex_syntax::hir::{Hir, Look};
 use super::PatternError;
 use super::measure::Measure;
 use super::meter::Meter;
-use crate::{Error, Stop};
+use crate::{CancelToken, Error};
 
 /// Bytes that a compiled regex may take.
 pub(super) const MAX_SIZE: usize = 10 << 20;
@@ -88,7 +88,7 @@ impl Linear {
         text: &[u8],
         caches: &mut Caches,
         meter: &mut Meter,
-        stop: Option<&Stop>,
+        cancel: Option<&CancelToken>,
     ) -> Result<bool, Error> {
         let (mut input, cache) = (Input::new(text).earliest(true), caches.of(self, text));
         if text.ends_with(b"\n") && self.takes_end_for_a_line(text, cache) {
@@ -99,9 +99,9 @@ impl Linear {
             && let Some(automata) = self.automata.get_or_init(|| Automata::new(&self.hir))
         {
             return automata
-                .is_match(input, self.measure.width, &mut |steps| meter.spend(steps, stop));
+                .is_match(input, self.measure.width, &mut |steps| meter.spend(steps, cancel));
         }
-        meter.spend(steps, stop)?;
+        meter.spend(steps, cancel)?;
         Ok(self.regex.search_half_with(cache, &input).is_some())
     }
 

@@ -9,10 +9,10 @@ use super::backtracking::Backtracking;
 use super::fold::{Folding, fold, fold_unicode};
 use super::glob::{Glob, JOINER};
 use super::linear::{Caches, Linear};
+use super::literals::RequiredLiterals;
 use super::meter::Meter;
-use super::needs::Needs;
 use super::{PatternError, perl};
-use crate::{Anchor, Error, Field, Pattern, Piece, Shape, Stop};
+use crate::{Anchor, CancelToken, Error, Field, GlobToken, Pattern, PatternKind};
 
 /// Bytes of a long text that are folded between two looks at the stop signal.
 const FOLDED_AT_ONCE: usize = 128 << 10;
@@ -30,7 +30,7 @@ pub struct Scratch {
 pub struct Matcher {
     form: Form,
     strategy: Strategy,
-    needs: Needs,
+    needs: RequiredLiterals,
     /// In contents, though not in names, `_` is part of a word.
     underscore_binds: bool,
     is_regex: bool,
@@ -57,29 +57,29 @@ impl Matcher {
     pub fn new(field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
         let is_path = field.is_path();
         let (form, strategy, needs) = match &pattern.shape {
-            Shape::Glob { start, pieces, end, skip_punctuation } => {
+            PatternKind::Glob { start, tokens, end, skip_punctuation } => {
                 let form = Form {
                     folding: Folding { case: pattern.case, diacritics: pattern.diacritics },
                     unify_separators: is_path,
-                    joiner: pieces.iter().any(Piece::is_one_character).then_some(JOINER),
+                    joiner: tokens.iter().any(GlobToken::is_one_character).then_some(JOINER),
                 };
-                let glob = Glob::new(*start, pieces, *end, is_path);
-                let needs = Needs::of_glob(&glob, pattern.diacritics, *skip_punctuation);
+                let glob = Glob::new(*start, tokens, *end, is_path);
+                let needs = RequiredLiterals::of_glob(&glob, pattern.diacritics, *skip_punctuation);
                 (form, Strategy::for_glob(&glob, form, *skip_punctuation)?, needs)
             }
-            Shape::Regex(regex) => {
+            PatternKind::Regex(regex) => {
                 let regex = &perl::translate(regex);
                 let folding = Folding { case: true, diacritics: true };
                 let form = Form { folding, unify_separators: false, joiner: None };
                 (
                     form,
                     Strategy::for_regex(regex, pattern.case, field)?,
-                    Needs::of_regex(regex, is_path || field == Field::Content),
+                    RequiredLiterals::of_regex(regex, is_path || field == Field::Content),
                 )
             }
         };
         let underscore_binds = field == Field::Content;
-        let is_regex = matches!(pattern.shape, Shape::Regex(_));
+        let is_regex = matches!(pattern.shape, PatternKind::Regex(_));
         Ok(Matcher {
             form,
             strategy,
@@ -99,27 +99,32 @@ impl Matcher {
 
     /// The same, but nothing matches once the search is to stop. The caller must check for that.
     #[inline]
-    pub fn is_match_or_stop(&self, text: &[u8], scratch: &mut Scratch, stop: &Stop) -> bool {
-        self.sift(text, scratch, Some(stop))
+    pub fn is_match_or_stop(
+        &self,
+        text: &[u8],
+        scratch: &mut Scratch,
+        cancel: &CancelToken,
+    ) -> bool {
+        self.sift(text, scratch, Some(cancel))
     }
 
     /// Whether a text of any length matches; `None` if that takes too much backtracking to tell.
-    /// It fails soon after `stop` says so.
+    /// It fails soon after `cancel` says so.
     pub fn is_match_until(
         &self,
         text: &[u8],
         scratch: &mut Scratch,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Option<bool>, Error> {
-        self.decide(text, scratch, Some(stop))
+        self.decide(text, scratch, Some(cancel))
     }
 
     #[inline]
-    fn sift(&self, text: &[u8], scratch: &mut Scratch, stop: Option<&Stop>) -> bool {
+    fn sift(&self, text: &[u8], scratch: &mut Scratch, cancel: Option<&CancelToken>) -> bool {
         if self.gave_up.load(Ordering::Relaxed) {
             return false;
         }
-        let verdict = self.decide(text, scratch, stop);
+        let verdict = self.decide(text, scratch, cancel);
         if matches!(verdict, Ok(None)) {
             self.gave_up.store(true, Ordering::Relaxed);
         }
@@ -131,7 +136,7 @@ impl Matcher {
         &self,
         text: &[u8],
         Scratch { folded, caches, meter }: &mut Scratch,
-        stop: Option<&Stop>,
+        cancel: Option<&CancelToken>,
     ) -> Result<Option<bool>, Error> {
         // Valid UTF-8 is what a regex would be given anyway, and a file is not worth copying.
         let text = if self.is_regex && text.is_utf8() {
@@ -142,18 +147,18 @@ impl Matcher {
             while !rest.is_empty() {
                 let part;
                 (part, rest) = rest.split_at(end_of_part(rest));
-                meter.spend(part.len(), stop)?;
+                meter.spend(part.len(), cancel)?;
                 self.form.append(part, folded);
             }
             folded
         };
         match &self.strategy {
             Strategy::Literal { start, finder, end } => {
-                let mut spend = || meter.spend(finder.needle().len(), stop);
+                let mut spend = || meter.spend(finder.needle().len(), cancel);
                 has_literal(text, *start, finder, *end, self.underscore_binds, &mut spend).map(Some)
             }
-            Strategy::Linear(regex) => regex.is_match(text, caches, meter, stop).map(Some),
-            Strategy::Backtracking(regex) => regex.is_match(text, meter, stop),
+            Strategy::Linear(regex) => regex.is_match(text, caches, meter, cancel).map(Some),
+            Strategy::Backtracking(regex) => regex.is_match(text, meter, cancel),
         }
     }
 
@@ -200,7 +205,7 @@ impl Matcher {
     }
 
     /// What every match contains.
-    pub fn needs(&self) -> &Needs {
+    pub fn needs(&self) -> &RequiredLiterals {
         &self.needs
     }
 
@@ -316,17 +321,17 @@ mod tests {
     use super::*;
 
     fn regex(pattern: &str) -> Result<Matcher, PatternError> {
-        let shape = Shape::Regex(pattern.to_owned());
+        let shape = PatternKind::Regex(pattern.to_owned());
         Matcher::new(Field::Name, &Pattern { shape, case: false, diacritics: false })
     }
 
     #[test]
     fn a_path_glob_starts_at_a_component_and_names_what_it_needs() {
-        let text = |text: &str| Piece::Text(text.to_owned());
-        let pieces = vec![text("Src/"), Piece::Folders, Piece::Run, text(".rs")];
-        let shape = Shape::Glob {
+        let text = |text: &str| GlobToken::Text(text.to_owned());
+        let tokens = vec![text("Src/"), GlobToken::Folders, GlobToken::Run, text(".rs")];
+        let shape = PatternKind::Glob {
             start: Anchor::Component,
-            pieces,
+            tokens,
             end: Anchor::Edge,
             skip_punctuation: false,
         };

@@ -1,6 +1,6 @@
 //! Counts the work of matching, so that the clock is read seldom but often enough.
 
-use crate::{Error, Stop};
+use crate::{CancelToken, Error};
 
 /// Steps between two looks at the stop signal: a few milliseconds at most. A step is one byte of
 /// text against one place in a pattern.
@@ -14,10 +14,10 @@ pub(super) struct Meter {
 impl Meter {
     /// Counts work that is about to be done. Once this has failed, it fails at every call.
     #[inline]
-    pub fn spend(&mut self, steps: usize, stop: Option<&Stop>) -> Result<(), Error> {
+    pub fn spend(&mut self, steps: usize, cancel: Option<&CancelToken>) -> Result<(), Error> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps >= STEPS_A_CHECK {
-            stop.map_or(Ok(()), Stop::check)?;
+            cancel.map_or(Ok(()), CancelToken::check)?;
             self.steps = 0;
         }
         Ok(())

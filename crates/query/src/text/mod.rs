@@ -6,20 +6,20 @@ mod collate;
 mod fold;
 mod glob;
 mod linear;
+mod literals;
 mod matcher;
 mod measure;
 mod meter;
 mod name;
-mod needs;
 mod perl;
 mod rules;
 
 pub use budget::Budget;
 pub use collate::Collator;
 pub use fold::{Folding, fold};
+pub use literals::RequiredLiterals;
 pub use matcher::{Matcher, Scratch};
 pub use name::{extension, stem, utf16_length};
-pub use needs::Needs;
 pub use rules::Rules;
 
 /// Why a pattern cannot be compiled.

@@ -12,7 +12,7 @@ mod slips;
 use std::time::Duration;
 
 use everfind_query::language::{Expr, Modifiers, Syntax, Term, parse};
-use everfind_query::{Filter, Freshness, Hits, Page, Patience, RawPath, Row};
+use everfind_query::{Filter, Freshness, Page, RawPath, Row, SearchSummary, WaitLimits};
 use everfind_query::{Search, Sort, SortKey};
 
 use super::notes::relative;
@@ -42,16 +42,17 @@ struct Found {
 }
 
 impl Advisor<'_> {
-    /// The notes for a search that gave `hits`.
-    pub fn advise(&self, syntax: &Syntax, hits: &Hits) -> Vec<String> {
+    /// The notes for a search that gave `summary`.
+    pub fn advise(&self, syntax: &Syntax, summary: &SearchSummary) -> Vec<String> {
         if self.preparer.options.regex || syntax.text.len() > MAX_QUERY_BYTES {
             return Vec::new();
         }
-        let mut notes = habits::notes(syntax, hits.total > 0);
-        let stop = &self.preparer.stop.within(TIME);
-        let patience = Patience { indexing: Some(TIME / 10), checking: Duration::ZERO };
-        let advisor = Advisor { preparer: Preparer { stop, patience, ..self.preparer }, ..*self };
-        notes.extend(match (hits.total, hits.freshness) {
+        let mut notes = habits::notes(syntax, summary.total > 0);
+        let cancel = &self.preparer.cancel.within(TIME);
+        let wait_limits = WaitLimits { indexing: Some(TIME / 10), checking: Duration::ZERO };
+        let advisor =
+            Advisor { preparer: Preparer { cancel, wait_limits, ..self.preparer }, ..*self };
+        notes.extend(match (summary.total, summary.freshness) {
             (1.., _) => advisor.kept_contents(syntax),
             (0, Freshness::Partial) if self.preparer.scopes.len() < 2 => None,
             (0, _) if notes.is_empty() => advisor.repair(&syntax.text),
@@ -150,8 +151,9 @@ impl Advisor<'_> {
             ..self.preparer.search_for(filter)
         };
         let mut rows = Vec::new();
-        let hits = self.preparer.backend.search(&search, self.preparer.stop, &mut rows).ok()?;
-        (hits.total > 0).then_some(Found { total: hits.total, rows })
+        let summary =
+            self.preparer.backend.search(&search, self.preparer.cancel, &mut rows).ok()?;
+        (summary.total > 0).then_some(Found { total: summary.total, rows })
     }
 
     fn sample(&self, Found { total, rows }: &Found) -> String {

@@ -1,6 +1,6 @@
 //! Describes the names that are one slip of the fingers away from a word.
 
-use everfind_query::{Anchor, Field, Filter, Pattern, Shape};
+use everfind_query::{Anchor, Field, Filter, Pattern, PatternKind};
 
 /// In a shorter word one edit gives another word more often than a typo, and all the more so if
 /// it replaces a letter.
@@ -18,7 +18,7 @@ pub fn one_slip_from(word: &str) -> Option<Filter> {
         return None;
     }
     let variants = Some(variants(&letters)).filter(|variants| !variants.is_empty())?.join("|");
-    let shape = Shape::Regex(format!("(?:^|[^a-z0-9])(?:{variants})(?:$|[^a-z0-9])"));
+    let shape = PatternKind::Regex(format!("(?:^|[^a-z0-9])(?:{variants})(?:$|[^a-z0-9])"));
     let near = Filter::Text(Field::Name, Pattern { shape, case: false, diacritics: false });
 
     // One slip leaves one half intact, and an index finds plain text without a scan.

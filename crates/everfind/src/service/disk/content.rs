@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
-use everfind_query::{Error, Field, Matcher, Pattern, Piece, Scratch, Shape, Stop, Unread};
+use everfind_query::{
+    CancelToken, Error, Field, GlobToken, Matcher, Pattern, PatternKind, Scratch, Unread,
+};
 use grep_matcher::{LineTerminator, Match, NoCaptures};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, SinkMatch};
 
@@ -48,16 +50,16 @@ impl Content {
         let matcher = Matcher::new(Field::Content, pattern)?;
         let within_lines = matcher.is_within_lines();
         let is_ascii = match &pattern.shape {
-            Shape::Regex(text) => {
+            PatternKind::Regex(text) => {
                 text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
             }
-            Shape::Glob { pieces, .. } => {
-                pieces.iter().all(|piece| !matches!(piece, Piece::Text(text) if !text.is_ascii()))
-            }
+            PatternKind::Glob { tokens, .. } => tokens
+                .iter()
+                .all(|token| !matches!(token, GlobToken::Text(text) if !text.is_ascii())),
         };
         let breaks_at_nul = within_lines
-            && matches!(&pattern.shape, Shape::Glob { pieces, .. }
-                if matches!(&pieces[..], [Piece::Text(text)] if !text.contains('\0')));
+            && matches!(&pattern.shape, PatternKind::Glob { tokens, .. }
+                if matches!(&tokens[..], [GlobToken::Text(text)] if !text.contains('\0')));
         Ok(Content { matcher, within_lines, breaks_at_nul, is_ascii })
     }
 
@@ -66,11 +68,11 @@ impl Content {
         &self,
         (mut file, name): (&File, &[u8]),
         reader: &mut Reader,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<bool, Unread> {
         let Reader { searcher, scratch, head } = reader;
-        let mut search = |text: &mut dyn Read| self.search(text, searcher, scratch, stop);
-        let mut rest = Source::new(file, stop);
+        let mut search = |text: &mut dyn Read| self.search(text, searcher, scratch, cancel);
+        let mut rest = Source::new(file, cancel);
         let length = rest.read(head).map_err(|_| Unread::Failed)?;
         let head = &head[..length];
         if format::is_document(name, head) {
@@ -88,7 +90,7 @@ impl Content {
         file.rewind().map_err(|_| Unread::Failed)?;
         let mut latin = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::WINDOWS_1252))
-            .build(Source::new(file, stop));
+            .build(Source::new(file, cancel));
         let could_match = !self.is_ascii || search(&mut latin)?;
         if could_match { Err(Unread::Encoding) } else { Ok(false) }
     }
@@ -98,7 +100,7 @@ impl Content {
         text: impl Read,
         searcher: &mut Searcher,
         scratch: &RefCell<Scratch>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<bool, Unread> {
         // Breaking lines at NUL keeps a binary file from being one endless line.
         searcher.set_binary_detection(match self.breaks_at_nul {
@@ -106,7 +108,7 @@ impl Content {
             false => BinaryDetection::none(),
         });
         let mut found = Found(false);
-        let searched = searcher.search_reader(Folded(self, scratch, stop), text, &mut found);
+        let searched = searcher.search_reader(Folded(self, scratch, cancel), text, &mut found);
         // What is not the system's error is a limit, of the searcher or of the matcher.
         searched.map(|()| found.0).map_err(|error| match error.raw_os_error() {
             Some(_) => Unread::Failed,
@@ -118,20 +120,20 @@ impl Content {
 /// A file that fails to read once the search is to stop.
 struct Source<'a> {
     file: &'a File,
-    stop: &'a Stop,
+    cancel: &'a CancelToken,
     has_ended: bool,
     encoding: format::EncodingCheck,
 }
 
 impl<'a> Source<'a> {
-    fn new(file: &'a File, stop: &'a Stop) -> Source<'a> {
-        Source { file, stop, has_ended: false, encoding: Default::default() }
+    fn new(file: &'a File, cancel: &'a CancelToken) -> Source<'a> {
+        Source { file, cancel, has_ended: false, encoding: Default::default() }
     }
 }
 
 impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stop.check().map_err(io::Error::other)?;
+        self.cancel.check().map_err(io::Error::other)?;
         let length = if self.has_ended { 0 } else { self.file.read(buffer)? };
         self.has_ended |= length == 0 && !buffer.is_empty();
         self.encoding.read(&buffer[..length]);
@@ -151,7 +153,7 @@ impl grep_searcher::Sink for Found {
 }
 
 /// Lends our matcher to the searcher. It knows whether a text matches, but not where.
-struct Folded<'a>(&'a Content, &'a RefCell<Scratch>, &'a Stop);
+struct Folded<'a>(&'a Content, &'a RefCell<Scratch>, &'a CancelToken);
 
 impl grep_matcher::Matcher for Folded<'_> {
     type Captures = NoCaptures;

@@ -7,7 +7,9 @@ use std::time::SystemTime;
 
 use everfind_live::Opener;
 use everfind_query::Unread;
-use everfind_query::{Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey, Stop};
+use everfind_query::{
+    CancelToken, Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey,
+};
 use parking_lot::Mutex;
 
 use super::condition::Condition;
@@ -23,7 +25,7 @@ pub struct Candidate {
 
 pub struct Judge {
     pub condition: Condition,
-    pub stop: Stop,
+    pub cancel: CancelToken,
     scopes: Vec<Scope>,
     private: Option<Arc<PrivateFiles>>,
     needs_created: bool,
@@ -48,7 +50,7 @@ impl Judge {
         condition: Condition,
         private: Option<Arc<PrivateFiles>>,
         search: &Search,
-        stop: &Stop,
+        cancel: &CancelToken,
         threads: usize,
     ) -> Judge {
         let needs = |key, wanted| {
@@ -59,7 +61,7 @@ impl Judge {
             condition,
             private,
             scopes: search.scopes.clone(),
-            stop: stop.clone(),
+            cancel: cancel.clone(),
             needs_created: needs(SortKey::Created, Property::Created),
             needs_accessed: needs(SortKey::Accessed, Property::Accessed),
             tools: (0..threads).map(|_| Mutex::default()).collect(),
@@ -78,7 +80,7 @@ impl Judge {
     pub fn verdict(&self, candidate: &Candidate) -> Verdict {
         let row = &candidate.row;
         let stopped = Verdict { stopped: true, ..Verdict::default() };
-        if self.stop.check().is_err() {
+        if self.cancel.check().is_err() {
             return stopped;
         }
         let (opener, reader) = &mut *self.tools[rayon::current_thread_index().unwrap_or(0)].lock();
@@ -90,7 +92,7 @@ impl Judge {
                 if !is_first_look {
                     file.rewind().map_err(|_| Unread::Failed)?;
                 }
-                content.is_in((file, name), reader, &self.stop)
+                content.is_in((file, name), reader, &self.cancel)
             });
             read = Some(read.unwrap_or(Ok(())).and(found.map(drop)));
             found.ok()
@@ -98,7 +100,7 @@ impl Judge {
         if matches.is_some() {
             // Another term decided, so nothing is missing.
             read = read.map(|_| Ok(()));
-        } else if read.is_some() && self.stop.check().is_err() {
+        } else if read.is_some() && self.cancel.check().is_err() {
             return stopped;
         }
         Verdict { matches, read, undated: self.lacks_times(row), stopped: false }

@@ -12,8 +12,10 @@ mod sieve;
 
 use std::sync::Arc;
 
-use everfind_query::{Backend, Caveat, Dupes, Error, Filter, Hits, Page, Row, Search, Sink};
-use everfind_query::{Field, Flags, RawPath, Sort, SortKey, Stop, finish};
+use everfind_query::{
+    Backend, Dupes, Error, Filter, Page, Row, Search, SearchSummary, Sink, Warning,
+};
+use everfind_query::{CancelToken, Field, Flags, RawPath, Sort, SortKey, finish};
 
 use super::private::PrivateFiles;
 use condition::Condition;
@@ -38,35 +40,35 @@ pub fn search(
     backend: &dyn Backend,
     search: &Search,
     access: &Access,
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
-) -> Result<Hits, Error> {
-    sift(backend, search, Some(access), stop, sink)
+) -> Result<SearchSummary, Error> {
+    sift(backend, search, Some(access), cancel, sink)
 }
 
 /// The same for a list of files that are elsewhere: its rows' own times count, and no file is opened.
 pub fn search_list(
     list: &dyn Backend,
     search: &Search,
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
-) -> Result<Hits, Error> {
+) -> Result<SearchSummary, Error> {
     if reads_contents(&search.filter) {
         return Err(Error::Unsupported("a file list holds no contents; drop `content:`".into()));
     }
-    sift(list, search, None, stop, sink)
+    sift(list, search, None, cancel, sink)
 }
 
 fn sift(
     backend: &dyn Backend,
     search: &Search,
     access: Option<&Access>,
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
-) -> Result<Hits, Error> {
+) -> Result<SearchSummary, Error> {
     let sorts_by_time = matches!(search.sort.key, SortKey::Created | SortKey::Accessed);
     if !sorts_by_time && !search.filter.reads_disk() {
-        return backend.search(search, stop, sink);
+        return backend.search(search, cancel, sink);
     }
     if let SortKey::Foreign(key) = &search.sort.key {
         return Err(Error::Unsupported(format!(
@@ -80,38 +82,38 @@ fn sift(
         details: search.details || search.grouping.is_some() || !search.dupes.is_empty(),
         outermost: false,
         dupes: Dupes::empty(),
-        most: None,
+        max_results: None,
         page: Page::default(),
         grouping: None,
-        spread: false,
+        facets: false,
         ..search.clone()
     };
     let mut asked = Vec::new();
     let condition = Condition::new(&search.filter, &mut |part| {
         let filter = Filter::All(vec![candidates.filter.clone(), part]);
         let mut rows = Vec::<Row>::new();
-        asked.push(backend.search(&Search { filter, ..candidates.clone() }, stop, &mut rows)?);
+        asked.push(backend.search(&Search { filter, ..candidates.clone() }, cancel, &mut rows)?);
         Ok(rows.into_iter().map(|row| row.path).collect())
     })?;
 
-    let mut sieve = Sieve::new(condition, search, access, stop, sink)?;
+    let mut sieve = Sieve::new(condition, search, access, cancel, sink)?;
     let mut out_of_time = false;
-    match backend.search(&candidates, stop, &mut sieve) {
-        Ok(hits) => asked.push(hits),
+    match backend.search(&candidates, cancel, &mut sieve) {
+        Ok(summary) => asked.push(summary),
         Err(Error::TimedOut) if sieve.has_begun => out_of_time = true,
         Err(error) => return Err(error),
     }
-    let (rows, mut caveats) = sieve.close()?;
-    caveats.extend(out_of_time.then_some(Caveat::OutOfTime));
+    let (rows, mut warnings) = sieve.close()?;
+    warnings.extend(out_of_time.then_some(Warning::OutOfTime));
 
-    let mut hits = finish(rows, search, sink);
-    hits.freshness = asked.iter().map(|hits| hits.freshness).max().unwrap_or_default();
-    for caveat in asked.into_iter().flat_map(|hits| hits.caveats).chain(caveats) {
-        if !hits.caveats.contains(&caveat) {
-            hits.add(caveat);
+    let mut summary = finish(rows, search, sink);
+    summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
+    for warning in asked.into_iter().flat_map(|summary| summary.warnings).chain(warnings) {
+        if !summary.warnings.contains(&warning) {
+            summary.add(warning);
         }
     }
-    Ok(hits)
+    Ok(summary)
 }
 
 fn reads_contents(filter: &Filter) -> bool {
@@ -144,14 +146,19 @@ mod tests {
     struct Candidates(Vec<Row>);
 
     impl Backend for Candidates {
-        fn search(&self, _: &Search, _: &Stop, sink: &mut dyn Sink) -> Result<Hits, Error> {
+        fn search(
+            &self,
+            _: &Search,
+            _: &CancelToken,
+            sink: &mut dyn Sink,
+        ) -> Result<SearchSummary, Error> {
             let _: ControlFlow<()> = self.0.iter().try_for_each(|row| sink.row(row));
-            Ok(Hits::default())
+            Ok(SearchSummary::default())
         }
     }
 
     /// Searches two files that both hold `needle`, of which the backend calls one a placeholder.
-    fn find_needle(stop: &Stop) -> Result<(Vec<Row>, Hits), Error> {
+    fn find_needle(cancel: &CancelToken) -> Result<(Vec<Row>, SearchSummary), Error> {
         let folder = tempfile::tempdir().unwrap();
         let rows = [("cloud", Flags::OFFLINE), ("local", Flags::empty())].map(|(name, flags)| {
             let path = folder.path().join(name);
@@ -162,22 +169,25 @@ mod tests {
         let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
         let mut found = Vec::new();
         let access = Access { budget: None, private: None, follow_link: &|_| None };
-        search(&Candidates(rows.into()), &asked, &access, stop, &mut found)
-            .map(|hits| (found, hits))
+        search(&Candidates(rows.into()), &asked, &access, cancel, &mut found)
+            .map(|summary| (found, summary))
     }
 
     #[test]
     fn a_cloud_placeholder_is_counted_and_never_opened() {
-        let (rows, hits) = find_needle(&Stop::default()).unwrap();
+        let (rows, summary) = find_needle(&CancelToken::default()).unwrap();
         assert_eq!(rows.iter().map(|row| row.path.name()).collect::<Vec<_>>(), [b"local"]);
-        assert!(format!("{:?}", hits.caveats).contains("1 file and passed over 1"), "{hits:?}");
-        assert_eq!(hits.freshness, everfind_query::Freshness::Partial);
+        assert!(
+            format!("{:?}", summary.warnings).contains("1 file and passed over 1"),
+            "{summary:?}"
+        );
+        assert_eq!(summary.freshness, everfind_query::Freshness::Partial);
     }
 
     #[test]
     fn a_cancelled_search_has_no_answer() {
-        let stop = Stop::default();
-        stop.cancel();
-        assert_eq!(find_needle(&stop), Err(Error::Cancelled));
+        let cancel = CancelToken::default();
+        cancel.cancel();
+        assert_eq!(find_needle(&cancel), Err(Error::Cancelled));
     }
 }

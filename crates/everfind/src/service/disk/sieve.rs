@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
-use everfind_query::{Caveat, Error, Flags, Freshness, RawPath, Row, Search, Sink, Stop, Unread};
+use everfind_query::{
+    CancelToken, Error, Flags, Freshness, RawPath, Row, Search, Sink, Unread, Warning,
+};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -59,7 +61,7 @@ impl<'a> Sieve<'a> {
         condition: Condition,
         search: &Search,
         access: Option<&'a Access<'a>>,
-        stop: &'a Stop,
+        cancel: &'a CancelToken,
         progress: &'a mut dyn Sink,
     ) -> Result<Sieve<'a>, Error> {
         let threads = ThreadPoolBuilder::new().panic_handler(drop).build();
@@ -67,11 +69,11 @@ impl<'a> Sieve<'a> {
             threads.map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
         let (is_on_disk, budget) = (access.is_some(), access.and_then(|access| access.budget));
         let private = access.and_then(|access| access.private.clone());
-        let judge = Judge::new(condition, private, search, stop, threads.current_num_threads());
+        let judge = Judge::new(condition, private, search, cancel, threads.current_num_threads());
         Ok(Sieve {
             work: Arc::new(Work { judge, budget, is_on_disk, tally: Mutex::default() }),
             threads,
-            mounts: is_on_disk.then(|| Mounts::new(stop)),
+            mounts: is_on_disk.then(|| Mounts::new(cancel)),
             access: access.filter(|_| search.filter.reads_contents()),
             progress,
             waiting: Vec::new(),
@@ -80,15 +82,15 @@ impl<'a> Sieve<'a> {
     }
 
     /// The matches, and what to say about the files behind them.
-    pub fn close(mut self) -> Result<(Vec<Row>, Vec<Caveat>), Error> {
+    pub fn close(mut self) -> Result<(Vec<Row>, Vec<Warning>), Error> {
         let _ = self.sift();
-        if self.work.judge.stop.check() == Err(Error::Cancelled) {
+        if self.work.judge.cancel.check() == Err(Error::Cancelled) {
             return Err(Error::Cancelled);
         }
         let tally = std::mem::take(&mut *self.work.tally.lock());
-        let mut caveats = tally.caveats();
-        caveats.extend(self.mounts.into_iter().flat_map(Mounts::caveats));
-        tally.failure.map_or(Ok((tally.kept, caveats)), Err)
+        let mut warnings = tally.warnings();
+        warnings.extend(self.mounts.into_iter().flat_map(Mounts::warnings));
+        tally.failure.map_or(Ok((tally.kept, warnings)), Err)
     }
 
     fn sift(&mut self) -> ControlFlow<()> {
@@ -101,7 +103,7 @@ impl<'a> Sieve<'a> {
             work.sift(rows);
             let _ = send.send(());
         });
-        let outcome = child::wait_for(&done, &self.work.judge.stop);
+        let outcome = child::wait_for(&done, &self.work.judge.cancel);
         let mut tally = self.work.tally.lock();
         match outcome {
             Ok(()) => {}
@@ -137,7 +139,7 @@ impl Work {
         // Times come first, as reading a file may change when it was accessed.
         let undated = rows.par_iter_mut().map(|candidate| &mut candidate.row);
         let undated = undated.filter(|row| self.is_on_disk && judge.lacks_times(row));
-        undated.filter(|_| judge.stop.check().is_ok()).for_each(add_times);
+        undated.filter(|_| judge.cancel.check().is_ok()).for_each(add_times);
         if let Some(budget) = self.budget {
             let mut tally = self.tally.lock();
             let private = tally.unread.get(&Unread::Private).map_or(0, |(count, _)| *count);
@@ -183,7 +185,7 @@ impl Tally {
         self.unread.values().map(|(count, _)| count).sum()
     }
 
-    fn caveats(&self) -> Vec<Caveat> {
+    fn warnings(&self) -> Vec<Warning> {
         let (read, passed_over, undated) = (self.read, self.passed_over(), self.undated);
         let files = if read == 1 { "file" } else { "files" };
         let sentences = [
@@ -208,10 +210,10 @@ impl Tally {
             ),
         ];
         let said = sentences.into_iter().filter(|(applies, ..)| *applies);
-        let said = said.map(|(_, freshness, sentence)| Caveat::Other(sentence, freshness));
+        let said = said.map(|(_, freshness, sentence)| Warning::Other(sentence, freshness));
         let unread = self.unread.clone().into_iter();
         let unread =
-            unread.map(|(reason, (count, examples))| Caveat::Unread { reason, count, examples });
-        said.chain(self.out_of_time.then_some(Caveat::OutOfTime)).chain(unread).collect()
+            unread.map(|(reason, (count, examples))| Warning::Unread { reason, count, examples });
+        said.chain(self.out_of_time.then_some(Warning::OutOfTime)).chain(unread).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use everfind_query::{Error, Flags, Hits, Page, Row, Rules, Search, Sink, Stop};
+use everfind_query::{CancelToken, Error, Flags, Page, Row, Rules, Search, SearchSummary, Sink};
 
 use crate::place::{self, Kind, Place};
 
@@ -14,30 +14,30 @@ const MAX_BATCH: u64 = 100_000;
 pub fn without_escapes(
     search: &Search,
     limit: u64,
-    stop: &Stop,
+    cancel: &CancelToken,
     sink: &mut dyn Sink,
-    run: impl Fn(&Search, &mut dyn Sink) -> Result<Hits, Error>,
-) -> Result<(Hits, Option<u64>), Error> {
+    run: impl Fn(&Search, &mut dyn Sink) -> Result<SearchSummary, Error>,
+) -> Result<(SearchSummary, Option<u64>), Error> {
     let mut search = search.clone();
     let (mut kept, mut batch, mut folders) = (0, limit + 1, HashMap::new());
     loop {
         search.page = Page { offset: search.page.offset, limit: Some(batch) };
         let mut rows = Vec::new();
-        let hits = run(&search, &mut rows)?;
+        let summary = run(&search, &mut rows)?;
         for (at, row) in (search.page.offset..).zip(&rows) {
             if !stays_inside(row, &search, &mut folders) {
                 continue;
             } else if kept == limit {
-                return Ok((hits, Some(at)));
+                return Ok((summary, Some(at)));
             }
             kept += 1;
             let _ = sink.row(row);
         }
         search.page.offset += rows.len() as u64;
-        if rows.is_empty() || search.page.offset >= hits.total {
-            return Ok((hits, None));
+        if rows.is_empty() || search.page.offset >= summary.total {
+            return Ok((summary, None));
         }
-        stop.check()?;
+        cancel.check()?;
         batch = MAX_BATCH.min(batch * 8);
     }
 }

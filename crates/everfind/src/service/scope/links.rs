@@ -7,8 +7,8 @@ use std::env;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use everfind_query::{Backend, Filter, Flags, Page, Patience, RawPath, Rules, Scope, Search};
-use everfind_query::{Row, Sort, SortKey, Stop};
+use everfind_query::{Backend, Filter, Flags, Page, RawPath, Rules, Scope, Search, WaitLimits};
+use everfind_query::{CancelToken, Row, Sort, SortKey};
 
 use super::{Scopes, scope};
 use crate::backends::{Saved, Status};
@@ -47,7 +47,8 @@ impl Service {
         if targets.is_empty() {
             let mut search = search_for_links(added, scopes);
             // A link that was just made counts, even where no watcher reports it.
-            search.patience = Patience { indexing: Some(SCOPE_TIME / 2), checking: BRIEF_WAIT };
+            search.wait_limits =
+                WaitLimits { indexing: Some(SCOPE_TIME / 2), checking: BRIEF_WAIT };
             let links = self.links_out(&self.backends, &search, SCOPE_TIME, scopes);
             targets.extend(links.into_iter().filter_map(|link| link.target));
         }
@@ -59,14 +60,14 @@ impl Service {
     pub(in crate::service) fn notes_on_links(
         &self,
         searched: &[Scope],
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Vec<String> {
         // Everything_Mew's contract says when there are notes, and a list's links are elsewhere.
         if self.is_mew() || self.list.is_some() {
             return Vec::new();
         }
         let Ok(settings) = self.settings() else { return Vec::new() };
-        let scopes = &self.scopes(&settings, stop);
+        let scopes = &self.scopes(&settings, cancel);
         let mut search = search_for_links(searched, scopes);
         let mut links = self.links_out(&self.backends, &search, NOTE_TIME, scopes);
         if links.is_empty() {
@@ -80,8 +81,10 @@ impl Service {
 
     /// The same for the added folders, or only for the one that holds `folder`. Starts no daemon.
     pub fn notes_on_added_links(&self, status: &Status, folder: Option<&RawPath>) -> Vec<String> {
-        let (Ok(settings), stop) = (self.settings(), &Stop::default()) else { return Vec::new() };
-        let scopes = &self.scopes(&settings, stop);
+        let (Ok(settings), cancel) = (self.settings(), &CancelToken::default()) else {
+            return Vec::new();
+        };
+        let scopes = &self.scopes(&settings, cancel);
         let added = scopes.added(self.backends.added_roots());
         let is_loaded = |at: &Scope| {
             status.index.roots.iter().any(|root| root.loaded && at.path.below(&root.path).is_some())
@@ -105,16 +108,17 @@ impl Service {
         time: Duration,
         scopes: &Scopes,
     ) -> Vec<Link> {
-        let (mut rows, stop) = (Vec::new(), &scopes.stop.within(time));
+        let (mut rows, cancel) = (Vec::new(), &scopes.cancel.within(time));
         // Everything would read every entry's attributes from the disk.
-        if !search.scopes.is_empty() && self.backends.everything_answers(search, stop) == Ok(false)
+        if !search.scopes.is_empty()
+            && self.backends.everything_answers(search, cancel) == Ok(false)
         {
             // The answer itself reports whatever is wrong with the backend.
-            let _ = backend.search(search, stop, &mut rows);
+            let _ = backend.search(search, cancel, &mut rows);
         }
-        let scopes = &Scopes { stop: &scopes.stop.within(FOLLOW_TIME), ..*scopes };
+        let scopes = &Scopes { cancel: &scopes.cancel.within(FOLLOW_TIME), ..*scopes };
         let mounts = everfind_live::remote_mounts();
-        let in_time = rows.iter().take_while(|_| scopes.stop.check().is_ok());
+        let in_time = rows.iter().take_while(|_| scopes.cancel.check().is_ok());
         let follow = |row: &Row| {
             let is_remote = mounts.iter().any(|mount| row.path.below(mount).is_some());
             follow(row.path.to_path(), is_remote, &search.scopes, scopes)
@@ -131,7 +135,7 @@ fn search_for_links(searched: &[Scope], scopes: &Scopes) -> Search {
         filter: Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]),
         sort: Sort { key: SortKey::Relevance, descending: false },
         page: Page { offset: 0, limit: Some(MAX_LINKS) },
-        patience: Patience { indexing: Some(BRIEF_WAIT), checking: Duration::ZERO },
+        wait_limits: WaitLimits { indexing: Some(BRIEF_WAIT), checking: Duration::ZERO },
         ..Search::default()
     }
 }

@@ -11,7 +11,8 @@ mod unplugged;
 use std::path::{self, Path, PathBuf};
 
 use everfind_query::{
-    Anchor, Error, Field, Filter, Pattern, Piece, RawPath, Rules, Scope, Shape, Stop,
+    Anchor, CancelToken, Error, Field, Filter, GlobToken, Pattern, PatternKind, RawPath, Rules,
+    Scope,
 };
 
 use super::Failure;
@@ -31,7 +32,7 @@ const NO_ROOTS: &str = "no folder is allowed yet; ask the user to start the serv
 /// Resolves the scopes of one request.
 pub struct Scopes<'a> {
     pub settings: &'a Settings,
-    pub stop: &'a Stop,
+    pub cancel: &'a CancelToken,
     /// Whether a `\\server\share` may be asked about its folders.
     pub probes_shares: bool,
 }
@@ -144,7 +145,7 @@ impl Scopes<'_> {
         let found = place::locate(path, &self.settings.deny);
         match &found.kind {
             Kind::Remote(mount) if self.may_probe(mount) => {
-                Ok(remote::locate(&found.path, mount, self.stop)?)
+                Ok(remote::locate(&found.path, mount, self.cancel)?)
             }
             _ => Ok(found),
         }
@@ -235,7 +236,9 @@ impl Scopes<'_> {
         }
         let mut found = place::locate(&root.written, &Rules::default());
         if let Kind::Remote(mount) = &found.kind {
-            found = match self.may_ask(mount).then(|| remote::locate(&found.path, mount, self.stop))
+            found = match self
+                .may_ask(mount)
+                .then(|| remote::locate(&found.path, mount, self.cancel))
             {
                 Some(Ok(probed)) => probed,
                 Some(Err(Error::Cancelled)) => found,
@@ -311,13 +314,17 @@ pub fn scope(path: RawPath) -> Scope {
 
 /// The condition that a name or a path is just this one.
 pub fn exactly(field: Field, text: &[u8]) -> Filter {
-    let piece = |chunk: std::str::Utf8Chunk| {
+    let token = |chunk: std::str::Utf8Chunk| {
         let valid = chunk.valid().replace(std::path::MAIN_SEPARATOR, "/");
-        let valid = (!valid.is_empty()).then_some(Piece::Text(valid));
-        valid.into_iter().chain((!chunk.invalid().is_empty()).then_some(Piece::Run))
+        let valid = (!valid.is_empty()).then_some(GlobToken::Text(valid));
+        valid.into_iter().chain((!chunk.invalid().is_empty()).then_some(GlobToken::Run))
     };
-    let pieces = text.utf8_chunks().flat_map(piece).collect();
-    let shape =
-        Shape::Glob { start: Anchor::Edge, pieces, end: Anchor::Edge, skip_punctuation: false };
+    let tokens = text.utf8_chunks().flat_map(token).collect();
+    let shape = PatternKind::Glob {
+        start: Anchor::Edge,
+        tokens,
+        end: Anchor::Edge,
+        skip_punctuation: false,
+    };
     Filter::Text(field, Pattern { shape, case: true, diacritics: true })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use everfind_query::{Backend, Caveat, Field, Filter, Patience, Property, RawPath, Row};
+use everfind_query::{Backend, Field, Filter, Property, RawPath, Row, WaitLimits, Warning};
 use everfind_query::{Scope, Search};
 
 use super::{Scopes, exactly, scope};
@@ -55,13 +55,13 @@ impl Service {
             denied: settings.denied.clone(),
             excluded: settings.excluded.clone(),
             filter: Filter::All(vec![exactly(Field::Name, raw.name()), is_child]),
-            patience: Patience { indexing: Some(LOAD_TIME), checking: Duration::ZERO },
+            wait_limits: WaitLimits { indexing: Some(LOAD_TIME), checking: Duration::ZERO },
             ..Search::default()
         };
         let mut rows = Vec::<Row>::new();
-        let hits = self.backends.search(&search, scopes.stop, &mut rows).ok()?;
-        let is_its_drive = |caveat: &Caveat| matches!(caveat, Caveat::Unplugged(drive, _) if raw.below(drive).is_some());
-        hits.caveats.iter().any(is_its_drive).then(|| {
+        let summary = self.backends.search(&search, scopes.cancel, &mut rows).ok()?;
+        let is_its_drive = |warning: &Warning| matches!(warning, Warning::Unplugged(drive, _) if raw.below(drive).is_some());
+        summary.warnings.iter().any(is_its_drive).then(|| {
             match rows.iter().find(|row| row.path == raw) {
                 _ if is_root => SavedEntry::Folder,
                 Some(row) if row.flags.is_folder() => SavedEntry::Folder,

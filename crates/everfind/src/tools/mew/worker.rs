@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 use std::time::Duration;
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -34,11 +34,12 @@ impl Worker {
     }
 
     /// The child's reply, or a sentence on why there is none.
-    pub fn call(&self, tool: Tool, arguments: &Arguments, stop: &Stop) -> Reply {
+    pub fn call(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
         let _turn = self.turn.lock();
         let request = json!({ "schemaVersion": 1, "tool": tool.name(), "arguments": arguments });
         let prepare = |child: &mut Command| Mew::pass_on(child.arg("once"));
-        let output = child::output(prepare, request.to_string().into(), &stop.within(self.timeout));
+        let output =
+            child::output(prepare, request.to_string().into(), &cancel.within(self.timeout));
         let reply =
             output.map(|json| serde_json::from_slice(&json).ok().and_then(Reply::from_envelope));
         Reply::sentence(match reply {

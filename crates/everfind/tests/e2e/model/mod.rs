@@ -15,7 +15,7 @@ use std::time::Duration;
 use everfind_live::{Live, Settings};
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
-    Backend, Freshness, Page, PathRule, Patience, RawPath, Row, Scope, Search, Stop,
+    Backend, CancelToken, Freshness, Page, PathRule, RawPath, Row, Scope, Search, WaitLimits,
 };
 use fastrand::Rng;
 
@@ -84,8 +84,8 @@ fn the_live_index_answers_as_a_walk_does() {
                 ..Settings::default()
             })
         };
-        let (mut live, root, stop) = (open(), RawPath::from(tree.root()), Stop::default());
-        live.add(&root, &[], &stop, &mut Vec::new()).unwrap();
+        let (mut live, root, cancel) = (open(), RawPath::from(tree.root()), CancelToken::default());
+        live.add(&root, &[], &cancel, &mut Vec::new()).unwrap();
 
         for round in 0..10 {
             let scope = changes::some_scope(rng, &tree);
@@ -110,24 +110,24 @@ fn the_live_index_answers_as_a_walk_does() {
                     outermost: meant.outermost,
                     dupes: meant.dupes,
                     sort: meant.sort.unwrap_or_default(),
-                    most: meant.most,
+                    max_results: meant.max_results,
                     page: *page,
-                    patience: Patience { indexing: None, checking: Duration::from_secs(60) },
+                    wait_limits: WaitLimits { indexing: None, checking: Duration::from_secs(60) },
                     ..Search::default()
                 };
                 let mut rows = Vec::<Row>::new();
-                let hits = live.search(&search, &stop, &mut rows).expect(&place);
+                let summary = live.search(&search, &cancel, &mut rows).expect(&place);
                 let found: Vec<_> =
                     rows.iter().map(|row| walk::slashed(&row.path.to_path())).collect();
-                question.check(&found, hits.total, &place);
-                assert!(hits.freshness <= Freshness::Recent, "{place}: {hits:?}");
+                question.check(&found, summary.total, &place);
+                assert!(summary.freshness <= Freshness::Recent, "{place}: {summary:?}");
                 (asked, answered) = (asked + 1, answered + u32::from(*total > 0));
             }
             let restarts = rng.u8(..5) == 0;
             if restarts {
                 live.close();
             } else if rng.u8(..5) == 0 {
-                live.rebuild(&root, &[], &stop, &mut Vec::new()).unwrap();
+                live.rebuild(&root, &[], &cancel, &mut Vec::new()).unwrap();
             }
             (0..rng.u8(1..20)).for_each(|_| changes::change(rng, &tree));
             if restarts {

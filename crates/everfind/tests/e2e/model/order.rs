@@ -15,7 +15,7 @@ pub struct Shaping {
     unique: bool,
     key: &'static str,
     descending: bool,
-    most: Option<usize>,
+    max_results: Option<usize>,
 }
 
 impl Shaping {
@@ -29,7 +29,7 @@ impl Shaping {
             unique: rng.u8(..3) == 0,
             key: pick(rng, &keys),
             descending: rng.bool(),
-            most: (rng.u8(..8) == 0).then(|| rng.usize(..12)),
+            max_results: (rng.u8(..8) == 0).then(|| rng.usize(..12)),
         }
     }
 
@@ -70,7 +70,7 @@ impl Shaping {
         if self.descending {
             matches.reverse();
         }
-        matches.truncate(self.most.unwrap_or(usize::MAX));
+        matches.truncate(self.max_results.unwrap_or(usize::MAX));
         matches
     }
 }
@@ -80,7 +80,7 @@ impl fmt::Display for Shaping {
         write!(f, "sort:{}-{}scending", self.key, if self.descending { "de" } else { "a" })?;
         let not = if self.unique { "!" } else { "" };
         self.dupes.iter().try_for_each(|shared| write!(f, " {not}dupe:{shared}"))?;
-        self.most.iter().try_for_each(|most| write!(f, " count:{most}"))?;
+        self.max_results.iter().try_for_each(|max_results| write!(f, " count:{max_results}"))?;
         f.write_str(if self.outermost { " outermost:" } else { "" })
     }
 }

@@ -18,16 +18,16 @@ const NUMBERS: [u32; 4] = [field::SIZE, field::CREATED, field::MODIFIED, field::
 
 /// The search flags stay off: the query's modifiers say it all.
 pub fn encode_query(request: &Request, window: u32, id: u32) -> Vec<u8> {
-    let header = [window, id, 0, request.offset, request.most, request.fields, request.sort];
+    let header = [window, id, 0, request.offset, request.max_results, request.fields, request.sort];
     let text = request.text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes);
     header.into_iter().flat_map(u32::to_le_bytes).chain(text).collect()
 }
 
 pub fn decode_query(bytes: &[u8]) -> Option<Request> {
     let mut reader = Reader(bytes);
-    let [_, _, _, offset, most, fields, sort] = reader.numbers()?;
+    let [_, _, _, offset, max_results, fields, sort] = reader.numbers()?;
     let text = RawPath::from_utf16(units(reader.0).take_while(|unit| *unit != 0)).to_string();
-    Some(Request { text, offset, most, fields, sort })
+    Some(Request { text, offset, max_results, fields, sort })
 }
 
 pub fn decode_list(bytes: &[u8]) -> Result<List, Error> {

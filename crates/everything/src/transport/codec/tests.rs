@@ -48,7 +48,7 @@ fn list(reply: &Value) -> List {
 fn requests_are_the_captured_bytes() {
     for capture in captures() {
         let sent = &capture["request"];
-        let [window, id, flags, offset, most, fields, sort] = [
+        let [window, id, flags, offset, max_results, fields, sort] = [
             "reply_hwnd",
             "reply_copydata_message",
             "search_flags",
@@ -59,7 +59,7 @@ fn requests_are_the_captured_bytes() {
         ]
         .map(|key| number(&sent[key]));
         let text = sent["search"].as_str().unwrap().into();
-        let request = Request { text, offset, most, fields, sort };
+        let request = Request { text, offset, max_results, fields, sort };
 
         let mut encoded = encode_query(&request, window, id);
         encoded[8] |= flags as u8; // One capture has search flags, which we never set.

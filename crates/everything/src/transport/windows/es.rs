@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 use super::child::Child;
 use super::window::Window;
@@ -59,7 +59,7 @@ fn instance_in(settings: &str) -> Option<&str> {
 pub fn open(
     program: &Path,
     window: Option<Window>,
-    stop: &Stop,
+    cancel: &CancelToken,
 ) -> Result<(Box<dyn Link>, Status), Unreachable> {
     // For a batch file, Windows would hand the query to a shell.
     if !program.extension().is_some_and(|end| end.eq_ignore_ascii_case("exe")) || !program.is_file()
@@ -67,28 +67,34 @@ pub fn open(
         return Err(cannot_start(program, "there is no such .exe file").into());
     }
     let window = window.ok_or(Unreachable::NotRunning)?;
-    let status = window.status(stop)?;
+    let status = window.status(cancel)?;
     let es = Es { program: program.into(), instance: window.instance.unwrap_or_default() };
     Ok((Box::new(es), status))
 }
 
 impl Link for Es {
-    fn ask(&self, request: &Request, timeout: Duration, stop: &Stop) -> Result<List, Error> {
-        let Request { offset, most, fields, sort, .. } = *request;
-        let query = |switches: &[&str]| self.query(switches, &request.text, timeout, stop);
+    fn ask(
+        &self,
+        request: &Request,
+        timeout: Duration,
+        cancel: &CancelToken,
+    ) -> Result<List, Error> {
+        let Request { offset, max_results, fields, sort, .. } = *request;
+        let query = |switches: &[&str]| self.query(switches, &request.text, timeout, cancel);
         let mut items = Vec::new();
-        if most > 0 {
+        if max_results > 0 {
             let direction = if sort % 2 == 1 { "ascending" } else { "descending" };
             let order = format!("{}-{direction}", SORTS[(sort as usize - 1) / 2]);
-            let (offset, most) = (offset.to_string(), most.to_string());
-            let mut switches = vec!["-sort", &order, "-offset", &offset, "-max-results", &most];
+            let (offset, max_results) = (offset.to_string(), max_results.to_string());
+            let mut switches =
+                vec!["-sort", &order, "-offset", &offset, "-max-results", &max_results];
             let columns = es_output::COLUMNS.iter().filter(|(bit, ..)| fields & bit != 0);
             switches.extend(columns.map(|(_, switch, _)| switch));
             items = es_output::items(&query(&switches)?)?;
         }
         // A listing has no total, but one that ends before its limit gives it away.
         let listed = items.len() as u32;
-        let total = if listed < most && (listed > 0 || offset == 0) {
+        let total = if listed < max_results && (listed > 0 || offset == 0) {
             offset.saturating_add(listed)
         } else {
             es_output::count(&query(&["-offset", "0", "-get-result-count"])?)?
@@ -103,7 +109,7 @@ impl Es {
         switches: &[&str],
         text: &str,
         timeout: Duration,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Vec<u8>, Error> {
         if text.encode_utf16().count() > MAX_QUERY_UNITS {
             let reason = "the query is too long for es.exe; shorten it, or set EVERYTHING_MCP_BACKEND=native";
@@ -113,11 +119,16 @@ impl Es {
         command.args(["-instance", &self.instance]);
         // es.exe takes the rest of the line as it is: no word in it is a switch.
         command.args(SETTINGS.split_whitespace()).args(switches).arg("-search*").raw_arg(text);
-        self.run(&mut command, timeout, stop)
+        self.run(&mut command, timeout, cancel)
     }
 
     /// All that it prints.
-    fn run(&self, command: &mut Command, timeout: Duration, stop: &Stop) -> Result<Vec<u8>, Error> {
+    fn run(
+        &self,
+        command: &mut Command,
+        timeout: Duration,
+        cancel: &CancelToken,
+    ) -> Result<Vec<u8>, Error> {
         let started = Instant::now();
         let spawned = Child::spawn(command, |stdout, whole| {
             let mut output = Vec::new();
@@ -125,14 +136,14 @@ impl Es {
             let _ = whole.send(output);
         });
         let mut child = spawned.map_err(|error| cannot_start(&self.program, error))?;
-        let output = receive(&child.output, timeout, stop)?.unwrap_or_default();
+        let output = receive(&child.output, timeout, cancel)?.unwrap_or_default();
         if output.len() == MAX_REPLY_BYTES {
             return Err(malformed("it is too large"));
         }
         let code = loop {
             match child.process.try_wait() {
                 Ok(Some(status)) => break status.code(),
-                Ok(None) if started.elapsed() < timeout => stop.check()?,
+                Ok(None) if started.elapsed() < timeout => cancel.check()?,
                 _ => break None,
             }
             std::thread::sleep(GLANCE / 20);

@@ -11,7 +11,7 @@ mod window;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 use super::Link;
 use crate::{Settings, Status, Transport, Unreachable};
@@ -24,7 +24,10 @@ const MAX_PATH_UNITS: usize = 32_768;
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// Nothing is sent, by any transport, to a window whose owner fails the check.
-pub fn open(settings: &Settings, stop: &Stop) -> Result<(Box<dyn Link>, Status), Unreachable> {
+pub fn open(
+    settings: &Settings,
+    cancel: &CancelToken,
+) -> Result<(Box<dyn Link>, Status), Unreachable> {
     let instance = settings.instance.clone().or_else(|| match &settings.transport {
         Transport::Es(program) => es::configured_instance(program),
         _ => None,
@@ -46,22 +49,26 @@ pub fn open(settings: &Settings, stop: &Stop) -> Result<(Box<dyn Link>, Status),
     match (&settings.transport, window) {
         (Transport::Native, None) => Err(Unreachable::NotRunning),
         (Transport::Native, Some(window)) => {
-            let status = window.status(stop)?;
+            let status = window.status(cancel)?;
             Ok((Box::new(native::Native(window)), status))
         }
-        (Transport::Sdk { dll, host }, _) => sdk::open(dll, host, stop),
-        (Transport::Es(program), window) => es::open(program, window, stop),
+        (Transport::Sdk { dll, host }, _) => sdk::open(dll, host, cancel),
+        (Transport::Es(program), window) => es::open(program, window, cancel),
     }
 }
 
 /// The next message, or `None` if its sender is gone.
-fn receive<T>(from: &Receiver<T>, timeout: Duration, stop: &Stop) -> Result<Option<T>, Error> {
+fn receive<T>(
+    from: &Receiver<T>,
+    timeout: Duration,
+    cancel: &CancelToken,
+) -> Result<Option<T>, Error> {
     let started = Instant::now();
     loop {
         match from.recv_timeout(GLANCE) {
             Ok(message) => return Ok(Some(message)),
             Err(RecvTimeoutError::Disconnected) => return Ok(None),
-            Err(RecvTimeoutError::Timeout) => stop.check()?,
+            Err(RecvTimeoutError::Timeout) => cancel.check()?,
         }
         if started.elapsed() >= timeout {
             return Err(Error::Failed(format!(

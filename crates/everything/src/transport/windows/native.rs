@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 use std::time::Duration;
 use std::{io, ptr, slice, thread};
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 use windows_sys::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
 use windows_sys::Win32::System::DataExchange::COPYDATASTRUCT;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
@@ -56,7 +56,12 @@ enum Inbox {
 thread_local!(static INBOX: RefCell<Inbox> = const { RefCell::new(Inbox::Closed) });
 
 impl Link for Native {
-    fn ask(&self, request: &Request, timeout: Duration, stop: &Stop) -> Result<List, Error> {
+    fn ask(
+        &self,
+        request: &Request,
+        timeout: Duration,
+        cancel: &CancelToken,
+    ) -> Result<List, Error> {
         let idle = || IDLE_COURIERS.lock().unwrap_or_else(PoisonError::into_inner);
         let courier = idle().pop();
         let courier = courier.map_or_else(hire_courier, Ok)?;
@@ -66,7 +71,7 @@ impl Link for Native {
         let _ = courier.send(Errand { everything, request, timeout, result, wanted });
 
         let lost = || Error::Failed("cannot make a window for Everything's reply".into());
-        let reply = receive(&results, timeout, stop)?.ok_or_else(lost)??;
+        let reply = receive(&results, timeout, cancel)?.ok_or_else(lost)??;
         if let mut idle = idle()
             && idle.len() < MAX_IDLE_COURIERS
         {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 
 use super::child::Child;
 use super::{receive, unavailable};
@@ -26,7 +26,11 @@ const START_TIMEOUT: Duration = Duration::from_secs(5);
 
 struct Sdk(RefCell<Child>);
 
-pub fn open(dll: &Path, host: &Path, stop: &Stop) -> Result<(Box<dyn Link>, Status), Unreachable> {
+pub fn open(
+    dll: &Path,
+    host: &Path,
+    cancel: &CancelToken,
+) -> Result<(Box<dyn Link>, Status), Unreachable> {
     // Windows would look for any other name in folders that others may write to.
     if !dll.is_absolute() {
         let reason = "EVERYTHING_SDK_DLL must be the absolute path of Everything64.dll or its kin";
@@ -39,7 +43,7 @@ pub fn open(dll: &Path, host: &Path, stop: &Stop) -> Result<(Box<dyn Link>, Stat
         |error| Error::Unavailable(format!("cannot start {}: {error}", host.display()));
     let sdk = Sdk(RefCell::new(spawned.map_err(cannot_start)?));
 
-    let frame = sdk.reply(START_TIMEOUT, stop).map_err(unavailable)?;
+    let frame = sdk.reply(START_TIMEOUT, cancel).map_err(unavailable)?;
     let answers: Vec<_> =
         frame.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect();
     let answers = answers.try_into().map_err(|_| unavailable(malformed("it is no status")))?;
@@ -50,19 +54,24 @@ pub fn open(dll: &Path, host: &Path, stop: &Stop) -> Result<(Box<dyn Link>, Stat
 }
 
 impl Link for Sdk {
-    fn ask(&self, request: &Request, timeout: Duration, stop: &Stop) -> Result<List, Error> {
+    fn ask(
+        &self,
+        request: &Request,
+        timeout: Duration,
+        cancel: &CancelToken,
+    ) -> Result<List, Error> {
         if let Some(stdin) = &mut self.0.borrow_mut().process.stdin {
             // If the child is gone, the missing reply says so.
             let _ = write_frame(stdin, &codec::encode_query(request, 0, 0));
         }
-        codec::decode_list(&self.reply(timeout, stop)?)
+        codec::decode_list(&self.reply(timeout, cancel)?)
     }
 }
 
 impl Sdk {
-    fn reply(&self, timeout: Duration, stop: &Stop) -> Result<Vec<u8>, Error> {
+    fn reply(&self, timeout: Duration, cancel: &CancelToken) -> Result<Vec<u8>, Error> {
         let mut child = self.0.borrow_mut();
-        let frame = receive(&child.output, timeout, stop).inspect_err(|_| {
+        let frame = receive(&child.output, timeout, cancel).inspect_err(|_| {
             // Its late reply must not answer the next question.
             let _ = child.process.kill();
         })?;

@@ -91,13 +91,13 @@ impl Dll {
     }
 
     fn ask(&self, request: &Request) -> Result<List, String> {
-        let Request { offset, most, fields, sort, .. } = *request;
+        let Request { offset, max_results, fields, sort, .. } = *request;
         let text: Vec<u16> = request.text.encode_utf16().chain([0]).collect();
         // SAFETY: these functions have these signatures, and the text ends in a zero.
         unsafe {
             let get = |name| self.function::<Get>(name).map(|get| get());
             self.function::<SetText>("SetSearchW")?(text.as_ptr());
-            let values = [offset, most, fields, sort];
+            let values = [offset, max_results, fields, sort];
             for (name, value) in
                 ["SetOffset", "SetMax", "SetRequestFlags", "SetSort"].iter().zip(values)
             {
@@ -109,7 +109,7 @@ impl Dll {
                     "the SDK's DLL failed with error {code}; is Everything running?"
                 ));
             }
-            let items = self.items(get("GetNumResults")?.min(most))?;
+            let items = self.items(get("GetNumResults")?.min(max_results))?;
             let (fields, sort) =
                 (get("GetResultListRequestFlags")? & fields, get("GetResultListSort")?);
             Ok(List { total: get("GetTotResults")?, offset, fields, sort, items })

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use everfind_query::{Error, Stop};
+use everfind_query::{CancelToken, Error};
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     FindWindowW, GetWindowThreadProcessId, IsWindow, SMTO_ERRORONEXIT, SendMessageTimeoutW, WM_USER,
@@ -70,7 +70,7 @@ impl Window {
     }
 
     /// Only the state of the database is asked each time: a message costs as much as a small query.
-    pub fn status(&self, stop: &Stop) -> Result<Status, Error> {
+    pub fn status(&self, cancel: &CancelToken) -> Result<Status, Error> {
         static LAST: Mutex<Option<(usize, Instant, [u32; 9])>> = Mutex::new(None);
         let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
         let known =
@@ -78,18 +78,18 @@ impl Window {
         let (_, at, mut answers) = known.unwrap_or((self.handle, Instant::now(), [0; 9]));
         for (answer, question) in answers.iter_mut().zip(Status::QUESTIONS) {
             if known.is_none() || question == Status::IS_LOADED {
-                *answer = self.ask(question, stop)?;
+                *answer = self.ask(question, cancel)?;
             }
         }
         *last() = Some((self.handle, at, answers));
         Ok(Status::from_answers(answers))
     }
 
-    fn ask(&self, (question, subject): (usize, isize), stop: &Stop) -> Result<u32, Error> {
-        let timeout = stop.within(STATUS_TIMEOUT).remaining().unwrap_or(STATUS_TIMEOUT);
+    fn ask(&self, (question, subject): (usize, isize), cancel: &CancelToken) -> Result<u32, Error> {
+        let timeout = cancel.within(STATUS_TIMEOUT).remaining().unwrap_or(STATUS_TIMEOUT);
         // SAFETY: both arguments of this message are plain numbers.
         let answer = unsafe { self.send(WM_USER, question, subject, timeout) };
-        stop.check()?;
+        cancel.check()?;
         let silent = "Everything does not respond; wait until it does, or restart it";
         answer.map(|answer| answer as u32).ok_or_else(|| Error::Unavailable(silent.into()))
     }

@@ -42,7 +42,7 @@ impl Part {
     }
 
     /// The position of each block that `ids` touch, with the bits that they take in it.
-    fn pieces(&self, ids: Range<Id>) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+    fn tokens(&self, ids: Range<Id>) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
         let bit = |id: Id| (id as usize).clamp(self.span.start, self.span.end) - self.span.start;
         let (start, end) = (bit(ids.start), bit(ids.end));
         let touched = if start < end { start / BITS..end.div_ceil(BITS) } else { 0..0 };
@@ -50,11 +50,11 @@ impl Part {
     }
 
     pub fn fill(&mut self, ids: Range<Id>, value: bool) {
-        for (at, piece) in self.pieces(ids) {
-            match (piece.len(), value) {
+        for (at, token) in self.tokens(ids) {
+            match (token.len(), value) {
                 (BITS, true) => self.blocks[at] = Block::FULL,
                 (BITS, false) => self.blocks[at] = Block::default(),
-                _ => self.blocks[at].edit(|words| bits::fill(words, piece, value)),
+                _ => self.blocks[at].edit(|words| bits::fill(words, token, value)),
             }
         }
     }
@@ -83,11 +83,11 @@ impl Part {
     }
 
     pub fn count_in(&self, ids: Range<Id>) -> usize {
-        let count = |(at, piece): (usize, Range<usize>)| match &self.blocks[at] {
-            block if piece.len() == BITS => block.count(),
-            block => bits::count_in(block.words(), piece),
+        let count = |(at, token): (usize, Range<usize>)| match &self.blocks[at] {
+            block if token.len() == BITS => block.count(),
+            block => bits::count_in(block.words(), token),
         };
-        self.pieces(ids).map(count).sum()
+        self.tokens(ids).map(count).sum()
     }
 
     /// Ascending.

@@ -5,11 +5,11 @@ use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::fold::{Folding, fold, is_jamo, is_syllable};
 use super::glob::Glob;
-use crate::{Anchor, Piece};
+use crate::{Anchor, GlobToken};
 
 /// Conditions on the fully folded text that every match meets. No literal holds a separator.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Needs {
+pub struct RequiredLiterals {
     /// The text contains each of these.
     pub literals: Vec<Vec<u8>>,
     /// The text starts with this. Empty for a path, and for a regex on contents.
@@ -20,23 +20,27 @@ pub struct Needs {
     pub inherited: bool,
 }
 
-impl Needs {
-    pub(super) fn of_glob(glob: &Glob, diacritics: bool, skip_punctuation: bool) -> Needs {
+impl RequiredLiterals {
+    pub(super) fn of_glob(
+        glob: &Glob,
+        diacritics: bool,
+        skip_punctuation: bool,
+    ) -> RequiredLiterals {
         let inherited = glob.is_path && glob.end != Anchor::Edge;
-        let mut needs = Needs { inherited, ..Needs::default() };
-        for (position, piece) in glob.pieces.iter().enumerate() {
-            match piece {
+        let mut needs = RequiredLiterals { inherited, ..RequiredLiterals::default() };
+        for (position, token) in glob.tokens.iter().enumerate() {
+            match token {
                 // Punctuation may stand between any two characters, so only each one is sure.
-                Piece::Text(text) if skip_punctuation => {
+                GlobToken::Text(text) if skip_punctuation => {
                     let letters = text.chars().filter(char::is_ascii_alphanumeric);
                     needs.literals.extend(letters.map(|c| vec![c.to_ascii_lowercase() as u8]));
                 }
-                Piece::Text(text) => {
+                GlobToken::Text(text) => {
                     let at_start = position == 0 && glob.start == Anchor::Edge && !glob.is_path;
                     needs.require(text, diacritics, at_start);
                 }
-                Piece::Deep | Piece::Folders => needs.in_name.clear(),
-                Piece::One | Piece::Run | Piece::Class { .. } => {}
+                GlobToken::Deep | GlobToken::Folders => needs.in_name.clear(),
+                GlobToken::One | GlobToken::Run | GlobToken::Class { .. } => {}
             }
         }
         if inherited || !glob.is_path {
@@ -45,8 +49,8 @@ impl Needs {
         needs
     }
 
-    pub(super) fn of_regex(pattern: &str, lacks_prefix: bool) -> Needs {
-        let mut needs = Needs::default();
+    pub(super) fn of_regex(pattern: &str, lacks_prefix: bool) -> RequiredLiterals {
+        let mut needs = RequiredLiterals::default();
         // Look-around and back-references do not parse here; such a pattern needs nothing.
         if let Ok(hir) = regex_syntax::parse(pattern) {
             needs.require_all_of(&hir, false);

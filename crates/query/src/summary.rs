@@ -6,24 +6,24 @@ use crate::{Micros, RawPath};
 
 /// The outcome of a search.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hits {
+pub struct SearchSummary {
     /// How many entries match, on every page together.
     pub total: u64,
     /// How current the answer is.
     pub freshness: Freshness,
     /// How it may differ from what a walk would find.
-    pub caveats: Vec<Caveat>,
+    pub warnings: Vec<Warning>,
     /// The tallies asked for, in no order.
     pub groups: Vec<Group>,
     /// Where the matches lie, if that was asked for and the page is cut.
-    pub spread: Option<Spread>,
+    pub facets: Option<Facets>,
 }
 
-impl Hits {
+impl SearchSummary {
     /// Records a caveat, and lowers the freshness to what it allows.
-    pub fn add(&mut self, caveat: Caveat) {
-        self.freshness = self.freshness.max(caveat.freshness());
-        self.caveats.push(caveat);
+    pub fn add(&mut self, warning: Warning) {
+        self.freshness = self.freshness.max(warning.freshness());
+        self.warnings.push(warning);
     }
 }
 
@@ -44,7 +44,7 @@ pub enum Freshness {
 
 /// One way in which an answer may differ from what a walk would find.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Caveat {
+pub enum Warning {
     /// Some places in the scope were not looked into.
     Gap {
         /// Why not.
@@ -81,21 +81,21 @@ pub enum Caveat {
     },
 }
 
-impl Caveat {
+impl Warning {
     fn freshness(&self) -> Freshness {
         match self {
-            Caveat::Gap { .. }
-            | Caveat::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
+            Warning::Gap { .. }
+            | Warning::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
                 Freshness::Live
             }
-            Caveat::Unchecked(..) | Caveat::Unplugged(..) => Freshness::Stale,
-            Caveat::Indexing(_)
-            | Caveat::Absent(_)
-            | Caveat::Linked(_)
-            | Caveat::Unread { .. }
-            | Caveat::Unresponsive(_)
-            | Caveat::OutOfTime => Freshness::Partial,
-            Caveat::Other(_, freshness) => *freshness,
+            Warning::Unchecked(..) | Warning::Unplugged(..) => Freshness::Stale,
+            Warning::Indexing(_)
+            | Warning::Absent(_)
+            | Warning::Linked(_)
+            | Warning::Unread { .. }
+            | Warning::Unresponsive(_)
+            | Warning::OutOfTime => Freshness::Partial,
+            Warning::Other(_, freshness) => *freshness,
         }
     }
 }
@@ -143,7 +143,7 @@ pub struct Group {
 
 /// Where the matches lie. The counts are of all matches, those on the page included.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spread {
+pub struct Facets {
     /// Vendored matches.
     pub vendored: u64,
     /// Ignored matches that are not vendored.
