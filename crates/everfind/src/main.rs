@@ -6,7 +6,6 @@ mod cli;
 mod config;
 mod daemon;
 mod display;
-mod escape;
 mod file_list;
 mod home;
 mod hosts;
@@ -20,6 +19,8 @@ mod tools;
 mod tui;
 
 use std::process::ExitCode;
+
+use everfind_query::escape;
 
 fn main() -> ExitCode {
     #[cfg(windows)]

@@ -4,6 +4,7 @@
 //! [`Backend`] answers it with [`Row`]s and [`SearchSummary`]. Nothing here does I/O.
 
 mod backend;
+pub mod escape;
 mod filetime;
 mod filter;
 mod finish;

@@ -2,7 +2,7 @@
 //! `./`, `../` and links lead.
 
 use super::error::excerpt;
-use super::glob::{self, SEPARATORS, Lexeme};
+use super::glob::{self, Lexeme, SEPARATORS};
 use super::parse::joined;
 use super::patterns::Patterns;
 use super::{Context, Destination, Dialect, Modifiers as M, Term};
@@ -112,7 +112,9 @@ impl Patterns<'_> {
         let lexemes = tidied(&lexemes);
         let mut readings = Vec::new();
         readings.extend(match &lexemes[..] {
-            _ if is_absolute(&lexemes) => Some(matching(Field::Path, term, start, &lexemes, how.end)),
+            _ if is_absolute(&lexemes) => {
+                Some(matching(Field::Path, term, start, &lexemes, how.end))
+            }
             [DOT, DOT, SLASH, ..] => None,
             [DOT, SLASH, rest @ ..] => Some(match self.lookup.current_folder() {
                 Some(folder) => within(&folder, term, rest, how.end),
@@ -262,7 +264,8 @@ fn tidied(lexemes: &[Lexeme]) -> Vec<Lexeme> {
 
 /// A folder's real path. A wildcard stands for bytes that are not UTF-8.
 fn folder_tokens(folder: &str) -> Vec<Lexeme> {
-    let lexeme = |it| if it == char::REPLACEMENT_CHARACTER { Lexeme::Star } else { Lexeme::Char(it) };
+    let lexeme =
+        |it| if it == char::REPLACEMENT_CHARACTER { Lexeme::Star } else { Lexeme::Char(it) };
     let mut lexemes: Vec<_> = folder.trim_end_matches(SEPARATORS).chars().map(lexeme).collect();
     lexemes.dedup_by(|a, b| *a == Lexeme::Star && *b == Lexeme::Star);
     lexemes
