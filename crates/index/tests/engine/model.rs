@@ -151,7 +151,7 @@ impl Dice {
                 Dupes::empty()
             },
             sort: Sort { key: self.pick(&keys), descending: self.below(2) == 0 },
-            most: self.pick(&[None, None, None, Some(9)]),
+            max_results: self.pick(&[None, None, None, Some(9)]),
             page: Page {
                 offset: self.pick(&[0, 0, 5]),
                 limit: self.pick(&[Some(3), Some(25), None]),
