@@ -5,9 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Row, Search, SearchSummary};
+use crate::{Error, Row, Search, SearchSummary};
 
 /// Something that can answer a [`Search`].
 pub trait Backend: Send + Sync {
@@ -71,27 +69,4 @@ impl CancelToken {
             Ok(())
         }
     }
-}
-
-/// Why a backend has no answer. Each sentence names the cause and the way out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub enum Error {
-    /// The backend is absent, loading, silent or not the trusted program.
-    #[error("{0}")]
-    Unavailable(String),
-    /// The search needs something that this backend lacks.
-    #[error("{0}")]
-    Unsupported(String),
-    /// The search went wrong.
-    #[error("{0}")]
-    Failed(String),
-    /// The backend sees other files under a scope's path than the caller does.
-    #[error("the folder was replaced or remounted during the search; try again")]
-    OtherTree,
-    /// The caller withdrew the search.
-    #[error("the search was cancelled")]
-    Cancelled,
-    /// The deadline passed.
-    #[error("the search ran out of time; narrow the scope or the query")]
-    TimedOut,
 }

@@ -4,97 +4,20 @@
 
 use std::path::MAIN_SEPARATOR;
 
-use everfind_query::{Flags, Gap, Micros, RawPath, Row, Unread, Warning};
+use everfind_query::{Flags, RawPath, Row, Warning};
 
 use super::Answer;
-use crate::escape::{clipped, printable};
+use crate::escape::clipped;
 
 const MAX_WARNINGS: usize = 6;
 
 /// A sentence for each caveat.
 pub fn warnings(warnings: &[Warning]) -> Vec<String> {
-    let mut notes: Vec<_> = warnings.iter().take(MAX_WARNINGS).map(warning).collect();
+    let mut notes: Vec<_> = warnings.iter().take(MAX_WARNINGS).map(Warning::to_string).collect();
     if warnings.len() > MAX_WARNINGS {
         notes.push(format!("There are {} more such warnings.", warnings.len() - MAX_WARNINGS));
     }
     notes
-}
-
-fn warning(warning: &Warning) -> String {
-    let name = |path: &RawPath| clipped(path.as_bytes());
-    match warning {
-        Warning::Gap { kind, count, examples } => {
-            let (one, many) = match kind {
-                Gap::Unreadable => ("folder could not be read", "folders could not be read"),
-                Gap::Excluded => {
-                    ("entry is excluded by config.toml", "entries are excluded by config.toml")
-                }
-                Gap::Skipped => (
-                    "folder was skipped (a pseudo filesystem, snapshots or a cloud placeholder)",
-                    "folders were skipped (pseudo filesystems, snapshots or cloud placeholders)",
-                ),
-            };
-            let what = if *count == 1 { one } else { many };
-            format!("{count} {what}, so matches there are missing: {}", sample(examples, *count))
-        }
-        Warning::Unread { reason, count, examples } => {
-            let files = if *count == 1 { "file was" } else { "files were" };
-            let (why, names) = (unread(*reason), sample(examples, *count));
-            format!("{count} {files} not searched ({why}): {names}")
-        }
-        Warning::Indexing(path) => format!(
-            "{} is still being indexed, so matches may be missing; ask again shortly, or narrow the scope.",
-            name(path)
-        ),
-        Warning::Unchecked(path, time) => format!(
-            "{} could not be checked for changes in time; it is shown as of {}.",
-            name(path),
-            moment(*time)
-        ),
-        Warning::Unplugged(path, time) => {
-            format!(
-                "The drive of {} is not mounted; it is shown as of {}.",
-                name(path),
-                moment(*time)
-            )
-        }
-        Warning::Linked(path) => format!(
-            "{} now lies behind a link; run `everfind index remove` on it, and then `index add`.",
-            name(path)
-        ),
-        Warning::Absent(path) => format!("{} does not exist, so it was not searched.", name(path)),
-        Warning::Unresponsive(path) => {
-            format!("The mount at {} does not respond, so matches there are missing.", name(path))
-        }
-        Warning::OutOfTime => {
-            "The search ran out of time, so the total is a lower bound; narrow it.".to_owned()
-        }
-        Warning::Other(sentence, _) => printable(sentence.as_bytes()).into_owned(),
-    }
-}
-
-fn unread(reason: Unread) -> &'static str {
-    match reason {
-        Unread::Document => "everfind cannot read the text of PDF and Office documents",
-        Unread::Encoding => "the text is neither UTF-8 nor UTF-16 with a byte order mark",
-        Unread::TooLarge => "too large for this pattern; plain text has no such limit",
-        Unread::Placeholder => "stored in the cloud, and not downloaded",
-        Unread::Failed => "reading failed",
-        Unread::Private => "private by everfind's settings",
-        Unread::Inaccessible => "unreadable, or no regular file",
-    }
-}
-
-/// The first few of `count` paths.
-fn sample(examples: &[RawPath], count: u64) -> String {
-    let mut names: Vec<_> = examples.iter().take(3).map(|path| clipped(path.as_bytes())).collect();
-    names.extend((count > names.len() as u64).then(|| "...".to_owned()));
-    names.join(", ")
-}
-
-fn moment(time: Micros) -> String {
-    let time = jiff::Timestamp::from_microsecond(time).unwrap_or_default();
-    format!("{time:.0}")
 }
 
 /// The note on a `word:` that was searched as text.

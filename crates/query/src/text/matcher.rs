@@ -187,11 +187,7 @@ impl Matcher {
     /// Fails if some text took too much backtracking, which makes every "no" so far unsure.
     pub fn check(&self) -> Result<(), Error> {
         if self.gave_up.load(Ordering::Relaxed) {
-            return Err(Error::Failed(
-                "the regex backtracked too much on one text; \
-                 avoid nested repeats such as `(a+)+`, or drop its look-around"
-                    .to_owned(),
-            ));
+            return Err(Error::Backtracking);
         }
         Ok(())
     }

@@ -29,6 +29,6 @@ pub struct PatternError(String);
 
 impl From<PatternError> for crate::Error {
     fn from(error: PatternError) -> crate::Error {
-        crate::Error::Failed(format!("a pattern cannot be used: {error}"))
+        crate::Error::Pattern(error.0)
     }
 }

@@ -1,0 +1,107 @@
+//! Why a search failed, and the one place where that is put into words.
+//!
+//! Every message names the cause and the way out. Paths and causes are untrusted, so they go
+//! through [`clipped`] or [`printable`].
+
+use serde::{Deserialize, Serialize};
+
+use crate::RawPath;
+use crate::escape::{clipped, printable};
+
+/// Why a search has no answer. Its text is one line, and is safe to show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The backend is absent, loading, silent or not the trusted program.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The search needs something that this backend lacks.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The search went wrong.
+    #[error("{0}")]
+    Failed(String),
+
+    // Any search.
+    /// The backend sees other files under a scope's path than the caller does.
+    #[error("the folder was replaced or remounted during the search; try again")]
+    OtherTree,
+    /// The caller cancelled the search.
+    #[error("the search was cancelled")]
+    Cancelled,
+    /// The deadline passed.
+    #[error("the search ran out of time; narrow the scope or the query")]
+    TimedOut,
+    /// The system refused to start a thread, for this reason.
+    #[error("cannot start a thread: {}", printable(.0.as_bytes()))]
+    Thread(String),
+    /// A pattern does not compile, for this reason.
+    #[error("a pattern cannot be used: {}", printable(.0.as_bytes()))]
+    Pattern(String),
+    /// A regex passed its limit on backtracking.
+    #[error(
+        "the regex backtracked too much on one text; \
+         avoid nested repeats such as `(a+)+`, or remove its look-around"
+    )]
+    Backtracking,
+    /// A mount or a folder on it does not respond.
+    #[error("{} does not respond; check its server, or search elsewhere", clipped(.0.as_bytes()))]
+    Unresponsive(RawPath),
+
+    // Terms and sort keys that a backend lacks.
+    /// Only Everything has this function.
+    #[error(
+        "only a running Everything can answer `{}`; leave it out, or use `folder:`, `ext:` or `dm:`",
+        clipped(.0.as_bytes())
+    )]
+    ForeignTerm(String),
+    /// Only Everything has this sort key.
+    #[error(
+        "only a running Everything can sort by `{}`; sort by name, path, size or date",
+        clipped(.0.as_bytes())
+    )]
+    ForeignSort(String),
+    /// The index was asked for a column that it does not hold.
+    #[error("the index holds no contents, and no created or accessed times")]
+    NotIndexed,
+    /// A term about an entry's relatives needs the disk.
+    #[error("`child:`, `descendant:` and `sibling:` cannot contain `content:`, `dc:` or `da:`")]
+    RelatedOnDisk,
+    // The live index.
+
+    // The daemon.
+
+    // Everything.
+
+    // File lists, contents and policy.
+}
+
+/// The classes of [`Error`] that call for different handling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The backend is absent, loading, silent or not trusted. Another backend may answer.
+    Unavailable,
+    /// The search needs something that the backend lacks. Another query may work.
+    Unsupported,
+    /// The search was cancelled, or ran out of time.
+    Interrupted,
+    /// Anything else went wrong.
+    Failed,
+}
+
+impl Error {
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Error::Unavailable(_) | Error::Unresponsive(_) => ErrorKind::Unavailable,
+            Error::Unsupported(_)
+            | Error::ForeignTerm(_)
+            | Error::ForeignSort(_)
+            | Error::NotIndexed
+            | Error::RelatedOnDisk => ErrorKind::Unsupported,
+            Error::Cancelled | Error::TimedOut => ErrorKind::Interrupted,
+            _ => ErrorKind::Failed,
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! How an answer may differ from the disk, and the one place where that is put into words.
+//!
+//! Names are untrusted, so each is escaped and shortened on its way into a sentence.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::escape::{clipped, printable};
+use crate::{Micros, RawPath};
+
+/// How many paths a warning names.
+const MAX_EXAMPLES: usize = 3;
+
+/// How current an answer is, best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Freshness {
+    /// Every change that finished before the call is in the answer.
+    #[default]
+    Live,
+    /// The disk is being watched, but the latest changes may be missing.
+    Recent,
+    /// The scope could not be checked in time.
+    Stale,
+    /// Part of the scope was not searched; the total is a lower bound.
+    Partial,
+}
+
+/// One way in which an answer may differ from what a walk of the disk would find. Its text is a
+/// sentence on one line, and is safe to show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A sentence from the backend, and the best freshness that it leaves.
+    Other(String, Freshness),
+
+    // Any backend.
+    /// Some folders or entries in the scope were not searched.
+    Gap {
+        /// Why not.
+        kind: Gap,
+        /// How many.
+        count: u64,
+        /// The first few.
+        examples: Vec<RawPath>,
+    },
+    /// This folder does not exist.
+    Absent(RawPath),
+    /// This mount does not respond.
+    Unresponsive(RawPath),
+    /// The deadline passed before every candidate was tested.
+    OutOfTime,
+
+    // The live index.
+    /// The first index of this folder is still being built.
+    Indexing(RawPath),
+    /// This folder could not be checked in time, and is shown as of that instant.
+    Unchecked(RawPath, Micros),
+    /// This folder's drive is not mounted; its entries are as of that instant.
+    Unplugged(RawPath, Micros),
+    /// The path of this indexed folder now goes through a link.
+    Linked(RawPath),
+
+    // Everything.
+
+    // File lists, contents and policy.
+    /// The contents of some files were not searched.
+    Unread {
+        /// Why not.
+        reason: Unread,
+        /// How many files.
+        count: u64,
+        /// The first few.
+        examples: Vec<RawPath>,
+    },
+}
+
+/// Why a folder or entry was not searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Gap {
+    /// The user may not list the folder.
+    Unreadable,
+    /// An `exclude` rule matches it.
+    Excluded,
+    /// It is a pseudo filesystem, a folder of snapshots or a cloud placeholder.
+    Skipped,
+}
+
+/// Why a file's contents were not searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Unread {
+    /// It is a PDF, an Office file or the like, whose bytes are not its text.
+    Document,
+    /// Its text is in an encoding other than UTF-8 and UTF-16, and could hold a match.
+    Encoding,
+    /// The pattern needs more of its text at once than may be held in memory.
+    TooLarge,
+    /// Its data is in the cloud, and reading would download it.
+    Placeholder,
+    /// Reading it failed.
+    Failed,
+    /// A `private` rule covers it.
+    Private,
+    /// The caller may not read it, or it is not a regular file.
+    Inaccessible,
+}
+
+impl Warning {
+    /// The best freshness that an answer with this warning can have.
+    pub fn freshness(&self) -> Freshness {
+        match self {
+            Warning::Other(_, freshness) => *freshness,
+            Warning::Gap { .. }
+            | Warning::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
+                Freshness::Live
+            }
+            Warning::Unchecked(..) | Warning::Unplugged(..) => Freshness::Stale,
+            Warning::Indexing(_)
+            | Warning::Absent(_)
+            | Warning::Linked(_)
+            | Warning::Unread { .. }
+            | Warning::Unresponsive(_)
+            | Warning::OutOfTime => Freshness::Partial,
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Warning::Other(sentence, _) => f.write_str(&printable(sentence.as_bytes())),
+
+            // Any backend.
+            Warning::Gap { kind, count, examples } => {
+                let (what, names) = (kind.phrase(*count), sample(examples, *count));
+                write!(f, "{count} {what}, so matches there are missing: {names}")
+            }
+            Warning::Absent(path) => {
+                write!(f, "{} does not exist, so it was not searched.", name(path))
+            }
+            Warning::Unresponsive(path) => write!(
+                f,
+                "The mount at {} does not respond, so matches there are missing.",
+                name(path)
+            ),
+            Warning::OutOfTime => {
+                f.write_str("The search ran out of time, so the total is a lower bound; narrow it.")
+            }
+
+            // The live index.
+            Warning::Indexing(path) => write!(
+                f,
+                "{} is still being indexed, so matches may be missing; ask again shortly, or \
+                 narrow the scope.",
+                name(path)
+            ),
+            Warning::Unchecked(path, time) => write!(
+                f,
+                "{} could not be checked for changes in time; it is shown as of {}.",
+                name(path),
+                timestamp(*time)
+            ),
+            Warning::Unplugged(path, time) => write!(
+                f,
+                "The drive of {} is not mounted; it is shown as of {}.",
+                name(path),
+                timestamp(*time)
+            ),
+            Warning::Linked(path) => write!(
+                f,
+                "{} now lies behind a link; run `everfind index remove` on it, and then \
+                 `index add`.",
+                name(path)
+            ),
+
+            // Everything.
+
+            // File lists, contents and policy.
+            Warning::Unread { reason, count, examples } => {
+                let files = if *count == 1 { "file was" } else { "files were" };
+                let (why, names) = (reason.phrase(), sample(examples, *count));
+                write!(f, "{count} {files} not searched ({why}): {names}")
+            }
+        }
+    }
+}
+
+impl Gap {
+    fn phrase(self, count: u64) -> &'static str {
+        match (self, count) {
+            (Gap::Unreadable, 1) => "folder could not be read",
+            (Gap::Unreadable, _) => "folders could not be read",
+            (Gap::Excluded, 1) => "entry is excluded by config.toml",
+            (Gap::Excluded, _) => "entries are excluded by config.toml",
+            (Gap::Skipped, 1) => {
+                "folder was skipped (a pseudo filesystem, snapshots or a cloud placeholder)"
+            }
+            (Gap::Skipped, _) => {
+                "folders were skipped (pseudo filesystems, snapshots or cloud placeholders)"
+            }
+        }
+    }
+}
+
+impl Unread {
+    fn phrase(self) -> &'static str {
+        match self {
+            Unread::Document => "everfind cannot read the text of PDF and Office documents",
+            Unread::Encoding => "the text is neither UTF-8 nor UTF-16 with a byte order mark",
+            Unread::TooLarge => "too large for this pattern; plain text has no such limit",
+            Unread::Placeholder => "stored in the cloud, and not downloaded",
+            Unread::Failed => "reading failed",
+            Unread::Private => "private by everfind's settings",
+            Unread::Inaccessible => "unreadable, or not a regular file",
+        }
+    }
+}
+
+fn name(path: &RawPath) -> String {
+    clipped(path.as_bytes())
+}
+
+/// The first few of `count` paths.
+fn sample(examples: &[RawPath], count: u64) -> String {
+    let mut names: Vec<_> = examples.iter().take(MAX_EXAMPLES).map(name).collect();
+    names.extend((count > names.len() as u64).then(|| "...".to_owned()));
+    names.join(", ")
+}
+
+fn timestamp(time: Micros) -> String {
+    let time = jiff::Timestamp::from_microsecond(time).unwrap_or_default();
+    format!("{time:.0}")
+}
