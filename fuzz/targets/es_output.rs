@@ -7,7 +7,7 @@ mod es_output;
 #[path = "../../crates/everything/src/transport/mod.rs"]
 mod transport;
 
-use everfind_everything::{Settings, Status, Unreachable};
+use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError};
 use everfind_query::from_filetime;
 use transport::{Item, field};
 

@@ -7,7 +7,7 @@ mod codec;
 #[path = "../../crates/everything/src/transport/mod.rs"]
 mod transport;
 
-use everfind_everything::{Settings, Status, Unreachable, Version};
+use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError, Version};
 use everfind_query::Error;
 use transport::{Item, List, Request, field};
 

@@ -7,7 +7,7 @@ mod query;
 #[path = "../../crates/everything/src/transport/mod.rs"]
 mod transport;
 
-use everfind_everything::{Settings, Status, Unreachable, Version};
+use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError, Version};
 use everfind_fuzz::{CONTEXT, TREE, search};
 use everfind_query::language::{self, Options, parse};
 use everfind_query::{Backend, PathRule, Rules, CancelToken};

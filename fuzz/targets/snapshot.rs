@@ -3,14 +3,14 @@
 #![no_main]
 
 use everfind_fuzz::SEARCHES;
-use everfind_index::{Index, Meta, ROOT, Snapshot, Source, evaluate};
+use everfind_index::{Index, Meta, ROOT, Snapshot, Subtree, evaluate};
 use everfind_query::CancelToken;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((summed, _)) = input.split_last_chunk::<4>() else { return };
     let file = [summed, &crc32fast::hash(summed).to_le_bytes()].concat();
     let Ok(snapshot) = Snapshot::from_bytes(&file) else { return };
-    let mut index = Index::over(b"/src"[..].into(), snapshot);
+    let mut index = Index::from_snapshot(b"/src"[..].into(), snapshot);
     search(&index);
 
     if index.child(ROOT, b"new").is_none() {
@@ -31,7 +31,7 @@ fn search(index: &Index) {
     for (search, folder) in SEARCHES.iter().zip([ROOT, ROOT, inner.unwrap_or(ROOT)].iter().cycle())
     {
         let scope = index.root().join(index.name(*folder));
-        let source = Source { index, folder: *folder, scope: &scope };
+        let source = Subtree { index, folder: *folder, scope: &scope };
         evaluate(search, &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
     }
 }

@@ -12,7 +12,7 @@ use everfind_query::{
 use crate::answer::Inquiry;
 use crate::query::{self, Dialect};
 use crate::transport::{self, Link, Request};
-use crate::{Settings, Status, Version};
+use crate::{EverythingConfig, EverythingStatus, Version};
 
 /// The first version that takes the query that we send.
 const OLDEST: Version = Version([1, 4, 1, 0]);
@@ -24,13 +24,13 @@ const LOADING_PAUSE: Duration = Duration::from_millis(100);
 /// A [`Backend`] that looks for Everything anew on each search, so that it may come and go.
 #[derive(Debug)]
 pub struct Everything {
-    settings: Settings,
+    settings: EverythingConfig,
     covered: Mutex<HashMap<RawPath, Instant>>,
 }
 
 /// Why there is no [`Connection`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unreachable {
+pub enum ConnectError {
     /// No such instance runs.
     #[error("Everything is not running; start it, or name its instance in EVERYTHING_INSTANCE")]
     NotRunning,
@@ -42,10 +42,10 @@ pub enum Unreachable {
     Other(#[from] Error),
 }
 
-impl From<Unreachable> for Error {
-    fn from(reason: Unreachable) -> Error {
+impl From<ConnectError> for Error {
+    fn from(reason: ConnectError) -> Error {
         match reason {
-            Unreachable::Other(error) => error,
+            ConnectError::Other(error) => error,
             reason => Error::Unavailable(reason.to_string()),
         }
     }
@@ -53,12 +53,12 @@ impl From<Unreachable> for Error {
 
 impl Everything {
     /// Touches nothing until the first call.
-    pub fn new(settings: Settings) -> Everything {
+    pub fn new(settings: EverythingConfig) -> Everything {
         Everything { settings, covered: Mutex::default() }
     }
 
     /// What it was made with.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &EverythingConfig {
         &self.settings
     }
 
@@ -67,12 +67,12 @@ impl Everything {
         &self,
         wait_limits: Duration,
         cancel: &CancelToken,
-    ) -> Result<Connection<'_>, Unreachable> {
+    ) -> Result<Connection<'_>, ConnectError> {
         let started = Instant::now();
         loop {
             let (link, status) = transport::open(&self.settings, cancel)?;
             if status.version < OLDEST {
-                return Err(Unreachable::Other(Error::Unavailable(format!(
+                return Err(ConnectError::Other(Error::Unavailable(format!(
                     "Everything {} is too old; install 1.4.1 or later",
                     status.version
                 ))));
@@ -102,12 +102,12 @@ impl Backend for Everything {
 pub struct Connection<'a> {
     everything: &'a Everything,
     link: Box<dyn Link>,
-    status: Status,
+    status: EverythingStatus,
 }
 
 impl Connection<'_> {
     /// Its state when it was found.
-    pub fn status(&self) -> &Status {
+    pub fn status(&self) -> &EverythingStatus {
         &self.status
     }
 

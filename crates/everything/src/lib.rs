@@ -9,15 +9,15 @@
 #![cfg_attr(not(windows), allow(dead_code))]
 
 mod answer;
+mod config;
 mod connection;
 mod query;
-mod settings;
 mod status;
 mod transport;
 
-pub use connection::{Connection, Everything, Unreachable};
+pub use config::{EverythingConfig, RowClassifier, Transport};
+pub use connection::{ConnectError, Connection, Everything};
 pub use query::is_unknown_function;
-pub use settings::{Marker, Settings, Transport};
-pub use status::{Status, Version};
+pub use status::{EverythingStatus, Version};
 #[cfg(windows)]
 pub use transport::serve_sdk_if_asked;

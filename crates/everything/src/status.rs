@@ -4,7 +4,7 @@ use std::fmt;
 
 /// The state of a running Everything.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Status {
+pub struct EverythingStatus {
     /// Its version.
     pub version: Version,
     /// Whether its database is loaded. Until then it would answer with empty lists.
@@ -26,19 +26,28 @@ impl fmt::Display for Version {
     }
 }
 
-impl Status {
+impl EverythingStatus {
     /// The questions that make up a status, as the arguments of Everything's `WM_USER` message:
     /// the version's four parts, the machine, the database, and three sorts.
-    pub(crate) const QUESTIONS: [(usize, isize); 9] =
-        [(0, 0), (1, 0), (2, 0), (3, 0), (5, 0), Status::IS_LOADED, (410, 3), (410, 5), (410, 13)];
+    pub(crate) const QUESTIONS: [(usize, isize); 9] = [
+        (0, 0),
+        (1, 0),
+        (2, 0),
+        (3, 0),
+        (5, 0),
+        EverythingStatus::IS_LOADED,
+        (410, 3),
+        (410, 5),
+        (410, 13),
+    ];
     pub(crate) const IS_LOADED: (usize, isize) = (401, 0);
 
-    /// Reads the answers to [`Status::QUESTIONS`].
-    pub(crate) fn from_answers(answers: [u32; 9]) -> Status {
+    /// Reads the answers to [`EverythingStatus::QUESTIONS`].
+    pub(crate) fn from_answers(answers: [u32; 9]) -> EverythingStatus {
         let [major, minor, revision, build, machine, loaded, path, size, modified] = answers;
         let sorts = [("name", 1), ("path", path), ("size", size), ("date_modified", modified)];
         let fast = sorts.into_iter().filter(|(_, fast)| *fast != 0).map(|(name, _)| name);
-        Status {
+        EverythingStatus {
             version: Version([major, minor, revision, build]),
             loaded: loaded != 0,
             machine: ["x86", "x64", "ARM", "ARM64"].get(machine.wrapping_sub(1) as usize).copied(),

@@ -8,7 +8,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use everfind_everything::{Everything, Settings, Transport, Unreachable};
+use everfind_everything::{ConnectError, Everything, EverythingConfig, Transport};
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
     Backend, CancelToken, Error, Freshness, Page, Row, Scope, Search, SearchSummary,
@@ -48,17 +48,17 @@ impl StandIn {
         StandIn { process, log, instance, folder }
     }
 
-    fn settings(&self, way: Way) -> Settings {
+    fn settings(&self, way: Way) -> EverythingConfig {
         let program = built("stand_in.exe");
-        let native = Settings::new(vec![program.clone()], |_, _| Ok(()));
+        let native = EverythingConfig::new(vec![program.clone()], |_, _| Ok(()));
         let instance = Some(self.instance.clone()).filter(|name| !name.is_empty());
         match way {
-            Way::Native => Settings { instance, ..native },
-            Way::Es => Settings { transport: Transport::Es(program), instance, ..native },
+            Way::Native => EverythingConfig { instance, ..native },
+            Way::Es => EverythingConfig { transport: Transport::Es(program), instance, ..native },
             Way::Sdk => {
                 let dll = self.folder.path().join(format!("{}.dll", self.instance));
                 fs::copy(built("stand_in_sdk.dll"), &dll).unwrap();
-                Settings {
+                EverythingConfig {
                     transport: Transport::Sdk { dll, host: program },
                     owners: None,
                     ..native
@@ -88,7 +88,7 @@ enum Way {
     Es,
 }
 
-fn each_way(mood: &str, test: impl Fn(Settings, &mut StandIn)) {
+fn each_way(mood: &str, test: impl Fn(EverythingConfig, &mut StandIn)) {
     for way in [Way::Native, Way::Sdk, Way::Es] {
         println!("{way:?}");
         let mut stand_in = StandIn::start(mood);
@@ -102,14 +102,17 @@ fn search_in(scope: &str, query: &str) -> Search {
     Search { scopes, filter: query.filter, ..Search::default() }
 }
 
-fn run(settings: &Settings, search: &Search) -> Result<(Vec<String>, SearchSummary), Error> {
+fn run(
+    settings: &EverythingConfig,
+    search: &Search,
+) -> Result<(Vec<String>, SearchSummary), Error> {
     let mut rows = Vec::new();
     let summary =
         Everything::new(settings.clone()).search(search, &CancelToken::default(), &mut rows)?;
     Ok((rows.iter().map(|row: &Row| row.path.to_string()).collect(), summary))
 }
 
-fn find(settings: &Settings, query: &str) -> Result<Vec<String>, Error> {
+fn find(settings: &EverythingConfig, query: &str) -> Result<Vec<String>, Error> {
     run(settings, &search_in(r"C:\p", query)).map(|(paths, _)| paths)
 }
 
@@ -161,12 +164,12 @@ fn an_impostor_is_sent_nothing() {
     let mut impostor = StandIn::start_as(String::new(), TempDir::new().unwrap(), "well");
     for way in [Way::Native, Way::Sdk, Way::Es] {
         let owners = Some(vec![r"C:\Elsewhere\Everything.exe".into()]);
-        let everything = Everything::new(Settings { owners, ..impostor.settings(way) });
+        let everything = Everything::new(EverythingConfig { owners, ..impostor.settings(way) });
 
         let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
 
         assert!(
-            matches!(refusal, Some(Unreachable::Untrusted(why)) if why.contains("EVERYTHING_EXE"))
+            matches!(refusal, Some(ConnectError::Untrusted(why)) if why.contains("EVERYTHING_EXE"))
         );
     }
     assert_eq!(impostor.messages(), [""; 0]);
@@ -180,10 +183,15 @@ fn the_instance_that_es_ini_names_is_the_one_that_is_checked_and_asked() {
     let name = &stand_in.instance;
     let ini = format!("[ES]\r\ninstance=a\r\ninstance={name}\r\n[other]\r\ninstance=b\r\n");
     fs::write(es.with_file_name("es.ini"), ini).unwrap();
-    let trusting =
-        Settings { transport: Transport::Es(es), instance: None, ..stand_in.settings(Way::Es) };
-    let wary =
-        Settings { owners: Some(vec![r"C:\Elsewhere\Everything.exe".into()]), ..trusting.clone() };
+    let trusting = EverythingConfig {
+        transport: Transport::Es(es),
+        instance: None,
+        ..stand_in.settings(Way::Es)
+    };
+    let wary = EverythingConfig {
+        owners: Some(vec![r"C:\Elsewhere\Everything.exe".into()]),
+        ..trusting.clone()
+    };
 
     assert!(find(&wary, "secret").unwrap_err().to_string().contains("EVERYTHING_EXE"));
     assert_eq!(find(&trusting, "x").unwrap(), FILES);
@@ -194,7 +202,8 @@ fn the_instance_that_es_ini_names_is_the_one_that_is_checked_and_asked() {
 fn the_owner_may_be_spelled_in_any_case_and_with_either_slash() {
     let stand_in = StandIn::start("well");
     let owner = built("stand_in.exe").to_str().unwrap().to_uppercase().replace('\\', "/");
-    let settings = Settings { owners: Some(vec![owner.into()]), ..stand_in.settings(Way::Native) };
+    let settings =
+        EverythingConfig { owners: Some(vec![owner.into()]), ..stand_in.settings(Way::Native) };
     assert_eq!(find(&settings, "x").unwrap(), FILES);
 }
 
@@ -205,7 +214,7 @@ fn a_stopped_everything_is_told_from_other_trouble() {
         stand_in.process.wait().unwrap();
         let everything = Everything::new(settings);
         let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
-        assert_eq!(refusal, Some(Unreachable::NotRunning));
+        assert_eq!(refusal, Some(ConnectError::NotRunning));
     });
 }
 
@@ -219,7 +228,8 @@ fn a_frozen_everything_is_unavailable() {
 #[test]
 fn a_query_that_hangs_times_out_and_spoils_no_later_one() {
     each_way("hang", |settings, _| {
-        let hasty = Settings { reply_timeout: Duration::from_millis(300), ..settings.clone() };
+        let hasty =
+            EverythingConfig { reply_timeout: Duration::from_millis(300), ..settings.clone() };
         let error = find(&hasty, "slow").unwrap_err();
         assert!(matches!(error, Error::Failed(why) if why.contains("did not reply")));
         assert_eq!(find(&settings, "x").unwrap(), FILES);
@@ -246,7 +256,7 @@ fn a_crash_before_the_reply_is_an_error() {
         let is_native = settings.transport == Transport::Native;
         // Only we can see the window go. The DLL and es.exe wait on, until they are ended.
         let reply_timeout = Duration::from_secs(if is_native { 60 } else { 2 });
-        let error = find(&Settings { reply_timeout, ..settings }, "x").unwrap_err();
+        let error = find(&EverythingConfig { reply_timeout, ..settings }, "x").unwrap_err();
         assert!(matches!(&error, Error::Failed(why) if !why.contains("60s")), "{error}");
     });
 }
@@ -315,7 +325,7 @@ fn a_query_too_long_for_a_command_line_is_refused_for_es() {
 fn output_that_never_ends_is_cut_off_at_the_size_limit() {
     let stand_in = StandIn::start("well");
     let settings =
-        Settings { reply_timeout: Duration::from_secs(120), ..stand_in.settings(Way::Es) };
+        EverythingConfig { reply_timeout: Duration::from_secs(120), ..stand_in.settings(Way::Es) };
     assert!(
         matches!(find(&settings, "endless"), Err(Error::Failed(why)) if why.contains("too large"))
     );
@@ -353,7 +363,7 @@ fn what_cannot_serve_is_named() {
     for (transport, cause) in cases {
         let instance =
             native.instance.clone().filter(|_| !matches!(transport, Transport::Sdk { .. }));
-        let settings = Settings { transport, instance, owners: None, ..native.clone() };
+        let settings = EverythingConfig { transport, instance, owners: None, ..native.clone() };
         let error = find(&settings, "x").unwrap_err();
         assert!(matches!(&error, Error::Unavailable(why) if why.contains(cause)), "{error}");
     }

@@ -24,7 +24,7 @@ impl Renumbering {
     /// An index over `snapshot` that equals `now`, a later version of the index that was written.
     pub fn carry_over(self, snapshot: Snapshot, now: &Index) -> Index {
         let Renumbering { written, mut new_ids } = self;
-        let mut next = Index::over(now.root().clone(), snapshot);
+        let mut next = Index::from_snapshot(now.root().clone(), snapshot);
 
         let removed = bits::ones(&now.overlay.removed).map(|id| id as Id);
         for id in removed.take_while(|&id| id < written.end()).filter(|&id| written.holds(id)) {

@@ -8,7 +8,7 @@ use everfind_query::{
 use hashbrown::HashMap;
 
 use crate::entry::{IMPLIED, UNKNOWN_SIZE};
-use crate::{Id, Index, Meta, ROOT, Snapshot, Source, evaluate};
+use crate::{Id, Index, Meta, ROOT, Snapshot, Subtree, evaluate};
 
 /// A [`Backend`] over rows that never change. With no scope, it searches them all.
 pub struct FixedIndex {
@@ -83,7 +83,7 @@ fn insert(index: &mut Index, path: &RawPath, meta: Meta) {
 fn compacted(index: &Index) -> Option<Index> {
     let mut bytes = Vec::new();
     index.write(b"", &mut bytes).ok()?;
-    Some(Index::over(index.root().clone(), Snapshot::from_bytes(&bytes).ok()?))
+    Some(Index::from_snapshot(index.root().clone(), Snapshot::from_bytes(&bytes).ok()?))
 }
 
 impl Backend for FixedIndex {
@@ -98,7 +98,7 @@ impl Backend for FixedIndex {
         let (mut sources, mut absent) = (Vec::new(), Vec::new());
         for scope in search.scopes.iter().map(|scope| &scope.path).chain(whole) {
             match find(index, scope).filter(|&id| index.is_folder(id)) {
-                Some(folder) => sources.push(Source { index, folder, scope }),
+                Some(folder) => sources.push(Subtree { index, folder, scope }),
                 None => absent.push(Warning::Absent(scope.clone())),
             }
         }

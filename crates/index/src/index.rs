@@ -25,14 +25,14 @@ pub struct Index {
 impl Index {
     /// An index that holds nothing but the folder `root`.
     pub fn new(root: RawPath) -> Index {
-        let mut index = Index::over(root, Snapshot::empty());
+        let mut index = Index::from_snapshot(root, Snapshot::empty());
         index.overlay.flags = Flags::FOLDER;
         index.overlay.added.push(ROOT, b"", Meta { flags: Flags::FOLDER, ..Meta::default() });
         index
     }
 
     /// The index that `snapshot` holds.
-    pub fn over(root: RawPath, snapshot: Snapshot) -> Index {
+    pub fn from_snapshot(root: RawPath, snapshot: Snapshot) -> Index {
         Index {
             root,
             first_added: snapshot.columns().len().next_multiple_of(64) as Id,

@@ -15,7 +15,7 @@ mod overlay;
 mod snapshot;
 
 pub use compact::Renumbering;
-pub use engine::{Source, evaluate, supports};
+pub use engine::{Subtree, evaluate, supports};
 pub use entry::{Id, Meta, ROOT, Stamp};
 pub use fixed::FixedIndex;
 pub use index::Index;

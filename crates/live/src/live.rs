@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use everfind_index::{Index, ROOT, Source, evaluate};
+use everfind_index::{Index, ROOT, Subtree, evaluate};
 use everfind_query::{
     CancelToken, Error, Filter, Page, PathRule, RawPath, Search, Sink, WaitLimits, Warning,
 };
@@ -154,7 +154,7 @@ fn complete(
 
 fn gaps(index: &Index) -> Vec<Warning> {
     let search = Search { filter: Filter::NOTHING, page: Page::NONE, ..Search::default() };
-    let source = Source { index, folder: ROOT, scope: index.root() };
+    let source = Subtree { index, folder: ROOT, scope: index.root() };
     evaluate(&search, &[source], &CancelToken::default(), &mut Vec::new())
         .map(|summary| summary.warnings)
         .unwrap_or_default()

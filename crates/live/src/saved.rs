@@ -1,6 +1,6 @@
 //! Searches indexes as they were saved.
 
-use everfind_index::{ROOT, Source, evaluate};
+use everfind_index::{ROOT, Subtree, evaluate};
 use everfind_query::{CancelToken, Error, Search, SearchSummary, Sink};
 
 use crate::Live;
@@ -17,7 +17,7 @@ impl Live {
         let mut indexes: Vec<_> = self.store().load_others(&[]).map(|(index, ..)| index).collect();
         indexes.retain(|index| search.scopes.iter().any(|scope| scope.path == *index.root()));
         let sources =
-            indexes.iter().map(|index| Source { index, folder: ROOT, scope: index.root() });
+            indexes.iter().map(|index| Subtree { index, folder: ROOT, scope: index.root() });
         evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)
     }
 }

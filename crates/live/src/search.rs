@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use everfind_index::{Id, Index, Meta, ROOT, Source, evaluate, supports};
+use everfind_index::{Id, Index, Meta, ROOT, Subtree, evaluate, supports};
 use everfind_query::{
     Backend, CancelToken, Error, Filter, Flags, Freshness, Property, RawPath, Rules, Scope, Search,
     SearchSummary, Sink, SortKey, Warning,
@@ -44,7 +44,7 @@ impl Backend for Live {
         // Remote mounts have roots of their own.
         self.store().make_room(reaches.len());
         let sources = reaches.iter().filter_map(|(scope, reach)| {
-            Some(Source { index: &reach.index, folder: reach.folder?, scope })
+            Some(Subtree { index: &reach.index, folder: reach.folder?, scope })
         });
         let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
         for (_, reach) in reaches {

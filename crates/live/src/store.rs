@@ -202,7 +202,7 @@ impl Store {
             .inspect_err(|error| tracing::warn!("{name}: {error}"))
             .ok()?;
         let label: Label = postcard::from_bytes(snapshot.label()).ok()?;
-        Some((Index::over(label.root.clone(), snapshot), label, backing))
+        Some((Index::from_snapshot(label.root.clone(), snapshot), label, backing))
     }
 
     /// Writes the next generation, if it `is_wanted` still when its turn comes.

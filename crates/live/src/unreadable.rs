@@ -1,6 +1,6 @@
 //! The folders that one process could not list, so that another with other rights can try them.
 
-use everfind_index::{ROOT, Source, evaluate};
+use everfind_index::{ROOT, Subtree, evaluate};
 use everfind_query::{
     CancelToken, Filter, Flags, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Warning,
 };
@@ -60,7 +60,7 @@ impl Live {
                     folders.push(scope.clone());
                 }
                 // It fails only on a rule that the search itself has failed on.
-                let source = Source { index, folder, scope };
+                let source = Subtree { index, folder, scope };
                 let _ = evaluate(&search, &[source], &CancelToken::default(), &mut rows);
             }
         }

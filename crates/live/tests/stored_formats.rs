@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use everfind_index::{Index, ROOT, Snapshot, Source, evaluate};
+use everfind_index::{Index, ROOT, Snapshot, Subtree, evaluate};
 use everfind_live::{Live, Settings, added_roots};
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{CancelToken, Order, RawPath, Row, Search};
@@ -16,10 +16,10 @@ fn search(query: &str) -> Vec<Row> {
     let mut files = store().read_dir().unwrap().map(|entry| entry.unwrap().path());
     let file = files.find(|path| path.extension().is_some_and(|end| end == "index")).unwrap();
     let snapshot = Snapshot::open(&File::open(file).unwrap()).unwrap();
-    let index = Index::over(RawPath::default(), snapshot);
+    let index = Index::from_snapshot(RawPath::default(), snapshot);
     let query = parse(query, &Options::default()).unwrap().resolve(&Context::current()).unwrap();
     let search = Search { filter: query.filter, ..Search::default() };
-    let source = Source { index: &index, folder: ROOT, scope: index.root() };
+    let source = Subtree { index: &index, folder: ROOT, scope: index.root() };
     let mut rows = Vec::new();
     evaluate(&search, &[source], &CancelToken::default(), &mut rows).unwrap();
     rows

@@ -4,7 +4,9 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use everfind_everything::{Connection, Everything, Settings, Status, Transport, Unreachable};
+use everfind_everything::{
+    ConnectError, Connection, Everything, EverythingConfig, EverythingStatus, Transport,
+};
 use everfind_query::{CancelToken, Error, Search};
 
 const BACKEND: &str = "EVERYTHING_MCP_BACKEND";
@@ -39,7 +41,7 @@ pub struct Report {
     pub is_installed: bool,
     pub has_es: bool,
     /// If it runs and was asked.
-    pub status: Option<Status>,
+    pub status: Option<EverythingStatus>,
     /// What is wrong with it, where that matters.
     pub trouble: Option<String>,
 }
@@ -90,10 +92,10 @@ impl Choice {
             Some(other) => return Err(format!("{VERIFY_OWNER} is `{other}`; set it to 0 or 1")),
         };
         let way = |transport: Transport| {
-            let usual = Settings::new(owners(), everfind_live::mark);
+            let usual = EverythingConfig::new(owners(), everfind_live::mark);
             // Everything_Mew checks only for its own transport, and its users may rely on that.
             let verifies = verifies && (transport == Transport::Native || !is_mew);
-            Everything::new(Settings {
+            Everything::new(EverythingConfig {
                 transport,
                 instance: text("EVERYTHING_INSTANCE"),
                 owners: usual.owners.filter(|_| verifies),
@@ -116,7 +118,7 @@ impl Choice {
         let wait_limits = search.wait_limits.indexing.filter(|_| !falls_back && !self.is_mew);
         let found = match self.connect(wait_limits.unwrap_or_default(), cancel) {
             Ok(found) => found,
-            Err(Unreachable::NotRunning | Unreachable::Other(Error::Unavailable(_)))
+            Err(ConnectError::NotRunning | ConnectError::Other(Error::Unavailable(_)))
                 if falls_back =>
             {
                 None
@@ -136,7 +138,7 @@ impl Choice {
     pub fn takes_unscoped(&self) -> bool {
         match self.connect(Duration::ZERO, &CancelToken::default()) {
             Ok(found) => found.is_some(),
-            Err(Unreachable::Untrusted(_)) => true,
+            Err(ConnectError::Untrusted(_)) => true,
             Err(_) => !self.falls_back,
         }
     }
@@ -155,8 +157,8 @@ impl Choice {
                     loading,
                 )
             }
-            Err(Unreachable::NotRunning) if self.falls_back => ("index", None, None),
-            Err(Unreachable::Untrusted(reason)) => ("none", None, Some(reason)),
+            Err(ConnectError::NotRunning) if self.falls_back => ("index", None, None),
+            Err(ConnectError::Untrusted(reason)) => ("none", None, Some(reason)),
             Err(reason) => (otherwise, None, Some(reason.to_string())),
         };
         let is_installed =
@@ -170,15 +172,15 @@ impl Choice {
         &self,
         wait_limits: Duration,
         cancel: &CancelToken,
-    ) -> Result<Option<(&'static str, Connection<'_>)>, Unreachable> {
+    ) -> Result<Option<(&'static str, Connection<'_>)>, ConnectError> {
         let ways = self.ways.as_ref().map_err(Error::clone)?;
-        let mut failure = Unreachable::NotRunning;
+        let mut failure = ConnectError::NotRunning;
         for (tried, way) in ways.iter().enumerate() {
             match way.connect(wait_limits, cancel) {
                 Ok(connection) => return Ok(Some((way.settings().transport.name(), connection))),
-                Err(Unreachable::NotRunning) => {}
+                Err(ConnectError::NotRunning) => {}
                 // A broken DLL leaves es.exe to try, but a window that fails us would fail them all.
-                Err(broken @ Unreachable::Other(Error::Unavailable(_))) if tried > 0 => {
+                Err(broken @ ConnectError::Other(Error::Unavailable(_))) if tried > 0 => {
                     failure = broken
                 }
                 Err(reason) => return Err(reason),

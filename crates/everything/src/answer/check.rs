@@ -26,7 +26,7 @@ pub enum Check {
     Beside(HashSet<RawPath>, HashMap<RawPath, usize>),
 }
 
-/// Whether `filter` is one of the marks that only the [`Marker`](crate::Marker) knows.
+/// Whether `filter` is one of the marks that only the [`RowClassifier`](crate::RowClassifier) knows.
 pub fn is_mark(filter: &Filter) -> bool {
     matches!(filter, Filter::Flags(flags) if !Flags::ATTRIBUTES.contains(*flags))
 }

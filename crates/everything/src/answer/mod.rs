@@ -18,7 +18,7 @@ use everfind_query::{
     Error, Filter, Flags, Freshness, Page, PathRule, Property, SearchSummary, Warning,
 };
 
-use crate::Settings;
+use crate::EverythingConfig;
 use crate::query::{self, Bounds, Dialect, Expr, Printer};
 use crate::transport::{Link, Request, field, sort_number};
 use check::Check;
@@ -32,7 +32,7 @@ const MAX_RANKED: u32 = 10_000;
 /// One search under way.
 pub struct Inquiry<'a> {
     link: &'a dyn Link,
-    settings: &'a Settings,
+    settings: &'a EverythingConfig,
     search: &'a Search,
     cancel: &'a CancelToken,
     printer: Printer,
@@ -47,7 +47,7 @@ pub struct Inquiry<'a> {
 impl<'a> Inquiry<'a> {
     pub fn new(
         link: &'a dyn Link,
-        settings: &'a Settings,
+        settings: &'a EverythingConfig,
         dialect: Dialect,
         search: &'a Search,
         cancel: &'a CancelToken,
@@ -114,7 +114,7 @@ impl<'a> Inquiry<'a> {
         let check = Check::of_what_is_left(filter, &query, self)?;
         let mut rows = self.candidates(&query, self.fields() | check.fields())?;
         if filter.contains(&check::is_mark) {
-            (self.settings.marker)(&mut rows, self.search, self.cancel)?;
+            (self.settings.classify)(&mut rows, self.search, self.cancel)?;
         }
         check.retain(&mut rows, self.cancel)?;
         Ok(rows)
@@ -143,7 +143,7 @@ impl<'a> Inquiry<'a> {
         let is_cut = search.page.within(rows.len() as u64).len() < rows.len();
         let shows_marks = search.sort.key == SortKey::Relevance || (search.facets && is_cut);
         if shows_marks && search.page.limit != Some(0) && !is_marked {
-            (self.settings.marker)(&mut rows, self.search, self.cancel)?;
+            (self.settings.classify)(&mut rows, self.search, self.cancel)?;
         }
         if !matches!(search.sort.key, SortKey::Foreign(_)) {
             return Ok(finish(rows, search, sink));

@@ -27,7 +27,7 @@ impl Scripted {
     }
 
     fn answer(&self, search: &Search) -> Result<(Vec<String>, Vec<Row>, SearchSummary), Error> {
-        let settings = Settings::new(Vec::new(), |rows, _, _| {
+        let settings = EverythingConfig::new(Vec::new(), |rows, _, _| {
             let vendored = rows.iter_mut().filter(|row| row.path.to_string().contains("vendor"));
             vendored.for_each(|row| row.flags |= Flags::VENDORED);
             Ok(())

@@ -28,10 +28,10 @@ pub trait Link {
 
 #[cfg(not(windows))]
 pub fn open(
-    _: &crate::Settings,
+    _: &crate::EverythingConfig,
     _: &CancelToken,
-) -> Result<(Box<dyn Link>, crate::Status), crate::Unreachable> {
-    Err(crate::Unreachable::NotRunning)
+) -> Result<(Box<dyn Link>, crate::EverythingStatus), crate::ConnectError> {
+    Err(crate::ConnectError::NotRunning)
 }
 
 /// The bits with which a request names fields, in the order in which a reply holds them.

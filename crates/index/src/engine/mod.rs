@@ -39,7 +39,7 @@ use crate::{Id, Index};
 
 /// A folder of an index to search below.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct Subtree<'a> {
     /// The index.
     pub index: &'a Index,
     /// The folder.
@@ -68,7 +68,7 @@ pub fn supports(search: &Search) -> Result<(), Error> {
 /// Answers `search` over `sources`, which take the place of its scopes and must not overlap.
 pub fn evaluate(
     search: &Search,
-    sources: &[Source],
+    sources: &[Subtree],
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {

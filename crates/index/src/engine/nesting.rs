@@ -6,12 +6,12 @@ use std::sync::Arc;
 use everfind_query::{CancelToken, Error, PathRule, RawPath};
 
 use super::view::View;
-use super::{Matches, Source};
+use super::{Matches, Subtree};
 use crate::ROOT;
 
 /// A view of each source, which knows the views that are mounted in it.
 pub fn views<'a>(
-    sources: &[Source<'a>],
+    sources: &[Subtree<'a>],
     denied: &[PathRule],
     cancel: &'a CancelToken,
 ) -> Result<Vec<Arc<View<'a>>>, Error> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use everfind_query::{CancelToken, Error, Flags, PathRule, RawPath};
 use hashbrown::HashMap;
 
-use super::Source;
+use super::Subtree;
 use super::scan;
 use super::set::Set;
 use crate::{Id, Index, Meta, ROOT};
@@ -35,7 +35,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(
-        source: Source<'a>,
+        source: Subtree<'a>,
         denied: &[PathRule],
         cancel: &'a CancelToken,
     ) -> Result<Self, Error> {
@@ -49,7 +49,7 @@ impl<'a> View<'a> {
 
     /// A view in which exactly `visible` is.
     pub fn over(
-        Source { index, folder, scope }: Source<'a>,
+        Subtree { index, folder, scope }: Subtree<'a>,
         visible: Set,
         cancel: &'a CancelToken,
     ) -> Self {

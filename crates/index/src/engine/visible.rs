@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::plan::Plan;
 use super::set::Set;
 use super::view::{Cursor, View};
-use super::{Source, columns};
+use super::{Subtree, columns};
 use crate::entry::IMPLIED;
 use crate::{Id, ROOT};
 
@@ -108,7 +108,7 @@ impl View<'_> {
             return Ok(denials.ids);
         }
 
-        let source = Source { index, folder: ROOT, scope: index.root() };
+        let source = Subtree { index, folder: ROOT, scope: index.root() };
         let added = denials.tested.max(index.first_added).max(1)..index.end();
         let is_first = denials.tested == 0;
         let all = Set::filled(if is_first { index.stored().tree.below(ROOT) } else { 0..0 }, added);

@@ -4,7 +4,7 @@ mod model;
 mod nesting;
 mod snapshots;
 
-use everfind_index::{Source, evaluate};
+use everfind_index::{Subtree, evaluate};
 use everfind_query::{
     Anchor, CancelToken, Field, Page, PathRule, Pattern, RawPath, Row, Search, finish,
 };
@@ -19,7 +19,7 @@ fn check(model: &Model, dice: &mut Dice) {
 
 fn compare(model: &Model, scope: &RawPath, search: &Search, visible: &[Row]) {
     let folder = model.index.find(scope.below(model.index.root()).unwrap()).unwrap();
-    let source = Source { index: &model.index, folder, scope };
+    let source = Subtree { index: &model.index, folder, scope };
 
     let (mut rows, mut expected_rows) = (Vec::new(), Vec::new());
     let mut summary = evaluate(search, &[source], &CancelToken::default(), &mut rows).unwrap();

@@ -2,7 +2,7 @@
 
 use std::path::MAIN_SEPARATOR_STR;
 
-use everfind_index::{Index, Meta, ROOT, Source, evaluate};
+use everfind_index::{Index, Meta, ROOT, Subtree, evaluate};
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
     Anchor, CancelToken, Field, Filter, Flags, PathRule, Pattern, RawPath, Row, Search,
@@ -36,7 +36,7 @@ fn search(query: &str) -> Search {
 fn found(indexes: &[Index], search: &Search) -> String {
     let scope = indexes[0].root();
     let sources: Vec<_> =
-        indexes.iter().map(|index| Source { index, folder: ROOT, scope }).collect();
+        indexes.iter().map(|index| Subtree { index, folder: ROOT, scope }).collect();
     let mut rows = Vec::<Row>::new();
     evaluate(search, &sources, &CancelToken::default(), &mut rows).unwrap();
     let relative = |row: &Row| String::from_utf8_lossy(row.relative_path()).replace('\\', "/");

@@ -1,6 +1,6 @@
 //! Snapshot files that are damaged, or come from another release.
 
-use everfind_index::{Index, ROOT, Snapshot, SnapshotError, Source, evaluate};
+use everfind_index::{Index, ROOT, Snapshot, SnapshotError, Subtree, evaluate};
 use everfind_query::CancelToken;
 
 use crate::model::{Dice, Model};
@@ -46,8 +46,8 @@ fn wrong_offsets_under_a_right_checksum_are_refused_or_harmless() {
             refused += 1;
             continue;
         };
-        let index = Index::over(Model::new().index.root().clone(), snapshot);
-        let source = Source { index: &index, folder: ROOT, scope: index.root() };
+        let index = Index::from_snapshot(Model::new().index.root().clone(), snapshot);
+        let source = Subtree { index: &index, folder: ROOT, scope: index.root() };
         evaluate(&dice.search(), &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
         searched += 1;
     }

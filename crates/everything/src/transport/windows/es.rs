@@ -14,7 +14,7 @@ use super::child::Child;
 use super::window::Window;
 use super::{GLANCE, receive};
 use crate::transport::{Link, List, MAX_REPLY_BYTES, Request, SORTS, es_output, malformed};
-use crate::{Status, Unreachable};
+use crate::{ConnectError, EverythingStatus};
 
 /// Every setting that an `es.ini` could turn against us. `-n` is a count that must stay unlimited,
 /// and `-timeout` makes es.exe wait for the database and not report an empty one. `-ipc2`
@@ -60,13 +60,13 @@ pub fn open(
     program: &Path,
     window: Option<Window>,
     cancel: &CancelToken,
-) -> Result<(Box<dyn Link>, Status), Unreachable> {
+) -> Result<(Box<dyn Link>, EverythingStatus), ConnectError> {
     // For a batch file, Windows would hand the query to a shell.
     if !program.extension().is_some_and(|end| end.eq_ignore_ascii_case("exe")) || !program.is_file()
     {
         return Err(cannot_start(program, "there is no such .exe file").into());
     }
-    let window = window.ok_or(Unreachable::NotRunning)?;
+    let window = window.ok_or(ConnectError::NotRunning)?;
     let status = window.status(cancel)?;
     let es = Es { program: program.into(), instance: window.instance.unwrap_or_default() };
     Ok((Box::new(es), status))

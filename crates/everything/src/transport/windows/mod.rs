@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use everfind_query::{CancelToken, Error};
 
 use super::Link;
-use crate::{Settings, Status, Transport, Unreachable};
+use crate::{ConnectError, EverythingConfig, EverythingStatus, Transport};
 pub use sdk_host::serve_sdk_if_asked;
 use window::Window;
 
@@ -25,9 +25,9 @@ const GLANCE: Duration = Duration::from_millis(20);
 
 /// Nothing is sent, by any transport, to a window whose owner fails the check.
 pub fn open(
-    settings: &Settings,
+    settings: &EverythingConfig,
     cancel: &CancelToken,
-) -> Result<(Box<dyn Link>, Status), Unreachable> {
+) -> Result<(Box<dyn Link>, EverythingStatus), ConnectError> {
     let instance = settings.instance.clone().or_else(|| match &settings.transport {
         Transport::Es(program) => es::configured_instance(program),
         _ => None,
@@ -47,7 +47,7 @@ pub fn open(
         window.ensure_owned_by(owners)?;
     }
     match (&settings.transport, window) {
-        (Transport::Native, None) => Err(Unreachable::NotRunning),
+        (Transport::Native, None) => Err(ConnectError::NotRunning),
         (Transport::Native, Some(window)) => {
             let status = window.status(cancel)?;
             Ok((Box::new(native::Native(window)), status))

@@ -16,7 +16,7 @@ use everfind_query::{CancelToken, Error};
 use super::child::Child;
 use super::{receive, unavailable};
 use crate::transport::{Link, List, MAX_REPLY_BYTES, Request, codec, malformed};
-use crate::{Status, Unreachable};
+use crate::{ConnectError, EverythingStatus};
 
 /// Tells a process to serve the DLL at this path, and to do nothing else.
 pub const HOST_VARIABLE: &str = "EVERFIND_SDK_HOST";
@@ -30,7 +30,7 @@ pub fn open(
     dll: &Path,
     host: &Path,
     cancel: &CancelToken,
-) -> Result<(Box<dyn Link>, Status), Unreachable> {
+) -> Result<(Box<dyn Link>, EverythingStatus), ConnectError> {
     // Windows would look for any other name in folders that others may write to.
     if !dll.is_absolute() {
         let reason = "EVERYTHING_SDK_DLL must be the absolute path of Everything64.dll or its kin";
@@ -47,8 +47,8 @@ pub fn open(
     let answers: Vec<_> =
         frame.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect();
     let answers = answers.try_into().map_err(|_| unavailable(malformed("it is no status")))?;
-    match Status::from_answers(answers) {
-        status if status.version.0 == [0; 4] => Err(Unreachable::NotRunning),
+    match EverythingStatus::from_answers(answers) {
+        status if status.version.0 == [0; 4] => Err(ConnectError::NotRunning),
         status => Ok((Box::new(sdk), status)),
     }
 }

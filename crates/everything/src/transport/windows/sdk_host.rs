@@ -70,7 +70,7 @@ impl Dll {
         })
     }
 
-    /// The answers to `Status::QUESTIONS`. Early DLLs lack the machine and the sorts.
+    /// The answers to `EverythingStatus::QUESTIONS`. Early DLLs lack the machine and the sorts.
     fn status(&self) -> Result<[u32; 9], String> {
         // SAFETY: these functions have these signatures, and take only numbers.
         unsafe {

@@ -12,7 +12,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 
 use super::process::Process;
-use crate::{Status, Unreachable};
+use crate::{ConnectError, EverythingStatus};
 
 const CLASS: &str = "EVERYTHING_TASKBAR_NOTIFICATION";
 /// How long Everything may take to say what it is.
@@ -38,20 +38,20 @@ impl Window {
 
     /// Any program can give a window Everything's class, and would then read queries and
     /// write answers.
-    pub fn ensure_owned_by(&self, owners: &[PathBuf]) -> Result<(), Unreachable> {
+    pub fn ensure_owned_by(&self, owners: &[PathBuf]) -> Result<(), ConnectError> {
         let program = self.owner().and_then(|owner| owner.program());
         if program.as_ref().is_some_and(|found| owners.iter().any(|owner| is_same(owner, found))) {
             return Ok(());
         }
         if !self.exists() {
-            return Err(Unreachable::NotRunning);
+            return Err(ConnectError::NotRunning);
         }
         let found = program.map_or("a program that cannot be identified".into(), |path| {
             path.display().to_string()
         });
         let expected =
             owners.first().map_or("Everything".into(), |path| path.display().to_string());
-        Err(Unreachable::Untrusted(format!(
+        Err(ConnectError::Untrusted(format!(
             "Everything's window belongs to {found}, not to {expected}; \
              if that is your Everything, set EVERYTHING_EXE to its path"
         )))
@@ -70,19 +70,19 @@ impl Window {
     }
 
     /// Only the state of the database is asked each time: a message costs as much as a small query.
-    pub fn status(&self, cancel: &CancelToken) -> Result<Status, Error> {
+    pub fn status(&self, cancel: &CancelToken) -> Result<EverythingStatus, Error> {
         static LAST: Mutex<Option<(usize, Instant, [u32; 9])>> = Mutex::new(None);
         let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
         let known =
             last().filter(|(handle, at, _)| *handle == self.handle && at.elapsed() < STATUS_LASTS);
         let (_, at, mut answers) = known.unwrap_or((self.handle, Instant::now(), [0; 9]));
-        for (answer, question) in answers.iter_mut().zip(Status::QUESTIONS) {
-            if known.is_none() || question == Status::IS_LOADED {
+        for (answer, question) in answers.iter_mut().zip(EverythingStatus::QUESTIONS) {
+            if known.is_none() || question == EverythingStatus::IS_LOADED {
                 *answer = self.ask(question, cancel)?;
             }
         }
         *last() = Some((self.handle, at, answers));
-        Ok(Status::from_answers(answers))
+        Ok(EverythingStatus::from_answers(answers))
     }
 
     fn ask(&self, (question, subject): (usize, isize), cancel: &CancelToken) -> Result<u32, Error> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use everfind_query::{CancelToken, Error, Row, Search};
 
 /// Sets the flags `IGNORED` and `VENDORED`, which Everything does not know, on rows.
-pub type Marker = fn(&mut [Row], &Search, &CancelToken) -> Result<(), Error>;
+pub type RowClassifier = fn(&mut [Row], &Search, &CancelToken) -> Result<(), Error>;
 
 /// A way to reach Everything.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Transport {
 
 /// How to find and treat Everything.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct EverythingConfig {
     /// The way to it.
     pub transport: Transport,
     /// The instance's name. Without one: the unnamed instance, or else `1.5a`.
@@ -49,19 +49,19 @@ pub struct Settings {
     /// How long a query may take if it makes Everything read files.
     pub disk_timeout: Duration,
     /// Serves `project:`, `ignored:`, `vendored:` and the order of relevance.
-    pub marker: Marker,
+    pub classify: RowClassifier,
 }
 
-impl Settings {
+impl EverythingConfig {
     /// Window messages to a default instance that one of `owners` runs.
-    pub fn new(owners: Vec<PathBuf>, marker: Marker) -> Settings {
-        Settings {
+    pub fn new(owners: Vec<PathBuf>, classify: RowClassifier) -> EverythingConfig {
+        EverythingConfig {
             transport: Transport::Native,
             instance: None,
             owners: Some(owners),
             reply_timeout: Duration::from_secs(15),
             disk_timeout: Duration::from_secs(20 * 60),
-            marker,
+            classify,
         }
     }
 }
