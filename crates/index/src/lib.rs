@@ -11,6 +11,7 @@ mod engine;
 mod entry;
 mod fixed;
 mod index;
+mod lookalikes;
 mod overlay;
 mod snapshot;
 
@@ -19,4 +20,5 @@ pub use engine::{Subtree, evaluate, supports};
 pub use entry::{Id, Meta, ROOT, Stamp};
 pub use fixed::FixedIndex;
 pub use index::Index;
+pub use lookalikes::SizeAndTime;
 pub use snapshot::{Snapshot, SnapshotError};

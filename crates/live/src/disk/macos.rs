@@ -40,6 +40,7 @@ pub fn stat(from: BorrowedFd, path: &[u8], _ask_server: bool) -> Result<Stat, Er
         size: stat.st_size.cast_unsigned(),
         device: stat.st_dev.cast_unsigned().into(),
         inode: stat.st_ino,
+        has_other_names: stat.st_nlink > 1,
         born: [stat.st_birthtime, stat.st_birthtime_nsec],
         modified: [stat.st_mtime, stat.st_mtime_nsec],
         changed: [stat.st_ctime, stat.st_ctime_nsec],

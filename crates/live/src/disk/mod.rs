@@ -12,6 +12,7 @@ mod unix;
 mod windows;
 
 use everfind_index::{Meta, Stamp};
+use everfind_query::Flags;
 
 #[cfg(target_os = "linux")]
 pub use self::linux::ignores_case;
@@ -19,6 +20,11 @@ pub use self::linux::ignores_case;
 pub use self::unix::{Folder, Opener, resolve, stamp_of};
 #[cfg(windows)]
 pub use self::windows::{Folder, Opener, resolve, stamp_of, stored_name};
+
+/// Set on a listed file that has several names. It is never stored in an index.
+pub const HARD_LINKED: Flags = Flags::from_bits_retain(1 << 30);
+/// Set with that if the file's last change was a write, and not the making of a link.
+pub const WRITTEN_SINCE_LINKED: Flags = Flags::from_bits_retain(1 << 31);
 
 /// What a folder says about itself.
 #[derive(Clone, Copy, Debug)]

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::linux as os;
 #[cfg(target_os = "macos")]
 use super::macos as os;
-use super::{Facts, Listed, Listing, Trouble};
+use super::{Facts, HARD_LINKED, Listed, Listing, Trouble, WRITTEN_SINCE_LINKED};
 use crate::system;
 
 /// Entries that one thread looks at; a larger folder is shared out.
@@ -37,6 +37,7 @@ pub(super) struct Stat {
     pub size: u64,
     pub device: u64,
     pub inode: u64,
+    pub has_other_names: bool,
     pub born: [i64; 2],
     pub modified: [i64; 2],
     pub changed: [i64; 2],
@@ -228,6 +229,10 @@ impl Stat {
         flags.set(Flags::READ_ONLY, !self.is_writable);
         flags.set(Flags::OFFLINE, self.is_placeholder);
         flags.set(Flags::SKIPPED, self.is_placeholder && is_folder);
+        if self.has_other_names && !is_folder {
+            flags |= HARD_LINKED;
+            flags.set(WRITTEN_SINCE_LINKED, self.modified == self.changed);
+        }
         Meta { flags, size: self.size, modified: micros(self.modified) }
     }
 

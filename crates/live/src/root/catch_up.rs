@@ -159,6 +159,24 @@ impl Shared {
         let is_done = |state: &State, lane| !state.is_busy(lane, relative, waiter.epoch);
         let are_both_done =
             |state: &State| is_done(state, Lane::Changes) && is_done(state, Lane::Checks);
+        if is_current
+            && demand.metadata
+            && state.is_complete
+            && state.linked_folders.any_within(relative)
+        {
+            // A write outside the scope may have gone to a file that has a name in it too.
+            let everywhere = Waiter { scope: RawPath::default(), ..waiter };
+            state.waiters.push(everywhere.clone());
+            let outcome = self.wait(
+                &mut state,
+                until(Some(demand.wait_limits.checking)),
+                demand.cancel,
+                sink,
+                |state| !state.has_changed_names(waiter.epoch),
+            );
+            state.waiters.retain(|other| *other != everywhere);
+            outcome?;
+        }
         if is_current && !is_unplugged && !are_both_done(&state) {
             state.waiters.push(waiter.clone());
             self.has_work.notify_one();

@@ -3,13 +3,17 @@
 use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath};
 
+use super::hard_links::{LinkFindings, size_and_time};
 use super::queue::Look;
 use super::visit::{Survey, Visit};
-use crate::disk::{Listing, Trouble};
+use crate::disk::{HARD_LINKED, Listing, Trouble, WRITTEN_SINCE_LINKED};
 use crate::ignore::{IgnoreStack, is_ignore_input};
 
 /// Flags of a folder that is not entered.
 pub const BARRED: Flags = Flags::EXCLUDED.union(Flags::SKIPPED).union(Flags::REMOTE);
+
+/// Flags of a listing that the index does not keep.
+const LINK_FLAGS: Flags = HARD_LINKED.union(WRITTEN_SINCE_LINKED);
 
 /// What one visit wants done.
 #[derive(Default)]
@@ -33,6 +37,7 @@ pub struct Findings {
     pub is_surprise: bool,
     /// Ignore rules or vendor tags changed, at this folder.
     pub changed_rules: Option<RawPath>,
+    pub links: LinkFindings,
 }
 
 pub struct Next {
@@ -115,7 +120,11 @@ impl Visit<'_> {
             };
             path.0.truncate(self.absolute.0.len());
             path.push(name);
+            let links = new.map_or(Flags::empty(), |meta| meta.flags & LINK_FLAGS);
             let new = new.and_then(|meta| self.classify(&stack, &path, name, meta));
+            if !links.is_empty() || new.is_none() {
+                self.notice_links(name, old.map(|id| index.meta(id)), new, links);
+            }
             self.compare_entry(name, old, new);
         }
         self.findings.stack = Some(stack);
@@ -132,7 +141,7 @@ impl Visit<'_> {
         let Survey { shared, exclusions, .. } = self.survey;
         let is_folder = meta.flags.is_folder();
         let is_placeholder = is_folder && meta.flags.contains(Flags::OFFLINE);
-        meta.flags = (meta.flags - Flags::OUTSIDE_PROJECT - BARRED)
+        meta.flags = (meta.flags - Flags::OUTSIDE_PROJECT - BARRED - LINK_FLAGS)
             | stack.flags_of(path.as_bytes(), name, is_folder);
         meta.flags.set(Flags::SKIPPED, is_placeholder);
         if is_folder {
@@ -213,6 +222,23 @@ impl Visit<'_> {
                 target: Target::Known(id),
                 look,
             });
+        }
+    }
+
+    /// For a file that has several names, or an entry that is gone.
+    fn notice_links(&mut self, name: &[u8], old: Option<Meta>, new: Option<Meta>, flags: Flags) {
+        let links = &mut self.findings.links;
+        links.has_any |= !flags.is_empty();
+        let state = |meta: Meta| (size_and_time(meta), meta.flags & Flags::READ_ONLY);
+        match (old.filter(|was| !was.flags.is_folder()), new) {
+            (Some(was), Some(now)) if state(was) != state(now) => {
+                links.changed.push((self.path.join(name), size_and_time(was), size_and_time(now)));
+            }
+            (Some(was), None) => links.removed.push(size_and_time(was)),
+            (None, Some(now)) if flags.contains(WRITTEN_SINCE_LINKED) => {
+                links.added.push(size_and_time(now));
+            }
+            _ => {}
         }
     }
 

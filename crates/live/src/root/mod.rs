@@ -7,6 +7,7 @@
 mod catch_up;
 mod classify;
 mod diff;
+mod hard_links;
 mod listener;
 mod moves;
 mod queue;

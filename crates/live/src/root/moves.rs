@@ -30,6 +30,7 @@ impl Worker<'_> {
             let Move { from, to, epoch, .. } = &moved;
             if let Some((id, folder)) = tries.next().and_then(|_| self.can_copy(state, &moved)) {
                 shared.watcher.iter().for_each(|watcher| watcher.rename(from, to));
+                state.linked_folders.rename(from, to);
                 let has_path_rules = state.excluded.iter().any(|rule| rule.field == Field::Path);
                 let is_neutral = MutexGuard::unlocked(state, || {
                     Arc::make_mut(&mut shared.index.lock()).relocate(id, folder, to.name());

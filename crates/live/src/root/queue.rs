@@ -75,6 +75,10 @@ impl Queue {
         self.0.is_empty()
     }
 
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.0.values()
+    }
+
     pub fn oldest(&self) -> Option<Epoch> {
         self.0.values().map(|job| job.epoch).min()
     }

@@ -75,11 +75,22 @@ impl Worker<'_> {
                 );
             }
         }
+        self.follow_hard_links(state);
         state.round = None;
         state.settle_checks();
         *shared.last_heard.lock() = None;
         if round.lane == Lane::Sweep && !state.is_sweeping() {
             state.as_of = system::now() - shared.started.elapsed().as_micros() as i64;
+        }
+    }
+
+    /// Queues the other names of the files that this round found changed.
+    fn follow_hard_links(&mut self, state: &mut MutexGuard<State>) {
+        let Some(epoch) = self.hard_links.take_epoch() else { return };
+        let suspects =
+            MutexGuard::unlocked(state, || self.hard_links.take_suspects(&self.shared.index()));
+        for (path, look) in suspects {
+            state.queue(Lane::Changes).push_entry(&path, look, epoch);
         }
     }
 
@@ -162,7 +173,16 @@ impl Worker<'_> {
         for left in findings.left.iter().map(|name| path.join(name.as_bytes())) {
             self.shared.watcher.iter().for_each(|watcher| watcher.forget(&left));
             state.unwatched.remove_within(&left);
+            state.linked_folders.remove_within(&left);
             self.classifier.note_removal(&absolute(&left));
+        }
+        if findings.links.has_any {
+            state.linked_folders.insert(path);
+        }
+        // Without a watcher, every name is looked at before it is shown.
+        if state.is_complete && self.shared.watcher.is_some() && state.linked_folders.contains(path)
+        {
+            self.hard_links.note(path, findings.links, epoch);
         }
         match findings.is_watched {
             Some(true) => state.unwatched.remove(path),

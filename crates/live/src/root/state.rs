@@ -7,6 +7,7 @@ use everfind_index::Index;
 use everfind_query::{Error, Micros, PathRule, RawPath, Rules};
 
 use super::classify::Request;
+use super::hard_links::LinkedFolders;
 use super::queue::{Epoch, Job, Look, Queue};
 use super::saving::Compacted;
 use crate::mounts::{self, Mount, Table};
@@ -78,6 +79,7 @@ pub struct State {
     pub waiters: Vec<Waiter>,
     pub requests: Vec<Arc<Request>>,
     pub unwatched: Subtrees,
+    pub linked_folders: LinkedFolders,
 
     /// The saved snapshot, if any, has been opened.
     pub is_loaded: bool,
@@ -121,6 +123,7 @@ impl State {
             waiters: Vec::new(),
             requests: Vec::new(),
             unwatched: Subtrees::default(),
+            linked_folders: LinkedFolders::default(),
             is_loaded: false,
             is_from_scratch: false,
             is_complete: false,
@@ -164,6 +167,14 @@ impl State {
             || running.any(|(path, job)| job.epoch <= epoch && job.touches(path, scope))
             || (lane == Lane::Changes
                 && self.moves.iter().any(|moved| moved.epoch <= epoch && moved.touches(scope)))
+    }
+
+    /// Whether a changed name, from no later than `epoch`, is yet to be looked at anywhere.
+    pub fn has_changed_names(&self, epoch: Epoch) -> bool {
+        let round = self.round.iter().filter(|round| round.lane == Lane::Changes);
+        let running = round.flat_map(|round| &round.jobs).map(|(_, job)| job);
+        let mut jobs = running.chain(self.queues[Lane::Changes as usize].jobs());
+        jobs.any(|job| job.epoch <= epoch && !job.names.is_empty())
     }
 
     pub fn has_any(&self, lane: Lane) -> bool {

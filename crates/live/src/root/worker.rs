@@ -9,6 +9,7 @@ use rayon::ThreadPool;
 
 use super::Shared;
 use super::classify::Classifier;
+use super::hard_links::HardLinks;
 use super::queue::{Epoch, Look};
 use super::round::pool;
 use super::state::{Lane, Round, State};
@@ -23,6 +24,7 @@ pub struct Worker<'a> {
     /// Moves on whenever ids or rules change, which voids the jobs' hints.
     pub generation: u64,
     pub classifier: Classifier,
+    pub hard_links: HardLinks,
     pub last_surprise: Option<Instant>,
     /// While a save waits for the changes to let up: when they were last counted, and their number.
     pub burst: Option<(Instant, usize)>,
@@ -38,6 +40,7 @@ pub fn run(shared: &Arc<Shared>, from_saved: bool) {
         shared,
         generation: 0,
         classifier: Classifier::new(&shared.path, &shared.context.git),
+        hard_links: HardLinks::default(),
         last_surprise: None,
         burst: None,
         own_pool: shared.is_remote.then(|| pool("remote")).flatten(),

@@ -12,6 +12,7 @@ mod churn;
 mod clients;
 mod confinement;
 mod exclude;
+mod hard_links;
 mod lifetime;
 mod marks;
 mod mounts;
