@@ -36,7 +36,7 @@ pub struct Search {
     /// How long to wait for the index.
     pub wait_limits: WaitLimits,
     /// Where the caller's git finds its configuration, which decides what is ignored.
-    pub git: GitEnvironment,
+    pub git: Box<GitEnvironment>,
 }
 
 impl Search {

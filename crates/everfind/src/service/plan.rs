@@ -40,7 +40,7 @@ impl Service {
                 && request.advice
                 && request.page.offset == 0
                 && request.page.limit != Some(0),
-            git: everfind_live::git_environment(),
+            git: everfind_live::git_environment().into(),
             wait_limits: request
                 .wait_limits
                 .unwrap_or(WaitLimits { indexing, checking: limits.check_wait }),

@@ -169,6 +169,7 @@ fn everything_is_told_to_leave_private_files_unread() {
 #[test]
 fn projects_and_relevance_come_from_the_disk() {
     let (tree, _everything) = with_everything("well");
+    tree.write(tree.outside(".git/HEAD"), "");
     tree.write(".gitignore", "*.txt\n");
     assert_eq!(tree.search("ignored:").paths(), ["a, b.txt"]);
     assert_eq!(tree.mcp().find("").paths(), ["보고서🎉.hwp", "sub/-c.rs", "a, b.txt"]);

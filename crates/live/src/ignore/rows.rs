@@ -12,7 +12,7 @@ use super::stack::{IgnoreStack, VENDOR_TAGS};
 /// Sets the flags `IGNORED` and `VENDORED` on the rows of a search. Each folder above one is looked
 /// into once.
 pub fn mark(rows: &mut [Row], search: &Search, cancel: &CancelToken) -> Result<(), Error> {
-    let repositories = Repositories::new(search.git.clone());
+    let repositories = Repositories::new((*search.git).clone());
     let in_scope = |scope: &RawPath| {
         let path = scope.to_path();
         let entries = fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| {

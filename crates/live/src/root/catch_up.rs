@@ -14,11 +14,11 @@ use everfind_query::{
 };
 use parking_lot::MutexGuard;
 
-use super::classify::{Reply, Request, Task};
 use super::diff::BARRED;
 use super::queue::Look;
+use super::request::{Reply, Request, Task, VariantKey};
 use super::state::{Lane, State, Waiter};
-use super::variant::{self, VariantKey};
+use super::variant;
 use super::{Root, Shared, listener};
 use crate::paths;
 

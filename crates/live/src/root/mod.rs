@@ -5,12 +5,15 @@
 //! job that is older than itself touches its scope, and then takes the index as it stands.
 
 mod catch_up;
+mod classifier;
 mod classify;
 mod diff;
 mod hard_links;
+mod ignore_walk;
 mod listener;
 mod moves;
 mod queue;
+mod request;
 mod round;
 mod saving;
 mod state;

@@ -10,8 +10,8 @@ use everfind_index::Id;
 use everfind_query::{Field, Flags, RawPath};
 use parking_lot::MutexGuard;
 
-use super::classify::stack_above;
 use super::diff::BARRED;
+use super::ignore_walk::stack_above;
 use super::listener;
 use super::queue::Look;
 use super::state::{Lane, Move, State};

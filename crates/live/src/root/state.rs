@@ -6,9 +6,9 @@ use std::time::Instant;
 use everfind_index::Index;
 use everfind_query::{Error, Micros, PathRule, RawPath, Rules};
 
-use super::classify::Request;
 use super::hard_links::LinkedFolders;
 use super::queue::{Epoch, Job, Look, Queue};
+use super::request::Request;
 use super::saving::Compacted;
 use crate::mounts::{self, Mount, Table};
 use crate::paths::{self, Subtrees};

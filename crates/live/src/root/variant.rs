@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use everfind_index::{Id, Index};
-use everfind_query::{Flags, GitEnvironment, RawPath};
+use everfind_query::{Flags, RawPath};
 
-use super::classify::{Reply, is_followed, stack_above, stale_folders};
+use super::ignore_walk::{is_followed, stack_above, stale_folders};
+use super::request::{Reply, VariantKey};
 use crate::ignore::{Extent, GIT, IgnoreStack, Repositories};
 use crate::paths;
 
@@ -18,15 +19,6 @@ use crate::paths;
 const FOLDERS_A_STEP: usize = 1024;
 /// Changed folders that are remembered one by one.
 const MAX_STALE: usize = 4096;
-
-#[derive(Clone, PartialEq)]
-pub struct VariantKey {
-    /// The absolute path of the folder whose contents are classified.
-    pub folder: RawPath,
-    /// The query's scope: that folder, or one above it.
-    pub scope: RawPath,
-    pub environment: GitEnvironment,
-}
 
 pub struct Variant {
     pub key: VariantKey,

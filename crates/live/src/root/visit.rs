@@ -4,8 +4,8 @@ use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
 
 use super::Shared;
-use super::classify::stack_above;
 use super::diff::{BARRED, Findings, Next, Target};
+use super::ignore_walk::stack_above;
 use super::queue::{Job, Look};
 use crate::disk::{Facts, Folder, Listing, Trouble};
 use crate::ignore::{IgnoreStack, is_ignore_input};

@@ -8,7 +8,7 @@ use parking_lot::MutexGuard;
 use rayon::ThreadPool;
 
 use super::Shared;
-use super::classify::Classifier;
+use super::classifier::Classifier;
 use super::hard_links::HardLinks;
 use super::queue::{Epoch, Look};
 use super::round::pool;
