@@ -2,30 +2,24 @@
 
 #![no_main]
 
-#[path = "../../crates/everfind/src/daemon/call.rs"]
-mod call;
-#[path = "../../crates/everfind/src/daemon/wire.rs"]
-mod wire;
-
-use call::{Call, Outcome};
+use everfind_daemon::protocol::{Call, Reply, Request, frame};
 use everfind_fuzz::TREE;
 use everfind_query::{Backend, Row, CancelToken};
-use wire::{Reply, Request};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // Few inputs start with their own length, so each is also taken for the inside of a frame.
     decode(input);
     let (mut stream, mut frame) = (input, Vec::new());
-    while wire::read(&mut stream, &mut frame, wire::MAX_REQUEST).is_ok() {
+    while frame::read(&mut stream, &mut frame, frame::MAX_REQUEST_BYTES).is_ok() {
         decode(&frame);
     }
 });
 
 fn decode(frame: &[u8]) {
-    if let Ok(Reply::Row(row)) = wire::decode(frame) {
+    if let Ok(Reply::Row(row)) = frame::decode(frame) {
         row.copy_to(&mut Row::default());
     }
-    if let Ok(Request::Call(Call::Search(search), time)) = wire::decode_request(frame) {
+    if let Ok(Request::Call(Call::Search(search), time)) = frame::decode_request(frame) {
         let cancel = time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
         let _ = TREE.search(&search, &cancel, &mut Vec::new());
     }

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use everfind_daemon::Program;
 use everfind_query::{CancelToken, Error};
 
 const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(20);
@@ -17,7 +18,7 @@ pub fn output(
     cancel: &CancelToken,
 ) -> Result<Vec<u8>, Error> {
     let failed = |error: io::Error| Error::Failed(format!("cannot run a child process: {error}"));
-    let mut command = Command::new(crate::program::running().map_err(failed)?);
+    let mut command = Command::new(Program::current_exe().path().map_err(failed)?);
     prepare(&mut command);
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(failed)?;

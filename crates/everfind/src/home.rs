@@ -4,10 +4,12 @@
 //! settings and daemon as a shell does. So the XDG variables are deliberately not read.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, path};
+use std::{env, io, path};
+
+use everfind_daemon::StateDir;
 
 /// The variable that puts all of everfind's files in one folder.
-pub const VARIABLE: &str = "EVERFIND_HOME";
+pub const VARIABLE: &str = everfind_daemon::HOME_VARIABLE;
 
 /// The folders of one user's settings, indexes and daemon. They need not exist yet.
 #[derive(Clone, Debug)]
@@ -70,19 +72,11 @@ impl Home {
 
     /// The folder of saved indexes.
     pub fn store(&self) -> PathBuf {
-        self.state.join("index")
+        StateDir::new(&self.state).store()
     }
 
     /// The daemon's log.
     pub fn log_file(&self) -> PathBuf {
-        self.state.join("daemon.log")
-    }
-
-    /// Makes the state folder, private to its user, unless it exists.
-    pub fn create(&self) -> io::Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.state)
+        StateDir::new(&self.state).log_file()
     }
 }

@@ -4,7 +4,6 @@ mod backends;
 mod child;
 mod cli;
 mod config;
-mod daemon;
 mod display;
 mod file_list;
 mod home;
@@ -13,7 +12,6 @@ mod mcp;
 mod mew_commands;
 mod once;
 mod place;
-mod program;
 mod service;
 mod tools;
 mod tui;
@@ -23,6 +21,7 @@ use std::process::ExitCode;
 use everfind_query::escape;
 
 fn main() -> ExitCode {
+    everfind_daemon::ignore_file_size_signal();
     #[cfg(windows)]
     everfind_everything::serve_sdk_if_asked();
     place::remote::run_if_child().or_else(mew_commands::run_if_named).unwrap_or_else(cli::run)

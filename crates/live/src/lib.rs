@@ -27,4 +27,5 @@ pub use mounts::{identify, remote_mount, remote_mounts};
 pub use settings::{Settings, WatcherKind};
 pub use status::{RootStatus, Status};
 pub use store::added_roots;
+pub use system::bound_idle_memory;
 pub use unreadable::{can_list, mark_read_errors};

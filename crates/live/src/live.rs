@@ -27,7 +27,6 @@ pub struct Live {
 impl Live {
     /// Reads nothing yet, and starts no thread.
     pub fn new(settings: Settings) -> Live {
-        crate::system::bound_idle_memory();
         let resolved = |path: &std::path::PathBuf| {
             RawPath::from(disk::resolve(path).as_deref().unwrap_or(path))
         };

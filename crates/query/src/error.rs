@@ -70,7 +70,43 @@ pub enum Error {
     // The live index.
 
     // The daemon.
-
+    /// An environment variable has a value that cannot be used.
+    #[error("{name} is {value:?}; set it to {expected}, or unset it")]
+    InvalidVariable {
+        /// The variable.
+        name: String,
+        /// Its value.
+        value: String,
+        /// The values that are valid.
+        expected: String,
+    },
+    /// A call about the daemon itself was made without one.
+    #[error("no daemon is running")]
+    NoDaemon,
+    /// The daemon exited after it had sent some of the rows.
+    #[error(
+        "the daemon stopped in the middle of the answer; search again (log: {})",
+        printable(log.as_bytes())
+    )]
+    DaemonExited {
+        /// The daemon's log.
+        log: RawPath,
+    },
+    /// The call panicked in the daemon.
+    #[error("everfind has hit a bug; please report it with the end of daemon.log")]
+    DaemonPanicked,
+    /// The daemon could not decode the request, for this reason.
+    #[error("the daemon cannot read the request: {}", printable(.0.as_bytes()))]
+    BadRequest(String),
+    /// The daemon's response belongs to another kind of call.
+    #[error("the daemon sent an unexpected response; run `everfind daemon stop`")]
+    UnexpectedResponse,
+    /// The request is over this limit.
+    #[error("the search is too large: {0}")]
+    RequestTooLarge(String),
+    /// The response is over this limit.
+    #[error("the answer is too large ({0}); narrow the search")]
+    ResponseTooLarge(String),
     // Everything.
 
     // File lists, contents and policy.
@@ -100,6 +136,7 @@ impl Error {
             | Error::ForeignSort(_)
             | Error::NotIndexed
             | Error::RelatedOnDisk => ErrorKind::Unsupported,
+            Error::InvalidVariable { .. } => ErrorKind::Unavailable,
             Error::Cancelled | Error::TimedOut => ErrorKind::Interrupted,
             _ => ErrorKind::Failed,
         }

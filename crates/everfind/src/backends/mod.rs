@@ -11,13 +11,16 @@ use std::env;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use everfind_daemon::{
+    Call, Client, ClientError, DaemonEnvironment, DaemonInfo, DaemonSettings, IfAbsent, Program,
+    Response, StateDir,
+};
 use everfind_live::{Live, WatcherKind};
 use everfind_query::{
     Backend, CancelToken, Error, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Sink,
     Warning,
 };
 
-use crate::daemon::{self, Absent, Call, Client, Failure, Outcome, Settings};
 use crate::escape::clipped;
 use crate::home::Home;
 use everything::Choice;
@@ -42,7 +45,7 @@ pub struct Backends {
 #[derive(Clone, Debug)]
 pub struct Status {
     /// The daemon, if one runs and answers.
-    pub daemon: Option<daemon::Info>,
+    pub daemon: Option<DaemonInfo>,
     /// The daemon's roots, or without it the saved ones.
     pub index: everfind_live::Status,
     /// Why the daemon cannot be used, if that is more than its not having been started.
@@ -56,7 +59,9 @@ impl Backends {
         let off = env::var_os("EVERFIND_NO_DAEMON").is_some_and(|value| {
             !["", "0", "false", "no", "off"].iter().any(|no| value.eq_ignore_ascii_case(no))
         });
-        let daemon = (!(off || cfg!(windows) && under_mew)).then(|| Client::new(home.clone()));
+        let daemon = (!(off || cfg!(windows) && under_mew)).then(|| {
+            Client::new(StateDir::new(home.state()), Program::current_exe(), environment())
+        });
         Backends {
             home,
             choice: Choice::from_environment(under_mew),
@@ -97,15 +102,15 @@ impl Backends {
         progress: &mut dyn Sink,
     ) -> Result<(), Error> {
         let call = Call::index(root, excluded, rebuild);
-        self.call(&call, Absent::Start, &CancelToken::default(), progress).map(drop)
+        self.call(&call, IfAbsent::Start, &CancelToken::default(), progress).map(drop)
     }
 
     /// Forgets a root and its index. Says whether there was one.
     pub fn remove(&self, root: &RawPath) -> Result<bool, Error> {
         let call = Call::Remove(root.clone());
-        match self.call(&call, Absent::Leave, &CancelToken::default(), &mut Vec::new())? {
-            Outcome::Removed(existed) => Ok(existed),
-            other => Err(other.misplaced()),
+        match self.call(&call, IfAbsent::Fail, &CancelToken::default(), &mut Vec::new())? {
+            Response::Removed(existed) => Ok(existed),
+            other => Err(other.unexpected()),
         }
     }
 
@@ -130,16 +135,20 @@ impl Backends {
     }
 
     fn reported_status(&self) -> Result<Status, Error> {
-        let asked =
-            self.ask_daemon(&Call::Status, Absent::Leave, &CancelToken::default(), &mut Vec::new());
+        let asked = self.ask_daemon(
+            &Call::Status,
+            IfAbsent::Fail,
+            &CancelToken::default(),
+            &mut Vec::new(),
+        );
         let trouble = match asked {
-            Ok(Outcome::Status(info, index)) => {
+            Ok(Response::Status(info, index)) => {
                 return Ok(Status { daemon: Some(info), index, trouble: None });
             }
-            Ok(other) => return Err(other.misplaced()),
-            Err(Failure::Call(error)) => return Err(error),
-            Err(Failure::NotRunning | Failure::Confined) => None,
-            Err(Failure::Unusable(reason)) => Some(reason),
+            Ok(other) => return Err(other.unexpected()),
+            Err(ClientError::Call(error)) => return Err(error),
+            Err(ClientError::NotRunning | ClientError::Confined) => None,
+            Err(ClientError::Unavailable(reason)) => Some(reason.to_string()),
         };
         Ok(Status { daemon: None, index: self.in_process()?.status(), trouble })
     }
@@ -158,37 +167,44 @@ impl Backends {
     fn call(
         &self,
         call: &Call,
-        absent: Absent,
+        absent: IfAbsent,
         cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Response, Error> {
         match self.ask_daemon(call, absent, cancel, sink) {
             Ok(outcome) => return Ok(outcome),
-            Err(Failure::Call(Error::OtherTree) | Failure::Confined) => {}
-            Err(Failure::NotRunning | Failure::Unusable(_)) => {}
-            Err(Failure::Call(error)) => return Err(error),
+            Err(ClientError::Call(Error::OtherTree) | ClientError::Confined) => {}
+            Err(ClientError::NotRunning | ClientError::Unavailable(_)) => {}
+            Err(ClientError::Call(error)) => return Err(error),
         }
         let mut call = call.clone();
         if let Call::Search(search) = &mut call {
             search.to_mut().wait_limits.checking = CHECKING_IN_PROCESS;
         }
-        call.perform(self.in_process()?, cancel, sink)
+        call.execute(self.in_process()?, cancel, sink)
     }
 
     fn ask_daemon(
         &self,
         call: &Call,
-        absent: Absent,
+        absent: IfAbsent,
         cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<Outcome, Failure> {
-        self.daemon.as_ref().ok_or(Failure::NotRunning)?.call(call, absent, cancel, sink)
+    ) -> Result<Response, ClientError> {
+        self.daemon.as_ref().ok_or(ClientError::NotRunning)?.call(call, absent, cancel, sink)
     }
 
     fn in_process(&self) -> Result<&Live, Error> {
-        let settings = Settings { watcher: WatcherKind::Poll, ..Settings::from_env()? };
-        Ok(self.in_process.get_or_init(|| settings.open(&self.home)))
+        let settings = DaemonSettings { watcher: WatcherKind::Poll, ..environment().settings()? };
+        Ok(self.in_process.get_or_init(|| {
+            everfind_live::bound_idle_memory();
+            settings.open(&StateDir::new(self.home.state()), everfind_live::git_environment())
+        }))
     }
+}
+
+fn environment() -> DaemonEnvironment {
+    DaemonEnvironment::capture(|name| env::var_os(name))
 }
 
 /// Keeps a status from calling a folder unreadable that only the index's maker could not read.
@@ -218,9 +234,9 @@ impl Backend for Backends {
         if let Some(everything) = self.choice()?.route(search, cancel)? {
             return everything.search(search, cancel, sink);
         }
-        match self.call(&Call::Search(Cow::Borrowed(search)), Absent::Start, cancel, sink)? {
-            Outcome::SearchSummary(summary) => Ok(summary),
-            other => Err(other.misplaced()),
+        match self.call(&Call::Search(Cow::Borrowed(search)), IfAbsent::Start, cancel, sink)? {
+            Response::Search(summary) => Ok(summary),
+            other => Err(other.unexpected()),
         }
     }
 }

@@ -2,20 +2,31 @@
 
 use std::io::{self, Write};
 
+use everfind_daemon::{Client, DaemonEnvironment, Program, StateDir};
+
 use super::Outcome;
 use super::args::DaemonCommand;
-use crate::daemon;
 use crate::home::Home;
 
 pub fn run(command: &DaemonCommand) -> Outcome {
     let home = Home::locate().map_err(super::failed)?;
+    let state = StateDir::new(home.state());
+    let environment = DaemonEnvironment::capture(|name| std::env::var_os(name));
     let report = match command {
         DaemonCommand::Start => {
-            format!("The daemon runs as process {}.", daemon::start(&home)?.pid)
+            let started = Client::new(state, Program::current_exe(), environment).start();
+            format!("The daemon runs as process {}.", started.map_err(super::failed)?.pid)
         }
-        DaemonCommand::Stop if daemon::stop(&home)? => "The daemon has stopped.".to_owned(),
+        DaemonCommand::Stop if everfind_daemon::stop(&state).map_err(super::failed)? => {
+            "The daemon has stopped.".to_owned()
+        }
         DaemonCommand::Stop => "No daemon was running.".to_owned(),
-        DaemonCommand::Run => return Ok(daemon::run(&home).map(|()| super::SUCCESS)?),
+        DaemonCommand::Run => {
+            everfind_live::bound_idle_memory();
+            let git = everfind_live::git_environment();
+            everfind_daemon::serve(&state, &environment.settings()?, git).map_err(super::failed)?;
+            return Ok(super::SUCCESS);
+        }
     };
     writeln!(io::stderr(), "{report}")?;
     Ok(super::SUCCESS)

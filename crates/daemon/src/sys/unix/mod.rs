@@ -1,9 +1,9 @@
-//! The daemon on Linux and macOS: a socket in its home that only its user may use, and a process
-//! that keeps nothing of its starter's.
+//! The daemon on Linux and macOS: a socket in the state folder that only its user may use, and a process
+//! that is detached from the client that starts it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
@@ -15,19 +15,18 @@ use std::time::Duration;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use super::exit_reason::ExitReason;
 use super::rights::{Rights, Sandbox};
-use super::server::Reason;
-use super::{file_of, own_file};
-use crate::home::Home;
 
+mod sockopt;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
 /// The extension of the file that leads to a daemon.
-pub const ENDPOINT: &str = "sock";
+pub const ENDPOINT_EXTENSION: &str = "sock";
 
-/// The resources that a daemon can run out of, each with a limit past which more is of no use.
+/// The resources that a daemon can run out of, each with the most that it could use.
 const RESOURCES: [(Resource, u64); 6] = [
     (Resource::Nofile, 4096),
     (Resource::Nproc, 4096),
@@ -43,9 +42,8 @@ pub type Stream = UnixStream;
 /// Connects to this user's daemon. Reads and writes give up after `timeout`.
 ///
 /// Fails with `NotFound` or `ConnectionRefused` when none listens.
-pub fn connect(home: &Home, version: u32, timeout: Duration) -> io::Result<Stream> {
-    let stream =
-        by_short_path(&file_of(home, version, ENDPOINT), |path| system::connect(path, timeout))?;
+pub fn connect(endpoint: &Path, timeout: Duration) -> io::Result<Stream> {
+    let stream = by_short_path(endpoint, |path| system::connect(path, timeout))?;
     ensure_same_user(&stream)?;
     stream.set_read_timeout(Some(timeout))?;
     stream.set_write_timeout(Some(timeout))?;
@@ -60,8 +58,7 @@ pub struct Listener {
 
 impl Listener {
     /// Call this with the daemon's lock held: it replaces a dead daemon's socket.
-    pub fn bind(home: &Home) -> io::Result<Listener> {
-        let path = own_file(home, ENDPOINT);
+    pub fn bind(path: PathBuf) -> io::Result<Listener> {
         let _ = fs::remove_file(&path);
         let socket = by_short_path(&path, |path| UnixListener::bind(path))?;
         let inode = path.symlink_metadata()?.ino();
@@ -75,36 +72,36 @@ impl Listener {
         Ok(stream)
     }
 
-    /// Calls `leave` when the system asks the daemon to end, or its socket is taken away.
-    pub fn watch(&self, leave: impl Fn(Reason) + Clone + Send + 'static) -> io::Result<()> {
+    /// Calls `exit` when the system asks the daemon to exit, or its socket is deleted.
+    pub fn watch(&self, exit: impl Fn(ExitReason) + Clone + Send + 'static) -> io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP])?;
-        let on_signal = leave.clone();
+        let on_signal = exit.clone();
         let thread = |name: &str| thread::Builder::new().name(name.into());
         thread("signals")
-            .spawn(move || signals.forever().for_each(|_| on_signal(Reason::Asked)))?;
+            .spawn(move || signals.forever().for_each(|_| on_signal(ExitReason::Requested)))?;
 
         let file = self.file.clone();
-        thread("home").spawn(move || {
+        thread("endpoint").spawn(move || {
             let watch = system::RemovalWatch::new(file.path.parent().unwrap_or(&file.path));
             while file.is_in_place() {
                 if watch.as_ref().is_none_or(|watch| watch.wait().is_err()) {
                     thread::sleep(Duration::from_secs(60));
                 }
             }
-            leave(Reason::Homeless);
+            exit(ExitReason::EndpointRemoved);
         })?;
         Ok(())
     }
 
-    /// Lets no new client find this daemon.
-    pub fn withdraw(&self) {
+    /// Deletes the socket, so that no new client finds this daemon.
+    pub fn unpublish(&self) {
         if self.file.is_in_place() {
             let _ = fs::remove_file(&self.file.path);
         }
     }
 }
 
-/// The bound socket keeps its inode alive, so no successor's file can have the same number.
+/// The bound socket keeps its inode alive, so no later daemon's socket can have the same number.
 #[derive(Clone)]
 struct SocketFile {
     path: PathBuf,
@@ -132,16 +129,16 @@ fn ensure_same_user(stream: &Stream) -> io::Result<()> {
     match system::peer(stream)?.0 {
         user if user == process::geteuid().as_raw() => Ok(()),
         user => {
-            let whose = format!("the other end of the socket belongs to user {user}");
-            Err(io::Error::new(ErrorKind::PermissionDenied, whose))
+            let message = format!("the other end of the socket belongs to user {user}");
+            Err(io::Error::new(ErrorKind::PermissionDenied, message))
         }
     }
 }
 
-/// Runs the command in `/`, in a session of its own, and as no child of this process: hosts kill a
-/// server's whole process tree, and a server that lives on would collect zombies.
+/// Runs the command in `/`, in a session of its own, and not as a child of this process: agent
+/// hosts kill a server's whole process tree, and a long-lived server would collect zombies.
 pub fn spawn_detached(mut command: Command) -> io::Result<()> {
-    // What our own parent left open, such as the pipe on which it waits for our end.
+    // Descriptors that our parent left open, such as a pipe that it reads until we exit.
     let listed = fs::read_dir("/dev/fd").or_else(|_| fs::read_dir("/proc/self/fd"))?;
     let inherited: Vec<RawFd> = listed
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
@@ -153,7 +150,7 @@ pub fn spawn_detached(mut command: Command) -> io::Result<()> {
             // SAFETY: this only sets a flag, and fails harmlessly if the descriptor is closed.
             unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
-        // SAFETY: this process has one thread, and both halves go straight on to exec or exit.
+        // SAFETY: this process has one thread, and parent and child both go straight on to exec or exit.
         match unsafe { libc::fork() } {
             -1 => Err(io::Error::last_os_error()),
             0 => Ok(()),
@@ -167,8 +164,8 @@ pub fn spawn_detached(mut command: Command) -> io::Result<()> {
     unsafe { command.pre_exec(detach) }.spawn()?.wait().map(drop)
 }
 
-/// Undoes what the daemon may have inherited from a shell.
-pub fn prepare_daemon() {
+/// Resets the umask and raises the soft limits that the daemon may have inherited from a shell.
+pub fn reset_inherited_limits() {
     process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     for (resource, _) in RESOURCES {
         let limit = process::getrlimit(resource);
@@ -176,8 +173,7 @@ pub fn prepare_daemon() {
     }
 }
 
-/// The rights that a daemon started by this process would have.
-pub fn rights() -> Rights {
+pub fn read_rights() -> Rights {
     let groups = process::getgroups().unwrap_or_default().into_iter().chain([process::getegid()]);
     let limit =
         |(resource, enough)| process::getrlimit(resource).maximum.unwrap_or(enough).min(enough);
@@ -187,12 +183,14 @@ pub fn rights() -> Rights {
         niceness: process::getpriority_process(None).unwrap_or_default(),
         ..system::rights()
     };
-    rights.sandboxes.extend(File::open("/").is_err().then_some(Sandbox::Folders));
+    rights.sandboxes.extend(File::open("/").is_err().then_some(Sandbox::Filesystem));
     rights
 }
 
-/// Makes a limit on file size an error to a write, as a full disk is, and not the process's end.
-pub fn prepare_saving() {
+/// Makes a write past the file size limit fail, as on a full disk, instead of killing the process.
+///
+/// It changes the whole process, so only a program's `main` should call it.
+pub fn ignore_file_size_signal() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
@@ -201,7 +199,7 @@ pub fn prepare_saving() {
 pub struct Process(Option<(Pid, Option<system::ExitWatch>)>);
 
 impl Process {
-    pub fn behind(stream: &Stream) -> Process {
+    pub fn peer_of(stream: &Stream) -> Process {
         let pid = system::peer(stream).ok().and_then(|(_, pid)| Pid::from_raw(pid));
         Process(pid.map(|pid| (pid, system::ExitWatch::new(pid))))
     }
@@ -216,7 +214,8 @@ impl Process {
     }
 
     fn signal(&self, signal: Signal) -> io::Result<()> {
-        let (pid, _) = self.0.as_ref().ok_or(io::Error::other("its process is out of reach"))?;
+        let (pid, _) =
+            self.0.as_ref().ok_or(io::Error::other("its process is in another namespace"))?;
         Ok(process::kill_process(*pid, signal)?)
     }
 
@@ -226,16 +225,5 @@ impl Process {
             Some((_, Some(exit))) => exit.wait(time),
             _ => true,
         }
-    }
-}
-
-/// Reads a socket option of type `T`, for which all zeroes and any bytes must be valid.
-fn socket_option<T: Copy>(stream: &Stream, level: i32, name: i32, mut value: T) -> io::Result<T> {
-    let mut length = size_of::<T>() as libc::socklen_t;
-    let place = (&raw mut value).cast();
-    // SAFETY: the kernel writes at most `length` bytes at `place`.
-    match unsafe { libc::getsockopt(stream.as_raw_fd(), level, name, place, &mut length) } {
-        0 => Ok(value),
-        _ => Err(io::Error::last_os_error()),
     }
 }

@@ -1,87 +1,22 @@
-//! The frames that pass between a client and the daemon.
-//!
-//! A frame is a little-endian `u32` length and that many bytes of postcard. The daemon greets a new
-//! client with its profile, or with `None` if it has all the clients that it takes. A call is one
-//! frame; its answer is any number of replies up to [`Reply::End`]. Frames are gathered and written
-//! together, so an ordinary search costs one write and one read each way.
+//! Reads and writes frames: a little-endian `u32` length, then that many bytes of postcard.
 
 use std::io::{self, BufRead, ErrorKind, Write};
-use std::time::Duration;
 
-use bstr::BStr;
-use everfind_query::{Error, Filter, Flags, Micros, RawPath, Row};
+use everfind_query::Filter;
 use postcard::de_flavors::{Flavor, Slice};
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Outcome};
-
-/// Postcard does not describe itself: raise this when any type that crosses the wire changes.
-pub const VERSION: u32 = 3;
+use super::call::Call;
+use super::message::Request;
 
 /// The longest request, in bytes. The longest query with thousands of rules is far below it.
-pub const MAX_REQUEST: usize = 4 << 20;
+pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 /// The longest reply, in bytes: the tallies of some millions of folders.
-pub const MAX_REPLY: usize = 1 << 30;
+pub const MAX_REPLY_BYTES: usize = 1 << 30;
 /// How deep a filter may nest. The parser allows much less.
 const MAX_NESTING: usize = 1024;
 /// The stack that decoding a request may take. The thread that does it needs more than this.
 pub const DECODING_STACK: usize = 4 << 20;
-
-/// How often a busy daemon shows that it is alive, and thereby learns that its client is.
-pub const BEAT: Duration = Duration::from_millis(100);
-
-/// From the client.
-#[expect(clippy::large_enum_variant, reason = "there is only ever one, and a box would allocate")]
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Request<'a> {
-    /// A call, and the time left for it.
-    Call(Call<'a>, Option<Duration>),
-    /// The answer to [`Reply::BatchEnd`]: whether more rows are wanted.
-    More(bool),
-    /// The client may have rights that the daemon lacks, and wants [`Reply::Unreadable`] from now on.
-    ReportUnreadable,
-}
-
-/// From the daemon.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Reply<'a> {
-    #[serde(borrow)]
-    Row(RowRef<'a>),
-    /// More rows follow, unless the client has had enough.
-    BatchEnd,
-    /// The entries found so far by the crawl that the call waits for.
-    Indexing(u64),
-    Beat,
-    End(Result<Outcome, Error>),
-    /// The folders in the call's scope that the daemon cannot list. It comes before any row.
-    Unreadable(Vec<RawPath>),
-}
-
-/// A [`Row`] that borrows its path, so that neither end allocates for it.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct RowRef<'a> {
-    #[serde(borrow)]
-    path: &'a BStr,
-    flags: Flags,
-    depth: u32,
-    size: Option<u64>,
-    times: [Option<Micros>; 3],
-}
-
-impl<'a> RowRef<'a> {
-    pub fn of(row: &'a Row) -> RowRef<'a> {
-        let Row { ref path, flags, depth, size, modified, created, accessed, .. } = *row;
-        let times = [modified, created, accessed];
-        RowRef { path: path.as_bytes().into(), flags, depth, size, times }
-    }
-
-    pub fn copy_to(&self, row: &mut Row) {
-        row.path.0.clear();
-        row.path.0.extend_from_slice(self.path);
-        (row.flags, row.depth, row.size) = (self.flags, self.depth, self.size);
-        [row.modified, row.created, row.accessed] = self.times;
-    }
-}
 
 /// Appends a frame of at most `limit` bytes, or fails and leaves `frames` as it was.
 pub fn push(frames: &mut Vec<u8>, message: &impl Serialize, limit: usize) -> io::Result<()> {
@@ -96,7 +31,7 @@ pub fn push(frames: &mut Vec<u8>, message: &impl Serialize, limit: usize) -> io:
 /// Writes one short frame by itself.
 pub fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut frame = Vec::with_capacity(32);
-    push(&mut frame, message, MAX_REQUEST)?;
+    push(&mut frame, message, MAX_REQUEST_BYTES)?;
     stream.write_all(&frame)
 }
 
@@ -125,6 +60,7 @@ pub fn decode<'a, T: Deserialize<'a>>(frame: &'a [u8]) -> io::Result<T> {
     postcard::from_bytes(frame).map_err(malformed)
 }
 
+/// Decodes what a client sent.
 pub fn decode_request(frame: &[u8]) -> io::Result<Request<'static>> {
     let bytes = Shallow { bytes: Slice::new(frame), stack: stack_position() };
     let request = Request::deserialize(&mut postcard::Deserializer::from_flavor(bytes));

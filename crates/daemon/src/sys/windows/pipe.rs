@@ -28,12 +28,12 @@ use windows_sys::Win32::System::Pipes::{
 use windows_sys::Win32::System::Threading::{CreateEventW, WaitForSingleObject};
 
 use super::user::User;
-use super::{millis, succeeded, wide};
+use super::win32::{millis, succeeded, wide};
 
-/// Each way. A batch of rows fits.
+/// The buffer in each direction. A batch of rows fits in it.
 const BUFFER_BYTES: u32 = 128 << 10;
 /// How long a client waits for its turn to connect, or for the daemon to take a long request.
-const STALL: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A connection. A shared reference to it reads and writes.
 pub struct Stream {
@@ -51,11 +51,13 @@ impl Stream {
         let started = Instant::now();
         loop {
             match options.open(name) {
-                Err(error) if is(&error, ERROR_PIPE_BUSY) && started.elapsed() < STALL => {
+                Err(error) if is(&error, ERROR_PIPE_BUSY) && started.elapsed() < BUSY_TIMEOUT => {
                     // SAFETY: the name ends in a zero.
                     unsafe { WaitNamedPipeW(wide(name).as_ptr(), millis(timeout)) };
                 }
-                opened => return Ok(Stream { pipe: opened?.into(), timeouts: [timeout, STALL] }),
+                opened => {
+                    return Ok(Stream { pipe: opened?.into(), timeouts: [timeout, BUSY_TIMEOUT] });
+                }
             }
         }
     }
@@ -70,18 +72,18 @@ impl Stream {
         // handle is one that nobody else has.
         unsafe {
             succeeded(ConvertStringSecurityDescriptorToSecurityDescriptorW(
-                wide(&user.alone()).as_ptr(),
+                wide(&user.exclusive_access()).as_ptr(),
                 SDDL_REVISION_1,
                 &mut security.lpSecurityDescriptor,
                 ptr::null_mut(),
             ))?;
-            let (name, kind, most) =
+            let (name, kind, max_instances) =
                 (wide(name), PIPE_REJECT_REMOTE_CLIENTS, PIPE_UNLIMITED_INSTANCES);
             let pipe = CreateNamedPipeW(
                 name.as_ptr(),
                 mode,
                 kind,
-                most,
+                max_instances,
                 BUFFER_BYTES,
                 BUFFER_BYTES,
                 0,
@@ -97,10 +99,10 @@ impl Stream {
     }
 
     pub(super) fn await_client(&self) -> io::Result<()> {
-        // SAFETY: `finish` keeps the structure until the operation has ended.
+        // SAFETY: `run_overlapped` keeps the structure until the operation has ended.
         let connect = |pipe, overlapped| unsafe { ConnectNamedPipe(pipe, overlapped) };
-        match self.finish(Duration::MAX, connect) {
-            // It came before we asked, and may even have left.
+        match self.run_overlapped(Duration::MAX, connect) {
+            // The client connected before this call, and may even have gone.
             Err(error) if is(&error, ERROR_PIPE_CONNECTED) || is(&error, ERROR_NO_DATA) => Ok(()),
             other => other.map(drop),
         }
@@ -123,7 +125,7 @@ impl Stream {
     }
 
     /// Starts an operation, and returns only once it has ended or has been cancelled.
-    fn finish(
+    fn run_overlapped(
         &self,
         timeout: Duration,
         start: impl FnOnce(HANDLE, *mut OVERLAPPED) -> i32,
@@ -161,7 +163,7 @@ impl Read for &Stream {
         // SAFETY: `buffer` has `size` bytes, and outlives the operation.
         let read =
             |pipe, overlapped| unsafe { ReadFile(pipe, place, size, ptr::null_mut(), overlapped) };
-        match self.finish(self.timeouts[0], read) {
+        match self.run_overlapped(self.timeouts[0], read) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
             read => read,
         }
@@ -175,7 +177,7 @@ impl Write for &Stream {
         let write =
             |pipe, overlapped| unsafe { WriteFile(pipe, place, size, ptr::null_mut(), overlapped) };
         // How much of a cancelled write was read is unknown, so it must not be tried again.
-        self.finish(self.timeouts[1], write).map_err(|error| match error.kind() {
+        self.run_overlapped(self.timeouts[1], write).map_err(|error| match error.kind() {
             ErrorKind::TimedOut => ErrorKind::BrokenPipe.into(),
             _ => error,
         })

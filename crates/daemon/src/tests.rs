@@ -14,16 +14,18 @@ use everfind_query::{
     CancelToken, Error, Filter, Flags, RawPath, Row, Search, SearchSummary, Sink,
 };
 
-use super::connection::{Broken, Connection};
-use super::wire::{self, Reply, Request, RowRef};
-use super::{Call, Info, Outcome, session};
+use crate::client::connection::{Connection, ConnectionError};
+use crate::protocol::{
+    Call, DaemonInfo, HEARTBEAT_INTERVAL, Reply, Request, Response, RowRef, VERSION, frame,
+};
+use crate::server::session;
 
-type Answer = Result<Outcome, Error>;
+type Answer = Result<Response, Error>;
 
 struct Scripted<F>(F);
 
-impl<F: Fn(&CancelToken, &mut dyn Sink) -> Answer> session::Performer for Scripted<F> {
-    fn perform(&self, _: &Call, cancel: &CancelToken, sink: &mut dyn Sink) -> Option<Answer> {
+impl<F: Fn(&CancelToken, &mut dyn Sink) -> Answer> session::Handler for Scripted<F> {
+    fn execute(&self, _: &Call, cancel: &CancelToken, sink: &mut dyn Sink) -> Option<Answer> {
         Some(self.0(cancel, sink))
     }
 
@@ -33,12 +35,12 @@ impl<F: Fn(&CancelToken, &mut dyn Sink) -> Answer> session::Performer for Script
 }
 
 /// Returns once the session has ended, so a call that is never cancelled hangs the test.
-fn converse(
+fn with_session(
     daemon: impl Fn(&CancelToken, &mut dyn Sink) -> Answer + Send,
     client: impl FnOnce(Connection),
 ) {
     let (ours, theirs) = UnixStream::pair().unwrap();
-    ours.set_read_timeout(Some(wire::BEAT)).unwrap();
+    ours.set_read_timeout(Some(HEARTBEAT_INTERVAL)).unwrap();
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(session::STACK);
         thread.spawn_scoped(scope, move || session::serve(&theirs, &Scripted(daemon))).unwrap();
@@ -80,9 +82,9 @@ fn rows_of_many_batches_arrive_whole_and_in_order_call_after_call() {
     let rows: Vec<Row> = (0..20_000).map(numbered).collect();
     let daemon = |_: &CancelToken, sink: &mut dyn Sink| {
         assert!(rows.iter().try_for_each(|row| sink.row(row)).is_continue());
-        Ok(Outcome::Done)
+        Ok(Response::Done)
     };
-    converse(daemon, |mut connection| {
+    with_session(daemon, |mut connection| {
         for _ in 0..2 {
             let mut received = Vec::new();
             ask(&mut connection, &mut received).unwrap();
@@ -104,15 +106,12 @@ fn a_sink_that_has_had_enough_ends_the_rows_and_still_gets_the_total() {
     let daemon = |_: &CancelToken, sink: &mut dyn Sink| {
         let _ = (0..1_000_000)
             .try_for_each(|_| sink.row(&numbered(sent.fetch_add(1, Ordering::Relaxed))));
-        Ok(Outcome::SearchSummary(SearchSummary { total: 1_000_000, ..SearchSummary::default() }))
+        Ok(Response::Search(SearchSummary { total: 1_000_000, ..SearchSummary::default() }))
     };
-    converse(daemon, |mut connection| {
+    with_session(daemon, |mut connection| {
         let mut first = First(0);
         let answer = ask(&mut connection, &mut first);
-        assert!(matches!(
-            answer,
-            Ok(Outcome::SearchSummary(SearchSummary { total: 1_000_000, .. }))
-        ));
+        assert!(matches!(answer, Ok(Response::Search(SearchSummary { total: 1_000_000, .. }))));
         assert_eq!(first.0, 1);
     });
     assert!(sent.into_inner() < 10_000);
@@ -123,9 +122,9 @@ fn a_panic_is_an_error_and_the_next_call_is_answered() {
     let calls = AtomicU64::new(0);
     let daemon = |_: &CancelToken, _: &mut dyn Sink| {
         assert!(calls.fetch_add(1, Ordering::Relaxed) > 0, "this panic is meant");
-        Ok(Outcome::Done)
+        Ok(Response::Done)
     };
-    converse(daemon, |mut connection| {
+    with_session(daemon, |mut connection| {
         assert!(ask(&mut connection, &mut Vec::new()).unwrap_err().to_string().contains("a bug"));
         assert!(ask(&mut connection, &mut Vec::new()).is_ok());
     });
@@ -133,8 +132,8 @@ fn a_panic_is_an_error_and_the_next_call_is_answered() {
 
 #[test]
 fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
-    struct Impatient(CancelToken);
-    impl Sink for Impatient {
+    struct CancelOnProgress(CancelToken);
+    impl Sink for CancelOnProgress {
         fn row(&mut self, _: &Row) -> ControlFlow<()> {
             unreachable!()
         }
@@ -147,10 +146,10 @@ fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
         sink.indexing(7);
         Err(until_stopped(cancel))
     };
-    converse(daemon, |mut connection| {
+    with_session(daemon, |mut connection| {
         let cancel = CancelToken::default();
-        let ended = connection.call(&Call::Status, &cancel, &mut Impatient(cancel.clone()));
-        assert!(matches!(ended, Err(Broken::Withdrawn(Error::Cancelled))));
+        let ended = connection.call(&Call::Status, &cancel, &mut CancelOnProgress(cancel.clone()));
+        assert!(matches!(ended, Err(ConnectionError::Cancelled(Error::Cancelled))));
     });
 }
 
@@ -158,12 +157,12 @@ fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
 fn the_deadline_reaches_the_daemon_which_may_still_send_what_it_has() {
     let daemon = |cancel: &CancelToken, _: &mut dyn Sink| {
         assert_eq!(until_stopped(cancel), Error::TimedOut);
-        Ok(Outcome::Done)
+        Ok(Response::Done)
     };
-    converse(daemon, |mut connection| {
-        let cancel = CancelToken::default().within(3 * wire::BEAT);
+    with_session(daemon, |mut connection| {
+        let cancel = CancelToken::default().within(3 * HEARTBEAT_INTERVAL);
         let ended = connection.call(&Call::Status, &cancel, &mut Vec::new());
-        assert!(matches!(ended, Ok(Ok(Outcome::Done))));
+        assert!(matches!(ended, Ok(Ok(Response::Done))));
     });
 }
 
@@ -185,15 +184,15 @@ fn the_frames_are_those_of_this_protocol_version() {
         facets: Some(Facets::default()),
         ..SearchSummary::default()
     };
-    let info = Info { pid: 1, version: "d".into(), uptime_seconds: 2, clients: 3 };
+    let info = DaemonInfo { pid: 1, version: "d".into(), uptime_seconds: 2, clients: 3 };
     let status = Status { roots: vec![RootStatus::default()], ..Status::default() };
     let row = numbered(4);
     let calls =
-        [search_for(Filter::Any(filters)), Call::Leave].map(|call| Request::Call(call, None));
+        [search_for(Filter::Any(filters)), Call::Shutdown].map(|call| Request::Call(call, None));
     let replies = [
         Reply::Row(RowRef::of(&row)),
-        Reply::End(Ok(Outcome::SearchSummary(summary))),
-        Reply::End(Ok(Outcome::Status(info, status))),
+        Reply::End(Ok(Response::Search(summary))),
+        Reply::End(Ok(Response::Status(info, status))),
         Reply::End(Err(Error::TimedOut)),
         Reply::Unreadable(vec![RawPath::default()]),
     ];
@@ -201,7 +200,7 @@ fn the_frames_are_those_of_this_protocol_version() {
     let digest =
         frames.iter().fold(1_u64, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!(
-        (wire::VERSION, digest),
+        (VERSION, digest),
         (3, 7694514115010919611),
         "if the frames have changed, raise the version"
     );
@@ -209,12 +208,12 @@ fn the_frames_are_those_of_this_protocol_version() {
 
 #[test]
 fn a_request_over_the_size_limit_is_refused_before_it_is_sent() {
-    converse(
-        |_, _| Ok(Outcome::Done),
+    with_session(
+        |_, _| Ok(Response::Done),
         |mut connection| {
-            let call = search_for(Filter::Foreign("x".repeat(wire::MAX_REQUEST)));
+            let call = search_for(Filter::Foreign("x".repeat(frame::MAX_REQUEST_BYTES)));
             let ended = connection.call(&call, &CancelToken::default(), &mut Vec::new());
-            assert!(matches!(ended, Ok(Err(Error::Failed(why))) if why.contains("too large")));
+            assert!(matches!(ended, Ok(Err(error)) if error.to_string().contains("too large")));
             assert!(ask(&mut connection, &mut Vec::new()).is_ok());
         },
     );
@@ -223,11 +222,13 @@ fn a_request_over_the_size_limit_is_refused_before_it_is_sent() {
 #[test]
 fn a_reply_over_the_size_limit_is_refused_by_its_length_alone() {
     let (ours, mut theirs) = UnixStream::pair().unwrap();
-    ours.set_read_timeout(Some(wire::BEAT)).unwrap();
-    theirs.write_all(&(wire::MAX_REPLY as u32 + 1).to_le_bytes()).unwrap();
+    ours.set_read_timeout(Some(HEARTBEAT_INTERVAL)).unwrap();
+    theirs.write_all(&(frame::MAX_REPLY_BYTES as u32 + 1).to_le_bytes()).unwrap();
     let ended = Connection::new(ours).call(&Call::Status, &CancelToken::default(), &mut Vec::new());
-    let Err(Broken::Unusable(cause)) = ended else { panic!("the daemon is still trusted") };
-    assert!(cause.contains("over the limit of 1073741824"), "{cause}");
+    let Err(ConnectionError::Unavailable(cause)) = ended else {
+        panic!("the daemon is still trusted")
+    };
+    assert!(cause.to_string().contains("over the limit of 1073741824"), "{cause}");
 }
 
 #[test]
@@ -237,7 +238,7 @@ fn nesting_past_the_limit_is_refused_and_overflows_no_stack() {
     let at = plain.iter().zip(&negated).position(|(a, b)| a != b).unwrap();
     let decodes = move |levels| {
         let frame = [&plain[..at], &vec![negated[at]; levels], &plain[at..]].concat();
-        wire::decode_request(&frame).is_ok()
+        frame::decode_request(&frame).is_ok()
     };
     let thread = thread::Builder::new().stack_size(session::STACK);
     let decoded = thread.spawn(move || [1000, 1100, 4_000_000].map(decodes)).unwrap().join();

@@ -1,38 +1,38 @@
-//! The daemon's log: one file, which starts over when it is full.
+//! The daemon's log: one file, whose oldest lines are dropped when it is full.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Mutex;
 
-/// The most that the log holds, in bytes.
-const LIMIT: u64 = 1 << 20;
+/// The largest size of the log.
+const MAX_BYTES: u64 = 1 << 20;
 
 /// Sends this process's `tracing` events and panics to the file.
 pub fn to_file(path: &Path) -> io::Result<()> {
-    let log = Mutex::new(Bounded::open(path)?);
+    let log = Mutex::new(BoundedLog::open(path)?);
     tracing_subscriber::fmt().with_writer(log).with_target(false).log_internal_errors(false).init();
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     Ok(())
 }
 
-struct Bounded(File);
+struct BoundedLog(File);
 
-impl Bounded {
-    fn open(path: &Path) -> io::Result<Bounded> {
+impl BoundedLog {
+    fn open(path: &Path) -> io::Result<BoundedLog> {
         OpenOptions::new()
             .read(true)
             .write(true)
             .create(true)
             .truncate(false)
             .open(path)
-            .map(Bounded)
+            .map(BoundedLog)
     }
 
-    /// Keeps the whole lines of the last quarter, since they lead up to whatever comes next.
+    /// Keeps only the complete lines of the last quarter, as context for what is logged next.
     fn shorten(&mut self) -> io::Result<()> {
         let mut tail = Vec::new();
-        self.0.seek(SeekFrom::End(-(LIMIT as i64 / 4)))?;
+        self.0.seek(SeekFrom::End(-(MAX_BYTES as i64 / 4)))?;
         self.0.read_to_end(&mut tail)?;
         let start = tail.iter().position(|&byte| byte == b'\n').map_or(tail.len(), |end| end + 1);
         self.0.set_len(0)?;
@@ -41,10 +41,10 @@ impl Bounded {
     }
 }
 
-impl Write for Bounded {
+impl Write for BoundedLog {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let line = &line[..line.len().min(LIMIT as usize / 4)];
-        if self.0.seek(SeekFrom::End(0))? + line.len() as u64 > LIMIT {
+        let line = &line[..line.len().min(MAX_BYTES as usize / 4)];
+        if self.0.seek(SeekFrom::End(0))? + line.len() as u64 > MAX_BYTES {
             self.shorten()?;
         }
         self.0.write(line)
@@ -63,10 +63,10 @@ mod tests {
     fn the_log_stays_within_its_limit_and_keeps_the_latest_lines() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("log");
-        let mut log = Bounded::open(&path).unwrap();
+        let mut log = BoundedLog::open(&path).unwrap();
         for number in 0..500 {
             log.write_all(format!("line {number:>10000}\n").as_bytes()).unwrap();
-            assert!(path.metadata().unwrap().len() <= LIMIT);
+            assert!(path.metadata().unwrap().len() <= MAX_BYTES);
         }
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(text.lines().all(|line| line.starts_with("line ")));

@@ -1,4 +1,4 @@
-//! The system calls that `unix.rs` makes differently on macOS.
+//! The system calls that are particular to macOS.
 
 use std::fs::File;
 use std::io;
@@ -13,7 +13,8 @@ use rustix::event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents,
 use rustix::io::retry_on_intr;
 use rustix::process::Pid;
 
-use crate::daemon::rights::Rights;
+use super::sockopt::socket_option;
+use crate::sys::rights::Rights;
 
 /// Privacy grants and sandbox profiles show only when a folder is opened.
 pub fn rights() -> Rights {
@@ -32,7 +33,7 @@ pub fn peer(stream: &UnixStream) -> io::Result<(u32, i32)> {
     if unsafe { libc::getpeereid(stream.as_raw_fd(), &mut user, &mut group) } != 0 {
         return Err(io::Error::last_os_error());
     }
-    Ok((user, super::socket_option(stream, libc::SOL_LOCAL, libc::LOCAL_PEERPID, 0).unwrap_or(0)))
+    Ok((user, socket_option(stream, libc::SOL_LOCAL, libc::LOCAL_PEERPID, 0).unwrap_or(0)))
 }
 
 /// A short path to a folder, by its volume and inode.

@@ -1,4 +1,4 @@
-//! The system calls that `unix.rs` makes differently on Linux.
+//! The system calls that are particular to Linux.
 
 use std::fs::{self, File};
 use std::io;
@@ -15,7 +15,8 @@ use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
-use crate::daemon::rights::{Rights, Sandbox};
+use super::sockopt::socket_option;
+use crate::sys::rights::{Rights, Sandbox};
 
 /// The inode number that the kernel gives to the first user namespace.
 const FIRST_USER_NAMESPACE: u64 = 0xEFFF_FFFD;
@@ -47,7 +48,7 @@ fn capabilities() -> u64 {
     u64::from(sets[1][0]) << 32 | u64::from(sets[0][0])
 }
 
-/// Without the timeout, this would block for good once a stopped daemon's backlog is full.
+/// Without the timeout, this would block forever once a stopped daemon's backlog is full.
 pub fn connect(path: &Path, timeout: Duration) -> io::Result<UnixStream> {
     let (family, kind) = (AddressFamily::UNIX, SocketType::STREAM);
     let socket = rustix::net::socket_with(family, kind, SocketFlags::CLOEXEC, None)?;
@@ -59,11 +60,11 @@ pub fn connect(path: &Path, timeout: Duration) -> io::Result<UnixStream> {
 /// The user and the process at the other end. The process is 0 if it is in another namespace.
 pub fn peer(stream: &UnixStream) -> io::Result<(u32, i32)> {
     let nobody = libc::ucred { pid: 0, uid: u32::MAX, gid: u32::MAX };
-    let peer = super::socket_option(stream, libc::SOL_SOCKET, libc::SO_PEERCRED, nobody)?;
+    let peer = socket_option(stream, libc::SOL_SOCKET, libc::SO_PEERCRED, nobody)?;
     Ok((peer.uid, peer.pid))
 }
 
-/// A short path to a folder, good while it stays open.
+/// A short path to a folder, valid while it stays open.
 pub fn path_of(folder: &File) -> io::Result<PathBuf> {
     Ok(format!("/proc/self/fd/{}", folder.as_raw_fd()).into())
 }

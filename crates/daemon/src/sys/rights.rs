@@ -1,11 +1,10 @@
-//! What a process may do. A daemon inherits that from the client that starts it, and cannot shed it.
+//! What a process may do. A daemon inherits its restrictions from the client that starts it.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-/// As much of a process's rights as the system tells.
+/// A process's rights, as far as the system reports them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rights {
     pub sandboxes: BTreeSet<Sandbox>,
@@ -15,29 +14,24 @@ pub struct Rights {
     /// The hard resource limits.
     pub limits: Vec<u64>,
     pub niceness: i32,
-    /// The label that AppArmor or SELinux gives the process. `None` on a system that can withhold a
-    /// folder with no sign of it here, as macOS does by privacy grants.
+    /// The label that AppArmor or SELinux gives the process. `None` on a system that can deny access
+    /// to a folder without reporting it here, as macOS does with its privacy settings.
     pub label: Option<Vec<u8>>,
 }
 
 /// A sign that a process runs in a sandbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Sandbox {
-    /// It cannot list `/`. Landlock grants whole trees, so it cannot withhold any folder otherwise.
-    Folders,
+    /// It cannot list `/`. Landlock grants whole trees, so it must deny `/` to deny any folder.
+    Filesystem,
     NoNewPrivileges,
     Seccomp,
     UserNamespace,
 }
 
 impl Rights {
-    pub fn own() -> &'static Rights {
-        static OWN: LazyLock<Rights> = LazyLock::new(super::os::rights);
-        &OWN
-    }
-
     /// Whether a daemon would be better off with these rights than with `other`. Sandboxes count
-    /// first and niceness last. This is a strict order, so clients cannot take turns by it.
+    /// first and niceness last. This is a strict order, so clients cannot keep replacing each other.
     pub fn exceed(&self, other: &Rights) -> bool {
         if self.sandboxes != other.sandboxes {
             return self.sandboxes.is_subset(&other.sandboxes);
@@ -46,10 +40,10 @@ impl Rights {
     }
 
     /// Whether these rights are certain to open every folder that `other` opens.
-    pub fn open_all_of(&self, other: &Rights) -> bool {
+    pub fn can_open_all_of(&self, other: &Rights) -> bool {
         self.label.is_some()
             && self.label == other.label
-            && !self.sandboxes.contains(&Sandbox::Folders)
+            && !self.sandboxes.contains(&Sandbox::Filesystem)
             && self.sandboxes.is_subset(&other.sandboxes)
             && self.grant_all_of(other)
     }

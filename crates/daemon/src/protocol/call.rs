@@ -1,4 +1,4 @@
-//! What can be asked of an index, and how it is done: the same in the daemon and in process.
+//! The calls, and how they are executed, which is the same in the daemon and in process.
 
 use std::borrow::Cow;
 
@@ -6,91 +6,105 @@ use everfind_live::{Live, Status};
 use everfind_query::{Backend, CancelToken, Error, PathRule, RawPath, Search, SearchSummary, Sink};
 use serde::{Deserialize, Serialize};
 
-/// One thing to do.
+/// An operation on the indexes, or on the daemon itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Call<'a> {
+    /// Search, sending the rows to the sink.
     Search(Cow<'a, Search>),
-    /// Add or rebuild a root. `identity` is the caller's view of it, as in a search's scope.
+    /// Add or rebuild a root.
     Index {
+        /// The folder to index.
         root: RawPath,
+        /// The caller's view of the folder, as in a search's scope.
         identity: Option<u64>,
+        /// What to leave out of the index.
         excluded: Vec<PathRule>,
+        /// Discard the existing index, instead of adding the root.
         rebuild: bool,
     },
+    /// Delete a root's index.
     Remove(RawPath),
+    /// Describe the daemon and its indexes.
     Status,
     /// Save and exit.
-    Leave,
+    Shutdown,
 }
 
-/// What came of a [`Call`].
+/// The result of a [`Call`].
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Outcome {
-    SearchSummary(SearchSummary),
+pub enum Response {
+    /// The summary of a search.
+    Search(SearchSummary),
+    /// Whether there was an index to remove.
     Removed(bool),
-    Status(Info, Status),
+    /// The daemon and its indexes.
+    Status(DaemonInfo, Status),
+    /// The call has nothing to report.
     Done,
 }
 
 /// A running daemon.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Info {
+pub struct DaemonInfo {
+    /// Its process id.
     pub pid: u32,
     /// Its release, which may be newer than the client's.
     pub version: String,
+    /// The time since it started.
     pub uptime_seconds: u64,
-    /// Open connections, the asking one included.
+    /// Open connections, including the caller's.
     pub clients: usize,
 }
 
 impl Call<'_> {
+    /// A [`Call::Index`] with this process's view of the folder.
     pub fn index(root: &RawPath, excluded: &[PathRule], rebuild: bool) -> Call<'static> {
         let identity = everfind_live::identify(root);
         Call::Index { root: root.clone(), identity, excluded: excluded.to_vec(), rebuild }
     }
 
-    /// Does a call that concerns the index. The daemon answers those about itself.
-    pub fn perform(
+    /// Executes a call on the indexes. The server handles the calls about the daemon itself.
+    pub fn execute(
         &self,
         live: &Live,
         cancel: &CancelToken,
         sink: &mut dyn Sink,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Response, Error> {
         match self {
             Call::Search(search) => {
                 let mut summary = live.search(search, cancel, sink)?;
                 everfind_live::mark_read_errors(&mut summary);
                 live.mark_used(&search.scopes);
-                Ok(Outcome::SearchSummary(summary))
+                Ok(Response::Search(summary))
             }
             Call::Index { root, identity, excluded, rebuild } => {
                 if everfind_live::identify(root) != *identity {
                     return Err(Error::OtherTree);
                 }
                 let index = if *rebuild { Live::rebuild } else { Live::add };
-                index(live, root, excluded, cancel, sink).map(|()| Outcome::Done)
+                index(live, root, excluded, cancel, sink).map(|()| Response::Done)
             }
-            Call::Remove(root) => live.remove(root).map(Outcome::Removed),
-            Call::Status | Call::Leave => Err(Error::Unsupported("no daemon is running".into())),
+            Call::Remove(root) => live.remove(root).map(Response::Removed),
+            Call::Status | Call::Shutdown => Err(Error::NoDaemon),
         }
     }
 
-    /// The folders that this call, once performed, has not looked into for want of rights.
-    pub fn unreadable(&self, live: &Live) -> Vec<RawPath> {
+    /// After the call is executed, the folders that it lacked permission to list.
+    pub(crate) fn unreadable(&self, live: &Live) -> Vec<RawPath> {
         match self {
             Call::Search(search) => {
                 let scopes: Vec<_> = search.scopes.iter().map(|it| it.path.clone()).collect();
                 live.unreadable(&scopes, &search.denied)
             }
             Call::Index { root, .. } => live.unreadable(std::slice::from_ref(root), &[]),
-            Call::Remove(_) | Call::Status | Call::Leave => Vec::new(),
+            Call::Remove(_) | Call::Status | Call::Shutdown => Vec::new(),
         }
     }
 }
 
-impl Outcome {
-    /// The error for an outcome that belongs to another kind of call.
-    pub fn misplaced(&self) -> Error {
-        Error::Failed("the daemon answered another question; run `everfind daemon stop`".into())
+impl Response {
+    /// The error for a response that belongs to another kind of call.
+    pub fn unexpected(&self) -> Error {
+        Error::UnexpectedResponse
     }
 }

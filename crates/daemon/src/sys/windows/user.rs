@@ -1,4 +1,4 @@
-//! Whom a process runs as.
+//! The user that a process runs as.
 
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::sync::OnceLock;
@@ -12,7 +12,7 @@ use windows_sys::Win32::System::Threading::{
     OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
-use super::succeeded;
+use super::win32::succeeded;
 
 /// An elevated process can list other folders than its user's ordinary ones, so it counts as
 /// someone else.
@@ -40,8 +40,8 @@ impl User {
             OwnedHandle::from_raw_handle(token)
         };
         let (mut user, mut elevation) = ([0_usize; 32], 0_u32);
-        ask(&token, TokenUser, &mut user)?;
-        ask(&token, TokenElevation, slice::from_mut(&mut elevation))?;
+        token_information(&token, TokenUser, &mut user)?;
+        token_information(&token, TokenElevation, slice::from_mut(&mut elevation))?;
         // SAFETY: `user` now starts with a structure that points to a valid SID further on in it.
         let sid = unsafe {
             let sid = (*user.as_ptr().cast::<TOKEN_USER>()).User.Sid;
@@ -51,7 +51,7 @@ impl User {
     }
 
     /// A security descriptor, in Windows' notation, that lets in this user and nobody else.
-    pub fn alone(&self) -> String {
+    pub fn exclusive_access(&self) -> String {
         // A SID is a revision, a count, six bytes of authority, and then numbers.
         let authority = self.sid[2..8].iter().fold(0_u64, |all, byte| all << 8 | u64::from(*byte));
         let parts = self.sid[8..]
@@ -63,7 +63,7 @@ impl User {
     }
 }
 
-fn ask<T: Copy>(
+fn token_information<T: Copy>(
     token: &OwnedHandle,
     what: TOKEN_INFORMATION_CLASS,
     answer: &mut [T],
