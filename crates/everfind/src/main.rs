@@ -7,7 +7,7 @@ mod config;
 mod display;
 mod file_list;
 mod home;
-mod hosts;
+mod install;
 mod mcp;
 mod mew_commands;
 mod once;

@@ -9,7 +9,7 @@ use everfind_query::CancelToken;
 use super::examples;
 use super::narrowing::Narrowing;
 use crate::display::json::Field;
-use crate::hosts::Host;
+use crate::install::Host;
 
 /// Instant file search for AI agents and people, in Everything's query language
 ///

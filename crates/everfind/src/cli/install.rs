@@ -10,7 +10,7 @@ use super::output::{BAD, FAINT, GOOD, STRONG, WARNING};
 use super::{Outcome, output};
 use crate::escape::{self, printable};
 use crate::home;
-use crate::hosts::{self, Change, Host, Plan, Server};
+use crate::install::{self, Change, Host, Plan, Server};
 use crate::service::{Failure, Policy, Service};
 
 pub fn install(arguments: &InstallArgs) -> Outcome {
@@ -24,7 +24,7 @@ pub fn install(arguments: &InstallArgs) -> Outcome {
         roots: arguments.roots.roots.iter().map(resolve).collect::<Result<_, _>>()?,
         home: home.map(std::path::absolute).transpose().map_err(super::failed)?,
     };
-    let plan = hosts::install(host, &server)?;
+    let plan = install::install(host, &server)?;
     let title = host.title();
     let done = format!("{title} has everfind's tools from its next start.");
     let same = format!("{title} already has everfind; nothing changed.");
@@ -63,7 +63,7 @@ pub fn uninstall(arguments: &InstallArgs) -> Outcome {
     let title = host.title();
     let done = format!("{title} no longer has everfind.");
     let same = format!("{title} does not have everfind; nothing changed.");
-    carry_out(&hosts::uninstall(host)?, arguments.dry_run, &done, &same)?;
+    carry_out(&install::uninstall(host)?, arguments.dry_run, &done, &same)?;
     Ok(super::SUCCESS)
 }
 
@@ -75,7 +75,7 @@ fn carry_out(plan: &Plan, is_dry_run: bool, done: &str, same: &str) -> Outcome<(
             change.apply()?;
         }
         report += &describe(change);
-        Ok::<(), hosts::Error>(())
+        Ok::<(), install::Error>(())
     });
     let written = write!(anstream::stdout(), "{report}");
     outcome?;
@@ -113,7 +113,7 @@ fn list() -> Outcome {
             absent.push(name);
             continue;
         }
-        let state = match hosts::is_registered(host) {
+        let state = match install::is_registered(host) {
             Ok(true) => format!("{GOOD}has everfind{GOOD:#}"),
             Ok(false) => format!("add it with: everfind install {name} --root DIR"),
             Err(error) => format!("{WARNING}{}{WARNING:#}", Failure::from(error)),
@@ -134,8 +134,8 @@ fn shown(path: &Path) -> String {
     printable(path.as_os_str().as_encoded_bytes()).into_owned()
 }
 
-impl From<hosts::Error> for Failure {
-    fn from(error: hosts::Error) -> Failure {
+impl From<install::Error> for Failure {
+    fn from(error: install::Error) -> Failure {
         Failure::Configuration(error.to_string())
     }
 }

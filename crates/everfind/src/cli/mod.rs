@@ -26,7 +26,7 @@ use everfind_query::Error;
 
 use crate::display::json;
 use crate::service::{Answer, Failure};
-use crate::{hosts, mcp, once};
+use crate::{mcp, once};
 use args::{Cli, Command, Question};
 use session::Session;
 
@@ -51,8 +51,8 @@ impl From<Error> for Trouble {
     }
 }
 
-impl From<hosts::Error> for Trouble {
-    fn from(error: hosts::Error) -> Trouble {
+impl From<crate::install::Error> for Trouble {
+    fn from(error: crate::install::Error) -> Trouble {
         Trouble::Failed(error.into())
     }
 }
