@@ -12,7 +12,7 @@ pub fn set(words: &mut [u64], bit: usize) {
     words[bit / 64] |= 1 << (bit % 64);
 }
 
-/// The words that a range of bits touches, each with the mask of its part.
+/// The words that a range of bits touches, each with the mask of its bits in the range.
 fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     let words = if bits.is_empty() { 0..0 } else { bits.start / 64..bits.end.div_ceil(64) };
     words.map(move |word| {
@@ -22,7 +22,7 @@ fn masks(bits: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
-/// Splits a range into a ragged head, whole words and a ragged tail.
+/// Splits a range into partial words at its ends, and the whole words between.
 fn split(bits: Range<usize>) -> (impl Iterator<Item = (usize, u64)>, Range<usize>) {
     let start = bits.start.next_multiple_of(64).min(bits.end);
     let end = (bits.end / 64 * 64).max(start);
@@ -31,27 +31,27 @@ fn split(bits: Range<usize>) -> (impl Iterator<Item = (usize, u64)>, Range<usize
 
 pub fn fill(words: &mut [u64], bits: Range<usize>, value: bool) {
     let all = if value { u64::MAX } else { 0 };
-    let (ragged, whole) = split(bits);
-    ragged.for_each(|(word, mask)| words[word] = words[word] & !mask | all & mask);
+    let (partial, whole) = split(bits);
+    partial.for_each(|(word, mask)| words[word] = words[word] & !mask | all & mask);
     words[whole].fill(all);
 }
 
 pub fn count_in(words: &[u64], bits: Range<usize>) -> usize {
-    let (ragged, whole) = split(bits);
-    let ragged: u32 = ragged.map(|(word, mask)| (words[word] & mask).count_ones()).sum();
-    ragged as usize + count(&words[whole])
+    let (partial, whole) = split(bits);
+    let partial: u32 = partial.map(|(word, mask)| (words[word] & mask).count_ones()).sum();
+    partial as usize + count(&words[whole])
 }
 
 pub fn count(words: &[u64]) -> usize {
-    crate::engine::vectorized(
+    crate::simd::vectorized(
         #[inline(always)]
         || words.iter().map(|word| word.count_ones() as usize).sum(),
     )
 }
 
-/// Whether there are no ones. It looks at many words an instruction, so keep `words` short.
+/// Whether all words are zero. It is vectorized and does not stop early, so keep `words` short.
 #[inline]
-pub fn is_blank(words: &[u64]) -> bool {
+pub fn is_zero(words: &[u64]) -> bool {
     words.iter().fold(0, |all, word| all | word) == 0
 }
 
@@ -71,13 +71,13 @@ pub fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
     let (mut next, mut word) = (0, 0_u64);
     std::iter::from_fn(move || {
         while word == 0 {
-            // Most sets are nearly empty, so blank words are passed eight at a time.
-            while words[next..].first_chunk::<8>().is_some_and(|eight| is_blank(eight)) {
+            // Most sets are nearly empty, so zero words are skipped eight at a time.
+            while words[next..].first_chunk::<8>().is_some_and(|eight| is_zero(eight)) {
                 next += 8;
             }
             let ahead = &words[next..];
-            let blank = ahead.iter().position(|word| *word != 0)?;
-            (word, next) = (ahead[blank], next + blank + 1);
+            let zeros = ahead.iter().position(|word| *word != 0)?;
+            (word, next) = (ahead[zeros], next + zeros + 1);
         }
         let bit = word.trailing_zeros() as usize;
         word &= word - 1;
@@ -85,7 +85,7 @@ pub fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The stretches of ones, ascending. One that crosses from a word to the next comes in pieces.
+/// The runs of ones, ascending. A run is split at each word boundary.
 #[inline]
 pub fn runs(words: &[u64]) -> impl Iterator<Item = Range<usize>> {
     words.iter().enumerate().flat_map(|(at, &word)| {

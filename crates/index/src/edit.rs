@@ -1,4 +1,4 @@
-//! Changes to an index. They all go into the overlay, and keep folder sizes summed up.
+//! Changes to an index. They all go into the overlay, and keep folder sizes up to date.
 
 use std::sync::Arc;
 
@@ -7,7 +7,8 @@ use everfind_query::Flags;
 use crate::{Id, Index, Meta, ROOT, Stamp, bits};
 
 impl Index {
-    /// Adds entries whose names `folder` does not hold yet. Their ids count up from the one returned.
+    /// Adds entries whose names `folder` does not hold yet. Their ids count up from the one
+    /// returned.
     pub fn add<'a>(
         &mut self,
         folder: Id,
@@ -22,8 +23,8 @@ impl Index {
             bytes = bytes.wrapping_add(meta.size);
             self.push(folder, name, meta);
         }
-        self.adopt(folder, first);
-        self.grow(folder, bytes);
+        self.link_children(folder, first);
+        self.add_to_sizes(folder, bytes);
         first
     }
 
@@ -36,11 +37,11 @@ impl Index {
         }
         if meta != old {
             self.put(id, meta);
-            self.grow(self.parent(id), meta.size.wrapping_sub(old.size));
+            self.add_to_sizes(self.parent(id), meta.size.wrapping_sub(old.size));
         }
     }
 
-    /// Records what a folder looked like when it was listed.
+    /// Records a folder's stamp from when it was listed.
     pub fn set_stamp(&mut self, folder: Id, stamp: Stamp) {
         if self.stamp(folder) != stamp {
             self.overlay.stamps.insert(folder, stamp);
@@ -52,19 +53,19 @@ impl Index {
         if id == ROOT || !self.holds(id) {
             return;
         }
-        self.grow(self.parent(id), self.size(id).wrapping_neg());
+        self.add_to_sizes(self.parent(id), self.size(id).wrapping_neg());
         let words = (self.end() as usize).div_ceil(64);
-        self.overlay.removed.resize(words, 0);
-        let mut waiting = Vec::new();
+        self.overlay.tombstones.resize(words, 0);
+        let mut pending = Vec::new();
         let mut next = Some(id);
         while let Some(id) = next {
             if self.is_folder(id) {
-                waiting.extend(self.children(id));
+                pending.extend(self.children(id));
                 self.overlay.removed_folders += 1;
             }
-            bits::set(&mut self.overlay.removed, id as usize);
+            bits::set(&mut self.overlay.tombstones, id as usize);
             self.overlay.removed_count += 1;
-            next = waiting.pop();
+            next = pending.pop();
         }
     }
 
@@ -73,12 +74,12 @@ impl Index {
     pub fn relocate(&mut self, id: Id, folder: Id, name: &[u8]) -> Id {
         let (moved, meta) = (self.end(), self.meta(id));
         self.push(folder, name, meta);
-        self.adopt(folder, moved);
-        self.grow(folder, meta.size);
+        self.link_children(folder, moved);
+        self.add_to_sizes(folder, meta.size);
 
         let (mut children, mut name) = (Vec::new(), Vec::new());
-        let mut waiting = Vec::from_iter(meta.flags.is_folder().then_some((id, moved)));
-        while let Some((old, new)) = waiting.pop() {
+        let mut pending = Vec::from_iter(meta.flags.is_folder().then_some((id, moved)));
+        while let Some((old, new)) = pending.pop() {
             self.set_stamp(new, self.stamp(old));
             children.clear();
             children.extend(self.children(old));
@@ -86,12 +87,12 @@ impl Index {
             for &child in &children {
                 let meta = self.meta(child);
                 if meta.flags.is_folder() {
-                    waiting.push((child, self.end()));
+                    pending.push((child, self.end()));
                 }
                 self.name(child).clone_into(&mut name);
                 self.push(new, &name, meta);
             }
-            self.adopt(new, first);
+            self.link_children(new, first);
         }
         self.remove(id);
         moved
@@ -102,8 +103,8 @@ impl Index {
         self.overlay.added.push(folder, name, meta);
     }
 
-    /// Enters the ids from `first` on in the folder's sorted list of added children.
-    fn adopt(&mut self, folder: Id, first: Id) {
+    /// Inserts the ids from `first` onwards into the folder's sorted list of added children.
+    fn link_children(&mut self, folder: Id, first: Id) {
         let new = first..self.end();
         if new.is_empty() {
             return;
@@ -126,7 +127,7 @@ impl Index {
     }
 
     /// Adds to the size of a folder and those above it. Sums wrap, so that they can be undone.
-    fn grow(&mut self, folder: Id, bytes: u64) {
+    fn add_to_sizes(&mut self, folder: Id, bytes: u64) {
         let mut next = (bytes != 0).then_some(folder);
         while let Some(id) = next {
             let meta = self.meta(id);

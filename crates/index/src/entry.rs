@@ -17,7 +17,7 @@ pub(crate) const UNKNOWN_SIZE: Flags = Flags::from_bits_retain(1 << 31);
 /// An entry's metadata.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Meta {
-    /// Its kind, attributes and marks.
+    /// Its kind, its attributes and flags such as ignored and vendored.
     pub flags: Flags,
     /// Bytes. The index sums up a folder's size itself.
     pub size: u64,
@@ -26,7 +26,7 @@ pub struct Meta {
 }
 
 impl Meta {
-    /// The time of an entry that could not be looked at.
+    /// The time of an entry whose metadata could not be read.
     pub const UNKNOWN_TIME: Micros = Micros::MIN;
 
     pub(crate) fn known_size(&self) -> Option<u64> {
@@ -38,7 +38,8 @@ impl Meta {
     }
 }
 
-/// What a folder looked like just before it was listed. While that holds, so do its names.
+/// A folder's identity and version, read just before it was listed. While they are unchanged, so
+/// are the names in it.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout,
 )]
@@ -46,6 +47,6 @@ impl Meta {
 pub struct Stamp {
     /// Tells the folder from another at the same path; 0 if it was never listed.
     pub identity: u64,
-    /// Moves whenever a name comes or goes; 0 if it proves nothing.
+    /// Changes whenever an entry is added or removed; 0 if it is unknown or unreliable.
     pub version: u64,
 }

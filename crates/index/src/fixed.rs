@@ -79,7 +79,7 @@ fn insert(index: &mut Index, path: &RawPath, meta: Meta) {
     }
 }
 
-/// The overlay answers rightly too, only more slowly, so failing here loses nothing.
+/// An uncompacted index gives the same answers, only more slowly, so an error here is harmless.
 fn compacted(index: &Index) -> Option<Index> {
     let mut bytes = Vec::new();
     index.write(b"", &mut bytes).ok()?;
@@ -95,14 +95,14 @@ impl Backend for FixedIndex {
     ) -> Result<SearchSummary, Error> {
         let index = &self.index;
         let whole = search.scopes.is_empty().then_some(index.root());
-        let (mut sources, mut absent) = (Vec::new(), Vec::new());
+        let (mut subtrees, mut absent) = (Vec::new(), Vec::new());
         for scope in search.scopes.iter().map(|scope| &scope.path).chain(whole) {
             match find(index, scope).filter(|&id| index.is_folder(id)) {
-                Some(folder) => sources.push(Subtree { index, folder, scope }),
+                Some(folder) => subtrees.push(Subtree { index, folder, scope }),
                 None => absent.push(Warning::Absent(scope.clone())),
             }
         }
-        let mut summary = evaluate(search, &sources, cancel, &mut WithTimes { list: self, sink })?;
+        let mut summary = evaluate(search, &subtrees, cancel, &mut WithTimes { list: self, sink })?;
         absent.into_iter().for_each(|warning| summary.add(warning));
         Ok(summary)
     }

@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use everfind_query::{Collator, Flags, Micros, RawPath};
 
-use crate::engine::DenialCache;
+use crate::deny_cache::DenyCache;
 use crate::overlay::{Node, Overlay};
-use crate::snapshot::Columns;
+use crate::snapshot::Sections;
 use crate::{Id, Meta, ROOT, Snapshot, Stamp, bits};
 
 /// The names and metadata of all that lies below one folder.
 ///
 /// Ids from the snapshot come first; those of added entries follow from the next multiple of 64.
-/// A clone shares most of its memory. Only the newest of a line of clones may be edited.
+/// A clone shares most of its memory. Only the newest clone may be edited.
 #[derive(Clone)]
 pub struct Index {
     root: RawPath,
     snapshot: Arc<Snapshot>,
     pub(crate) first_added: Id,
     pub(crate) overlay: Overlay,
-    pub(crate) denials: Arc<DenialCache>,
+    pub(crate) deny_cache: Arc<DenyCache>,
 }
 
 impl Index {
@@ -35,10 +35,10 @@ impl Index {
     pub fn from_snapshot(root: RawPath, snapshot: Snapshot) -> Index {
         Index {
             root,
-            first_added: snapshot.columns().len().next_multiple_of(64) as Id,
+            first_added: snapshot.sections().len().next_multiple_of(64) as Id,
             snapshot: Arc::new(snapshot),
             overlay: Overlay::default(),
-            denials: Arc::default(),
+            deny_cache: Arc::default(),
         }
     }
 
@@ -71,7 +71,7 @@ impl Index {
     /// Whether the entry has not been removed.
     #[inline]
     pub fn holds(&self, id: Id) -> bool {
-        !bits::get(&self.overlay.removed, id as usize)
+        !bits::get(&self.overlay.tombstones, id as usize)
     }
 
     /// The entry's name. The root's is empty.
@@ -86,13 +86,13 @@ impl Index {
     /// The entry's metadata.
     #[inline]
     pub fn meta(&self, id: Id) -> Meta {
-        self.newer(id).unwrap_or_else(|| self.stored().meta(id))
+        self.overlay_meta(id).unwrap_or_else(|| self.stored().meta(id))
     }
 
     /// The entry's flags.
     #[inline]
     pub fn flags(&self, id: Id) -> Flags {
-        self.newer(id).map_or_else(|| self.stored().flags_of(id), |meta| meta.flags)
+        self.overlay_meta(id).map_or_else(|| self.stored().flags_of(id), |meta| meta.flags)
     }
 
     /// Whether the entry is a folder. That never changes.
@@ -100,11 +100,11 @@ impl Index {
     pub fn is_folder(&self, id: Id) -> bool {
         match self.node(id) {
             Some(node) => node.flags.is_folder(),
-            None => bits::get(self.stored().plane(Flags::FOLDER), id as usize),
+            None => bits::get(self.stored().flag_bitmap(Flags::FOLDER), id as usize),
         }
     }
 
-    /// What the folder looked like when it was last listed.
+    /// The folder's stamp from when it was last listed.
     pub fn stamp(&self, folder: Id) -> Stamp {
         let stored = || self.stored().tree.folder(folder).map(|folder| folder.stamp);
         self.overlay.stamps.get(&folder).copied().or_else(stored).unwrap_or_default()
@@ -135,7 +135,7 @@ impl Index {
         let stored = self.stored();
         let mut ids = stored.tree.folder(folder)?.children();
         let mut collator = Collator::default();
-        // Collating costs far more than comparing bytes, so the last stretch is read through.
+        // Collating costs far more than comparing bytes, so the last few are scanned.
         while ids.len() > 32 {
             let middle = ids.start.midpoint(ids.end);
             let is_before = collator.compare_strictly(name, stored.name(middle)).is_lt();
@@ -145,8 +145,8 @@ impl Index {
     }
 
     #[inline]
-    pub(crate) fn stored(&self) -> &Columns<'_> {
-        self.snapshot.columns()
+    pub(crate) fn stored(&self) -> &Sections<'_> {
+        self.snapshot.sections()
     }
 
     /// Entries, the root included.
@@ -170,9 +170,9 @@ impl Index {
         id.checked_sub(self.first_added).map(|position| self.overlay.added.node(position as usize))
     }
 
-    /// The metadata, if the snapshot does not have it.
+    /// The metadata, if the overlay added or patched the entry.
     #[inline]
-    fn newer(&self, id: Id) -> Option<Meta> {
+    fn overlay_meta(&self, id: Id) -> Option<Meta> {
         match self.node(id) {
             Some(node) => Some(node.meta()),
             None if bits::get(&self.overlay.patched, id as usize) => {
@@ -184,12 +184,13 @@ impl Index {
 
     #[inline]
     pub(crate) fn size(&self, id: Id) -> u64 {
-        self.newer(id).map_or_else(|| self.stored().size(id), |meta| meta.size)
+        self.overlay_meta(id).map_or_else(|| self.stored().size(id), |meta| meta.size)
     }
 
     #[inline]
     pub(crate) fn modified(&self, id: Id) -> Micros {
-        self.newer(id).map_or_else(|| self.stored().modified[id as usize], |meta| meta.modified)
+        self.overlay_meta(id)
+            .map_or_else(|| self.stored().modified[id as usize], |meta| meta.modified)
     }
 
     /// Whether any entry might have one of these flags.
@@ -208,20 +209,20 @@ impl Index {
     }
 
     /// The entry and the folders above it, up to and including the root.
-    pub(crate) fn lineage(&self, id: Id) -> impl Iterator<Item = Id> {
+    pub(crate) fn ancestors(&self, id: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(Some(id), |&id| (id != ROOT).then(|| self.parent(id)))
     }
 
     /// Steps down from the root.
     pub(crate) fn depth(&self, folder: Id) -> u32 {
         let known = |(steps, id)| Some(steps + self.stored().tree.folder(id)?.depth);
-        let stored = (0..).zip(self.lineage(folder)).find_map(known);
-        stored.unwrap_or_else(|| self.lineage(folder).count() as u32 - 1)
+        let stored = (0..).zip(self.ancestors(folder)).find_map(known);
+        stored.unwrap_or_else(|| self.ancestors(folder).count() as u32 - 1)
     }
 
     /// The entry's absolute path.
     pub(crate) fn path(&self, id: Id) -> RawPath {
-        let trail: Vec<Id> = self.lineage(id).take_while(|&id| id != ROOT).collect();
+        let trail: Vec<Id> = self.ancestors(id).take_while(|&id| id != ROOT).collect();
         let mut path = self.root.clone();
         trail.iter().rev().for_each(|&id| path.push(self.name(id)));
         path

@@ -3,22 +3,26 @@
 //! An [`Index`] is one tree: an immutable, memory-mapped [`Snapshot`] with an overlay of the
 //! changes since. [`evaluate`] answers a search over any number of them. Nothing here looks at the
 //! tree itself; keeping an index equal to the disk is the job of `everfind-live`.
+//!
+//! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
 mod bits;
 mod compact;
+mod deny_cache;
 mod edit;
 mod engine;
 mod entry;
 mod fixed;
+mod hard_links;
 mod index;
-mod lookalikes;
 mod overlay;
+mod simd;
 mod snapshot;
 
 pub use compact::Renumbering;
 pub use engine::{Subtree, evaluate, supports};
 pub use entry::{Id, Meta, ROOT, Stamp};
 pub use fixed::FixedIndex;
+pub use hard_links::SizeAndTime;
 pub use index::Index;
-pub use lookalikes::SizeAndTime;
 pub use snapshot::{Snapshot, SnapshotError};

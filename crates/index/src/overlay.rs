@@ -6,18 +6,18 @@ use std::sync::Arc;
 use everfind_query::{Collator, Flags, Folding, Micros, fold};
 use hashbrown::HashMap;
 
-use crate::snapshot::{Letters, Padded};
+use crate::snapshot::{CharMask, PaddedName};
 use crate::{Id, Meta, Stamp};
 
-/// Added entries that are shared, and copied on writing, together.
+/// Added entries per copy-on-write chunk.
 pub const CHUNK: usize = 2048;
 
 #[derive(Clone, Default)]
 pub struct Overlay {
     /// Entries in the order of their arrival, so a folder precedes all that it holds.
-    pub added: Added,
-    /// A bitmap of ids, as long as it needs to be. All below a removed folder is marked too.
-    pub removed: Vec<u64>,
+    pub added: AddedEntries,
+    /// A bitmap of removed ids, which includes the descendants of a removed folder.
+    pub tombstones: Vec<u64>,
     pub removed_count: usize,
     pub removed_folders: usize,
     /// New metadata for entries of the snapshot, and a bitmap of those.
@@ -27,7 +27,7 @@ pub struct Overlay {
     pub stamps: HashMap<Id, Stamp>,
     /// For any folder, its added children, sorted by the bytes of their names.
     pub children: HashMap<Id, Arc<Vec<Id>>>,
-    /// Every flag that was ever put here.
+    /// The union of all flags ever written to the overlay.
     pub flags: Flags,
 }
 
@@ -37,9 +37,9 @@ pub struct Node {
     pub parent: Id,
     name_start: u32,
     name_end: u32,
-    /// [`Letters::short`] of the name.
-    pub letters: u32,
-    /// The first bytes of the name's key: enough to tell most names' order.
+    /// [`CharMask::to_u32`] of the name.
+    pub char_mask: u32,
+    /// The first bytes of the name's sort key, which are enough to order most names.
     pub order: u32,
     pub flags: Flags,
     pub size: u64,
@@ -61,7 +61,7 @@ struct Chunk {
 }
 
 #[derive(Clone, Default)]
-pub struct Added {
+pub struct AddedEntries {
     chunks: Vec<Arc<Chunk>>,
     len: usize,
     pub folders: usize,
@@ -69,7 +69,7 @@ pub struct Added {
     folded: Vec<u8>,
 }
 
-impl Added {
+impl AddedEntries {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -84,10 +84,10 @@ impl Added {
     }
 
     #[inline]
-    pub fn name(&self, position: usize) -> Padded<'_> {
+    pub fn name(&self, position: usize) -> PaddedName<'_> {
         let chunk = &self.chunks[position / CHUNK];
         let node = &chunk.nodes[position % CHUNK];
-        Padded::new(&chunk.names, node.name_start, node.name_end)
+        PaddedName::new(&chunk.names, node.name_start, node.name_end)
     }
 
     /// The positions of each chunk, and the folders that its entries lie in.
@@ -116,7 +116,7 @@ impl Added {
             parent,
             name_start,
             name_end: chunk.names.len() as u32,
-            letters: Letters::of(&self.folded).short(),
+            char_mask: CharMask::of(&self.folded).to_u32(),
             order,
             flags: meta.flags,
             size: meta.size,
@@ -130,7 +130,7 @@ impl Added {
     }
 
     /// The positions in `earlier`, an older version of this, whose nodes may have changed since.
-    pub fn touched_since(&self, earlier: &Added) -> impl Iterator<Item = usize> {
+    pub fn touched_since(&self, earlier: &AddedEntries) -> impl Iterator<Item = usize> {
         let pairs = self.chunks.iter().zip(&earlier.chunks).enumerate();
         let copied = pairs.filter(|(_, (now, then))| !Arc::ptr_eq(now, then));
         copied.flat_map(|(at, (_, then))| at * CHUNK..at * CHUNK + then.nodes.len())

@@ -2,12 +2,12 @@
 
 use everfind_query::{CancelToken, Dupes, Error};
 
-use super::view::View;
-use super::{Matches, threads};
+use super::parallel;
+use super::view::{Matches, View};
 use crate::Id;
 
-/// Keys made between two looks at the stop signal.
-const STRIDE: usize = 16 << 10;
+/// Keys computed between checks for cancellation.
+const CANCEL_CHECK_INTERVAL: usize = 16 << 10;
 
 pub fn narrow(all: &mut [Matches], dupes: Dupes, cancel: &CancelToken) -> Result<(), Error> {
     let mut buffer = Vec::new();
@@ -20,18 +20,18 @@ pub fn narrow(all: &mut [Matches], dupes: Dupes, cancel: &CancelToken) -> Result
         )
     };
     let mut keys = Vec::new();
-    for (source, Matches { view, set }) in (0_u32..).zip(&*all) {
+    for (subtree, Matches { view, set }) in (0_u32..).zip(&*all) {
         for id in set.iter() {
-            if keys.len().is_multiple_of(STRIDE) {
+            if keys.len().is_multiple_of(CANCEL_CHECK_INTERVAL) {
                 cancel.check()?;
             }
-            keys.push((key(view, id).to_le_bytes(), source, id));
+            keys.push((key(view, id).to_le_bytes(), subtree, id));
         }
     }
-    threads::sort_by(&mut keys, 100, Ord::cmp);
+    parallel::sort_by(&mut keys, 100, Ord::cmp);
     let runs = keys.chunk_by(|a, b| a.0 == b.0);
-    for &(_, source, id) in runs.filter(|run| !dupes.keeps(run.len())).flatten() {
-        all[source as usize].set.put(id, false);
+    for &(_, subtree, id) in runs.filter(|run| !dupes.keeps(run.len())).flatten() {
+        all[subtree as usize].set.put(id, false);
     }
     cancel.check()
 }

@@ -3,79 +3,45 @@
 //! Policy picks the visible entries, the plan narrows them to the matches as a bitmap, and only
 //! the rows of the page are ever sorted or given a path.
 
-mod bearers;
-mod columns;
+mod aggregate;
 mod dupes;
-mod emptiness;
-mod name_test;
-mod names;
 mod nesting;
-mod page;
-mod paths;
+mod order;
+mod parallel;
 mod plan;
-mod relatives;
 mod scan;
-mod select;
 mod set;
-mod sieve;
-mod tally;
-mod threads;
-mod top;
+mod terms;
 mod view;
 mod visible;
 
-use std::sync::Arc;
+use everfind_query::{CancelToken, Error, Page, Search, SearchSummary, Sink, SortKey, finish};
 
-use everfind_query::{
-    CancelToken, Error, Page, RawPath, Search, SearchSummary, Sink, SortKey, finish,
-};
-
+use self::order::page;
 use self::plan::Plan;
-pub(crate) use self::scan::vectorized;
-use self::set::Set;
-use self::view::View;
-pub(crate) use self::visible::DenialCache;
-use crate::{Id, Index};
-
-/// A folder of an index to search below.
-#[derive(Clone, Copy)]
-pub struct Subtree<'a> {
-    /// The index.
-    pub index: &'a Index,
-    /// The folder.
-    pub folder: Id,
-    /// The scope that depths count from: the folder's own path, or one above it.
-    pub scope: &'a RawPath,
-}
-
-/// One source and what matched in it.
-struct Matches<'a> {
-    view: Arc<View<'a>>,
-    set: Set,
-}
+use self::view::Matches;
+pub use self::view::Subtree;
 
 /// Fails if an index could not answer `search`, so that none need be built to find that out.
 pub fn supports(search: &Search) -> Result<(), Error> {
     match &search.sort.key {
-        SortKey::Foreign(key) => Err(Error::Unsupported(format!(
-            "only a running Everything can sort by `{key}`; sort by name, path, size or date"
-        ))),
-        SortKey::Created | SortKey::Accessed => Err(plan::not_indexed()),
+        SortKey::Foreign(key) => Err(Error::ForeignSort(key.clone())),
+        SortKey::Created | SortKey::Accessed => Err(Error::NotIndexed),
         _ => plan::supports(&search.filter),
     }
 }
 
-/// Answers `search` over `sources`, which take the place of its scopes and must not overlap.
+/// Answers `search` over `subtrees`, which replace its scopes and must not overlap.
 pub fn evaluate(
     search: &Search,
-    sources: &[Subtree],
+    subtrees: &[Subtree],
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {
     supports(search)?;
     let plan = Plan::new(&search.filter, cancel)?;
     let mut all = Vec::new();
-    for view in nesting::views(sources, &search.denied, cancel)? {
+    for view in nesting::views(subtrees, &search.denied, cancel)? {
         all.push(Matches { set: plan.matches(&view, &view.visible)?, view });
     }
     if search.outermost {
@@ -88,7 +54,7 @@ pub fn evaluate(
     let found: u64 = all.iter().map(|matches| matches.set.count() as u64).sum();
     let total = found.min(search.max_results.unwrap_or(u64::MAX));
     let mut summary = if total < found && (search.grouping.is_some() || search.facets) {
-        // The tallies are of the rows that `count:` keeps, so those must be picked first.
+        // Groups and facets cover the rows that `count:` keeps, so those must be picked first.
         let mut rows = Vec::new();
         page::send(&all, search, Page::default().within(total), &mut rows)?;
         finish(rows, &Search { dupes: Default::default(), ..search.clone() }, sink)
@@ -98,11 +64,11 @@ pub fn evaluate(
         page::send(&all, search, page, sink)?;
         SearchSummary {
             total,
-            groups: search.grouping.map(|by| tally::groups(&all, by)).unwrap_or_default(),
-            facets: (search.facets && is_cut).then(|| tally::facets(&all, total)),
+            groups: search.grouping.map(|by| aggregate::groups(&all, by)).unwrap_or_default(),
+            facets: (search.facets && is_cut).then(|| aggregate::facets(&all, total)),
             ..SearchSummary::default()
         }
     };
-    tally::gaps(&all).for_each(|gap| summary.add(gap));
+    aggregate::gaps(&all).for_each(|gap| summary.add(gap));
     Ok(summary)
 }

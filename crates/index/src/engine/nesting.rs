@@ -1,21 +1,21 @@
-//! Sources that lie inside other sources, as a remote mount does. Together they are one tree.
+//! Subtrees that lie inside other subtrees, as a remote mount does. Together they are one tree.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 use everfind_query::{CancelToken, Error, PathRule, RawPath};
 
-use super::view::View;
-use super::{Matches, Subtree};
+use super::view::{Matches, Subtree, View};
+use super::visible;
 use crate::ROOT;
 
-/// A view of each source, which knows the views that are mounted in it.
+/// A view of each subtree, which knows the views that are mounted in it.
 pub fn views<'a>(
-    sources: &[Subtree<'a>],
+    subtrees: &[Subtree<'a>],
     denied: &[PathRule],
     cancel: &'a CancelToken,
 ) -> Result<Vec<Arc<View<'a>>>, Error> {
-    let views = sources.iter().map(|&source| View::new(source, denied, cancel));
+    let views = subtrees.iter().map(|&subtree| visible::view(subtree, denied, cancel));
     let mut views = views.collect::<Result<Vec<_>, _>>()?;
     views.sort_by_key(|view| Reverse(view.folder_path.0.len()));
     let (mut linked, mut mounts) = (Vec::new(), Vec::<Arc<View>>::new());
@@ -37,14 +37,14 @@ pub fn views<'a>(
     Ok(linked)
 }
 
-/// `outermost:`: drops the matches that lie in a matching folder of any source.
+/// `outermost:`: drops the matches that lie in a matching folder of any subtree.
 pub fn keep_outermost(all: &mut [Matches]) {
     let is_covered =
         |inner: &Matches| all.iter().any(|outer| covers(outer, &inner.view.folder_path));
     let covered: Vec<_> = all.iter().map(is_covered).collect();
     for (Matches { view, set }, is_covered) in all.iter_mut().zip(covered) {
         if is_covered {
-            *set = set.emptied();
+            *set = set.empty_like();
         } else {
             set.subtract(&view.below(&view.only_folders(set)));
         }
@@ -55,9 +55,9 @@ pub fn keep_outermost(all: &mut [Matches]) {
 fn covers(Matches { view, set }: &Matches, folder: &RawPath) -> bool {
     let inside = folder.below(&view.folder_path).and_then(|_| folder.below(view.index.root()));
     let names = inside.unwrap_or_default().split(|&byte| byte == RawPath::SEPARATOR);
-    let mut way = names.scan(ROOT, |id, name| {
+    let mut ancestors = names.scan(ROOT, |id, name| {
         *id = view.index.child(*id, name)?;
         Some(*id)
     });
-    way.any(|id| set.contains(id))
+    ancestors.any(|id| set.contains(id))
 }

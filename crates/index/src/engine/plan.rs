@@ -6,9 +6,9 @@ use everfind_query::{
     Budget, CancelToken, Error, Field, Filter, Flags, Matcher, Property, Relation,
 };
 
-use super::set::Set;
+use super::set::EntrySet;
+use super::terms::{flags, names, numbers, paths, relatives};
 use super::view::View;
-use super::{columns, names, paths, relatives};
 
 pub enum Plan {
     All(Vec<Plan>),
@@ -25,18 +25,12 @@ pub enum Plan {
     Related(Relation, Box<Plan>),
 }
 
-pub fn not_indexed() -> Error {
-    Error::Unsupported("the index holds no contents, and no created or accessed times".to_owned())
-}
-
 pub fn supports(filter: &Filter) -> Result<(), Error> {
     match filter {
         Filter::All(parts) | Filter::Any(parts) => parts.iter().try_for_each(supports),
         Filter::Not(inner) | Filter::Related(_, inner) => supports(inner),
-        Filter::Foreign(term) => Err(Error::Unsupported(format!(
-            "only a running Everything can answer `{term}`; leave it out, or use `folder:`, `ext:` or `dm:`"
-        ))),
-        _ if filter.reads_disk() => Err(not_indexed()),
+        Filter::Foreign(term) => Err(Error::ForeignTerm(term.clone())),
+        _ if filter.reads_disk() => Err(Error::NotIndexed),
         _ => Ok(()),
     }
 }
@@ -78,13 +72,13 @@ impl Plan {
                     Field::Extension => Plan::Extensions(vec![matcher]),
                     Field::Path | Field::RelativePath => Plan::Path(*field, matcher),
                     Field::ParentName => Plan::ParentName(matcher),
-                    Field::Content => return Err(not_indexed()),
+                    Field::Content => return Err(Error::NotIndexed),
                 }
             }
             Filter::Flags(flags) => Plan::Flags(*flags),
             Filter::Number(property, range) => Plan::Number(*property, range.clone()),
             Filter::Related(relation, inner) => Plan::Related(*relation, Box::new(compile(inner)?)),
-            Filter::Foreign(_) => return Err(not_indexed()),
+            Filter::Foreign(_) => return Err(Error::NotIndexed),
         })
     }
 
@@ -112,8 +106,8 @@ impl Plan {
         }
     }
 
-    /// Drops from `set` what does not match.
-    pub fn narrow(&self, view: &View, set: &mut Set) -> Result<(), Error> {
+    /// Removes from `set` the entries that do not match.
+    pub fn narrow(&self, view: &View, set: &mut EntrySet) -> Result<(), Error> {
         if set.is_empty() {
             return Ok(());
         }
@@ -128,14 +122,14 @@ impl Plan {
                 set.subtract(&unmatched);
             }
             Plan::Not(inner) => set.subtract(&inner.matches(view, set)?),
-            Plan::Flags(flags) => columns::narrow_by_flags(view, set, *flags),
+            Plan::Flags(flags) => flags::narrow_by_flags(view, set, *flags),
             Plan::Extensions(matchers) => names::narrow_by_extension(view, set, matchers)?,
             Plan::Name(matcher) => names::narrow(view, set, matcher)?,
             Plan::Stem(matcher) => names::narrow_by_stem(view, set, matcher)?,
             Plan::ParentName(matcher) => relatives::narrow_by_parent_name(view, set, matcher)?,
             Plan::Path(field, matcher) => paths::narrow(view, set, *field, matcher)?,
             Plan::Number(property, range) => {
-                columns::narrow_by_number(view, set, *property, range)?
+                numbers::narrow_by_number(view, set, *property, range)?
             }
             Plan::Related(relation, inner) => {
                 let matches = |view: &View| inner.matches(view, &view.visible);
@@ -146,7 +140,7 @@ impl Plan {
     }
 
     /// The matches among `candidates`.
-    pub fn matches(&self, view: &View, candidates: &Set) -> Result<Set, Error> {
+    pub fn matches(&self, view: &View, candidates: &EntrySet) -> Result<EntrySet, Error> {
         let mut set = candidates.clone();
         self.narrow(view, &mut set)?;
         Ok(set)

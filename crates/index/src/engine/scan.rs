@@ -2,58 +2,27 @@
 
 use everfind_query::{CancelToken, Error};
 
-use super::set::{Part, Words};
-use super::threads;
+use super::parallel;
+use super::set::{Bitmap, Words};
+use crate::simd::vectorized;
 use crate::{Id, bits};
 
 /// Nanoseconds that a test of one name or path takes, roughly.
 const ENTRY_COST: usize = 20;
-/// Tests between two looks at the stop signal.
-const TESTS_A_GLANCE: usize = 64;
-
-/// Runs `work`, which must be inlined, with the widest instructions that this processor has.
-#[inline(always)]
-pub fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt")
-    {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: each of these features was just detected.
-        return unsafe { with_avx2(work) };
-    }
-    work()
-}
-
-/// Has the start of `data` fetched into the cache. A fetch takes longer than most tests, but many
-/// can be under way at once.
-#[inline(always)]
-pub fn prefetch<T: Copy>(data: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has this instruction, and it accepts any address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(data.as_ptr().cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(data.first().copied());
-}
+/// Tests between checks for cancellation.
+const CANCEL_CHECK_INTERVAL: usize = 64;
 
 /// Keeps the bits for which `keep` holds. Each thread has a `state` of its own.
 pub fn retain<S>(
-    part: &mut Part,
+    bitmap: &mut Bitmap,
     cancel: &CancelToken,
     state: impl Fn() -> S + Sync,
     keep: impl Fn(&mut S, Id) -> bool + Sync,
 ) -> Result<(), Error> {
-    in_blocks(part, cancel, state, |state, first, words| {
+    in_blocks(bitmap, cancel, state, |state, first, words| {
         let mut tested = 0;
         for (at, word) in words.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
-            if tested >= TESTS_A_GLANCE {
+            if tested >= CANCEL_CHECK_INTERVAL {
                 let Ok(()) = cancel.check() else { return };
                 tested = 0;
             }
@@ -63,18 +32,18 @@ pub fn retain<S>(
     })
 }
 
-/// Gives `sift` the words of each block that is not empty, with the id of its first bit. It may
-/// leave off once `cancel` says so.
+/// Gives `filter` the words of each block that is not empty, with the id of its first bit. It may
+/// return early after cancellation.
 pub fn in_blocks<S>(
-    part: &mut Part,
+    bitmap: &mut Bitmap,
     cancel: &CancelToken,
     state: impl Fn() -> S + Sync,
-    sift: impl Fn(&mut S, usize, &mut Words) + Sync,
+    filter: impl Fn(&mut S, usize, &mut Words) + Sync,
 ) -> Result<(), Error> {
-    let outcomes = threads::share(part.count() * ENTRY_COST, part.blocks_mut(), |blocks| {
+    let outcomes = parallel::run(bitmap.count() * ENTRY_COST, bitmap.blocks_mut(), |blocks| {
         let mut state = state();
         for (first, block) in blocks {
-            block.edit(|words| sift(&mut state, first, words));
+            block.edit(|words| filter(&mut state, first, words));
             cancel.check()?;
         }
         Ok(())
@@ -84,20 +53,20 @@ pub fn in_blocks<S>(
 
 /// Keeps the entries whose value in `column`, which starts at id 0, passes `test`.
 pub fn retain_values<T: Copy + Sync>(
-    part: &mut Part,
+    bitmap: &mut Bitmap,
     column: &[T],
     test: impl Fn(T) -> bool + Sync,
 ) {
-    // A lone entry costs a fetch from memory; a word's worth of them, little more.
-    let words: usize = part.blocks().map(|(_, block)| block.count().min(64)).sum();
-    threads::share(words * 4 * size_of::<T>(), part.blocks_mut(), |blocks| {
+    // One entry costs a cache miss, and the other 63 of its word cost little more.
+    let words: usize = bitmap.blocks().map(|(_, block)| block.count().min(64)).sum();
+    parallel::run(words * 4 * size_of::<T>(), bitmap.blocks_mut(), |blocks| {
         vectorized(
             #[inline(always)]
             || {
                 for (first, block) in blocks {
                     block.edit(
                         #[inline(always)]
-                        |words| sift_words(words, &column[first..], &test),
+                        |words| filter_words(words, &column[first..], &test),
                     );
                 }
             },
@@ -106,7 +75,7 @@ pub fn retain_values<T: Copy + Sync>(
 }
 
 #[inline(always)]
-fn sift_words<T: Copy>(words: &mut [u64], values: &[T], test: &impl Fn(T) -> bool) {
+fn filter_words<T: Copy>(words: &mut [u64], values: &[T], test: &impl Fn(T) -> bool) {
     for (word, values) in words.iter_mut().zip(values.chunks(64)) {
         if *word == 0 {
             continue;
@@ -147,19 +116,19 @@ mod tests {
         #[test]
         fn vector_and_portable_scans_agree_with_a_plain_loop(
             entries in vec((any::<bool>(), any::<u32>()), 0..400),
-            least: u32,
+            min: u32,
         ) {
             let values: Vec<u32> = entries.iter().map(|entry| entry.1).collect();
             let members = (0..entries.len()).filter(|&at| entries[at].0);
             let mut portable = vec![0; entries.len().div_ceil(64)];
             members.clone().for_each(|at| bits::set(&mut portable, at));
-            let mut vector = Part::filled(0..entries.len() as Id);
+            let mut vector = Bitmap::filled(0..entries.len() as Id);
             vector.intersect_all(&portable);
 
-            retain_values(&mut vector, &values, |value| value >= least);
-            sift_words(&mut portable, &values, &|value| value >= least);
+            retain_values(&mut vector, &values, |value| value >= min);
+            filter_words(&mut portable, &values, &|value| value >= min);
 
-            prop_assert!(bits::ones(&portable).eq(members.filter(|&at| values[at] >= least)));
+            prop_assert!(bits::ones(&portable).eq(members.filter(|&at| values[at] >= min)));
             prop_assert!(vector.iter().map(|id| id as usize).eq(bits::ones(&portable)));
         }
     }

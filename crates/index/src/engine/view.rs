@@ -1,56 +1,60 @@
-//! One source as one search may see it.
+//! A subtree as one search sees it, after deny rules, exclusions and mounts.
 
 use std::collections::BinaryHeap;
 use std::sync::{Arc, OnceLock};
 
-use everfind_query::{CancelToken, Error, Flags, PathRule, RawPath};
+use everfind_query::{CancelToken, Error, Flags, RawPath};
 use hashbrown::HashMap;
 
-use super::Subtree;
 use super::scan;
-use super::set::Set;
+use super::set::EntrySet;
 use crate::{Id, Index, Meta, ROOT};
+
+/// A folder of an index to search below.
+#[derive(Clone, Copy)]
+pub struct Subtree<'a> {
+    /// The index.
+    pub index: &'a Index,
+    /// The folder.
+    pub folder: Id,
+    /// The scope that depths count from: the folder's own path, or one above it.
+    pub scope: &'a RawPath,
+}
+
+/// One subtree and what matched in it.
+pub struct Matches<'a> {
+    pub view: Arc<View<'a>>,
+    pub set: EntrySet,
+}
 
 pub struct View<'a> {
     pub index: &'a Index,
     pub folder: Id,
     pub folder_path: RawPath,
     pub scope: &'a RawPath,
-    /// All that may match or be looked at. Terms see nothing else, so they give nothing away.
-    pub visible: Set,
+    /// The entries that terms may match or read. They see no others, so they cannot leak them.
+    pub visible: EntrySet,
     /// Entries that would be visible, but for an `exclude` rule.
     pub excluded: Vec<Id>,
     /// Folders that visible paths pass through, but that are no entries themselves.
-    pub(super) implied: Option<Set>,
+    pub implied: Option<EntrySet>,
     /// The folders whose entries are in another index, each with the view of those.
     pub mounts: Vec<(Id, Arc<View<'a>>)>,
     pub cancel: &'a CancelToken,
     /// The outermost denied entries in the scope.
-    pub(super) denied: Vec<Id>,
-    /// What to take off a folder's size: the bytes that are denied, less those in mounts below it.
+    pub denied: Vec<Id>,
+    /// What to subtract from a folder's size: the bytes that are denied, less those in mounts below
+    /// it.
     corrections: OnceLock<HashMap<Id, u64>>,
-    /// What turns a depth in the index into one from the scope.
+    /// Added to a depth in the index, it gives the depth from the scope.
     depth_shift: u32,
 }
 
 impl<'a> View<'a> {
+    /// A view with exactly these visible entries.
     pub fn new(
-        source: Subtree<'a>,
-        denied: &[PathRule],
-        cancel: &'a CancelToken,
-    ) -> Result<Self, Error> {
-        let index = source.index;
-        let all =
-            Set::filled(index.stored().tree.below(source.folder), index.first_added..index.end());
-        let mut view = View::over(source, all, cancel);
-        view.hide(denied)?;
-        Ok(view)
-    }
-
-    /// A view in which exactly `visible` is.
-    pub fn over(
         Subtree { index, folder, scope }: Subtree<'a>,
-        visible: Set,
+        visible: EntrySet,
         cancel: &'a CancelToken,
     ) -> Self {
         let folder_path = index.path(folder);
@@ -99,13 +103,13 @@ impl<'a> View<'a> {
 
     /// Gives each folder the amounts of itself and of all below it, passing each folder only once.
     pub fn sum_upwards(&self, amounts: impl IntoIterator<Item = (Id, u64)>) -> HashMap<Id, u64> {
-        let (mut waiting, mut sums) = (BinaryHeap::from_iter(amounts), HashMap::<Id, u64>::new());
-        // A folder's id is above its parent's, so its sum is whole when its turn ends.
-        while let Some((folder, amount)) = waiting.pop() {
+        let (mut pending, mut sums) = (BinaryHeap::from_iter(amounts), HashMap::<Id, u64>::new());
+        // A folder's id is greater than its parent's, so its descendants are summed before it.
+        while let Some((folder, amount)) = pending.pop() {
             let sum = sums.entry(folder).or_default();
             *sum = sum.wrapping_add(amount);
-            if folder != ROOT && waiting.peek().is_none_or(|&(next, _)| next != folder) {
-                waiting.push((self.index.parent(folder), *sum));
+            if folder != ROOT && pending.peek().is_none_or(|&(next, _)| next != folder) {
+                pending.push((self.index.parent(folder), *sum));
             }
         }
         sums
@@ -121,33 +125,33 @@ impl<'a> View<'a> {
     }
 
     /// Every folder of the scope that a visible path may pass through.
-    pub fn folders(&self) -> Set {
+    pub fn folders(&self) -> EntrySet {
         let mut folders = self.only_folders(&self.visible);
-        self.implied.iter().for_each(|implied| folders.unite(implied));
+        self.implied.iter().for_each(|implied| folders.union_with(implied));
         folders
     }
 
-    pub fn only_folders(&self, set: &Set) -> Set {
+    pub fn only_folders(&self, set: &EntrySet) -> EntrySet {
         let mut folders = set.clone();
-        folders.stored.intersect_all(self.index.stored().plane(Flags::FOLDER));
+        folders.stored.intersect_all(self.index.stored().flag_bitmap(Flags::FOLDER));
         folders.added.retain(|id| self.index.is_folder(id));
         folders
     }
 
     /// The folders and the files of a set.
-    pub fn by_kind(&self, mut set: Set) -> [Set; 2] {
+    pub fn by_kind(&self, mut set: EntrySet) -> [EntrySet; 2] {
         let folders = self.only_folders(&set);
         set.subtract(&folders);
         [folders, set]
     }
 
     /// Every entry, visible or not, that lies below one of `folders`.
-    pub fn below(&self, folders: &Set) -> Set {
-        let mut below = folders.emptied();
+    pub fn below(&self, folders: &EntrySet) -> EntrySet {
+        let mut below = folders.empty_like();
         for id in folders.stored.iter() {
             // A folder precedes its contents, so one inside an earlier folder is covered already.
             if !below.stored.contains(id) {
-                below.stored.fill(self.index.stored().tree.below(id), true);
+                below.stored.fill(self.index.stored().tree.descendants(id), true);
             }
         }
         for id in self.visible.added.iter() {
@@ -162,7 +166,7 @@ impl<'a> View<'a> {
     /// Keeps the entries for which `keep` holds. Each thread has a `state` of its own.
     pub fn retain<S>(
         &self,
-        set: &mut Set,
+        set: &mut EntrySet,
         state: impl Fn() -> S + Sync,
         keep: impl Fn(&mut S, Id) -> bool + Sync,
     ) -> Result<(), Error> {
@@ -183,7 +187,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// Tells an entry's parent, depth and path, and remembers them for its siblings, which come next.
+/// Looks up an entry's parent, depth and path, and caches them for its siblings, which come next.
 pub struct Cursor<'a> {
     view: &'a View<'a>,
     siblings: std::ops::Range<Id>,
@@ -245,7 +249,7 @@ impl Cursor<'_> {
             self.path.clone_from(index.root());
             self.trail.push((ROOT, self.path.0.len()));
         }
-        // Ids grow on the way down, so the greater of two is never above the other.
+        // A folder's id is greater than its parent's, so the greater id is never the ancestor.
         while let Some(&(last, length)) = self.trail.last() {
             if last == folder {
                 self.path.0.truncate(length);

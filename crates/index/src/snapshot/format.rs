@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! "everfind", format version (u32)
-//! the sections, each padded to start at a multiple of 64, in the order of `build::write`
+//! the sections, each padded to start at a multiple of 64, in the order of `compact::write`
 //! for each section, its offset and length (u64 each)
 //! the number of sections (u32), the CRC-32 of all before it (u32)
 //! ```
@@ -11,14 +11,29 @@ use std::io::{self, Write};
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::SnapshotError;
-
 const MAGIC: &[u8; 8] = b"everfind";
 /// Folding and name order are part of the format, as the names are stored sorted.
 const VERSION: u32 = 1;
 const ALIGNMENT: usize = 64;
-/// Written this much at a time, a file can be mapped in huge pages, which queries run faster on.
+/// A file written in pieces of this size can be mapped in huge pages, which speeds up queries.
 const HUGE_PAGE: usize = 2 << 20;
+
+/// Entries that a snapshot can hold, leaving ids to spare for the overlay.
+pub const MAX_ENTRIES: usize = 1 << 30;
+
+/// Why a snapshot cannot be used. It is only a cache, so it can always be rebuilt.
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It has another format version.
+    #[error("the index has format version {0}, which this release does not read")]
+    UnknownVersion(u32),
+    /// It is truncated, altered or inconsistent.
+    #[error("the index is damaged: {0}")]
+    Damaged(&'static str),
+}
 
 /// In the size column: look in the table of big sizes.
 pub const BIG_SIZE: u32 = u32::MAX;
@@ -31,7 +46,7 @@ pub struct BigSize {
 }
 
 /// Writes sections one after another.
-pub struct Writer<W> {
+pub struct SectionWriter<W> {
     out: W,
     page: Vec<u8>,
     checksum: crc32fast::Hasher,
@@ -39,9 +54,9 @@ pub struct Writer<W> {
     table: Vec<[u64; 2]>,
 }
 
-impl<W: Write> Writer<W> {
+impl<W: Write> SectionWriter<W> {
     pub fn new(out: W) -> io::Result<Self> {
-        let mut writer = Writer {
+        let mut writer = SectionWriter {
             out,
             page: Vec::new(),
             checksum: Default::default(),
@@ -117,35 +132,37 @@ impl<W: Write> Writer<W> {
     }
 }
 
-fn cut_short() -> SnapshotError {
-    SnapshotError::Damaged("it is cut short")
+fn truncated() -> SnapshotError {
+    SnapshotError::Damaged("it is truncated")
 }
 
 /// Checks that a file is a whole and unaltered snapshot in this format.
 pub fn verify(file: &[u8]) -> Result<(), SnapshotError> {
-    let body = file.strip_prefix(MAGIC).ok_or(SnapshotError::Damaged("it is no index"))?;
-    let version = u32::from_le_bytes(*body.first_chunk().ok_or_else(cut_short)?);
+    let body = file
+        .strip_prefix(MAGIC)
+        .ok_or(SnapshotError::Damaged("the file is not an everfind index"))?;
+    let version = u32::from_le_bytes(*body.first_chunk().ok_or_else(truncated)?);
     if version != VERSION {
         return Err(SnapshotError::UnknownVersion(version));
     }
-    let (summed, checksum) = file.split_last_chunk().ok_or_else(cut_short)?;
+    let (summed, checksum) = file.split_last_chunk().ok_or_else(truncated)?;
     let is_whole = crc32fast::hash(summed) == u32::from_le_bytes(*checksum);
     is_whole.then_some(()).ok_or(SnapshotError::Damaged("its checksum is wrong"))
 }
 
 /// Hands out the sections of a file in the order written.
-pub struct Reader<'a> {
+pub struct SectionReader<'a> {
     file: &'a [u8],
     table: std::slice::Iter<'a, [u64; 2]>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SectionReader<'a> {
     pub fn new(file: &'a [u8]) -> Result<Self, SnapshotError> {
-        let (file, &[a, b, c, d, ..]) = file.split_last_chunk::<8>().ok_or_else(cut_short)?;
+        let (file, &[a, b, c, d, ..]) = file.split_last_chunk::<8>().ok_or_else(truncated)?;
         let sections = u32::from_le_bytes([a, b, c, d]) as usize;
         let (file, table) =
-            <[[u64; 2]]>::ref_from_suffix_with_elems(file, sections).map_err(|_| cut_short())?;
-        Ok(Reader { file, table: table.iter() })
+            <[[u64; 2]]>::ref_from_suffix_with_elems(file, sections).map_err(|_| truncated())?;
+        Ok(SectionReader { file, table: table.iter() })
     }
 
     pub fn section<T: FromBytes + Immutable>(&mut self) -> Result<&'a [T], SnapshotError> {

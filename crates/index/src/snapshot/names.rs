@@ -1,24 +1,24 @@
-//! The distinct names, sorted, with what finds them: their order, their letters and their trigrams.
+//! The distinct names, sorted, with their posting lists, character bitmaps and trigram index.
 
 use std::ops::Range;
 
 use everfind_query::{Collator, RequiredLiterals};
 
-use super::shortlist::Shortlist;
+use super::candidates::Candidates;
 use super::trigrams::Trigrams;
 use crate::{Id, bits};
 
 /// A name and whatever follows it, so that a vector can be loaded from its last bytes.
 #[derive(Clone, Copy)]
-pub struct Padded<'a> {
+pub struct PaddedName<'a> {
     pub bytes: &'a [u8],
     pub len: usize,
 }
 
-impl<'a> Padded<'a> {
+impl<'a> PaddedName<'a> {
     #[inline]
-    pub fn new(all: &'a [u8], start: u32, end: u32) -> Padded<'a> {
-        Padded { bytes: &all[start as usize..], len: (end - start) as usize }
+    pub fn new(all: &'a [u8], start: u32, end: u32) -> PaddedName<'a> {
+        PaddedName { bytes: &all[start as usize..], len: (end - start) as usize }
     }
 
     #[inline]
@@ -55,16 +55,16 @@ impl<'a> Strings<'a> {
     }
 }
 
-/// How many classes of bytes [`Letters`] tells apart.
-pub const LETTERS: usize = 40;
+/// How many classes of bytes [`CharMask`] tells apart.
+pub const CHAR_CLASSES: usize = 40;
 /// The classes below this hold one character each: `a` to `z`, the digits and the dot.
-const EXACT_LETTERS: u8 = 37;
+const EXACT_CLASSES: u8 = 37;
 
 /// The classes of bytes that occur in a folded text, one bit each.
 #[derive(Clone, Copy, Default)]
-pub struct Letters(pub u64);
+pub struct CharMask(pub u64);
 
-impl Letters {
+impl CharMask {
     const CLASSES: [u8; 256] = {
         let mut classes = [0; 256];
         let mut byte = 0;
@@ -83,21 +83,23 @@ impl Letters {
     };
 
     #[inline]
-    pub fn of(folded: &[u8]) -> Letters {
-        Letters(folded.iter().fold(0, |all, &byte| all | 1 << Letters::CLASSES[usize::from(byte)]))
+    pub fn of(folded: &[u8]) -> CharMask {
+        CharMask(
+            folded.iter().fold(0, |all, &byte| all | 1 << CharMask::CLASSES[usize::from(byte)]),
+        )
     }
 
-    pub fn needed_by(needs: &RequiredLiterals) -> Letters {
-        Letters(needs.literals.iter().fold(0, |all, literal| all | Letters::of(literal).0))
+    pub fn required_by(needs: &RequiredLiterals) -> CharMask {
+        CharMask(needs.literals.iter().fold(0, |all, literal| all | CharMask::of(literal).0))
     }
 
-    /// Whether a name has the letters of `needle` only if it contains `needle`.
-    pub fn prove(needle: &[u8]) -> bool {
-        matches!(needle, &[byte] if Letters::CLASSES[usize::from(byte)] < EXACT_LETTERS)
+    /// Whether the mask alone decides if a name contains `needle`.
+    pub fn is_exact_for(needle: &[u8]) -> bool {
+        matches!(needle, &[byte] if CharMask::CLASSES[usize::from(byte)] < EXACT_CLASSES)
     }
 
-    /// Squeezed into half the bits, at the price of a few more false candidates.
-    pub fn short(self) -> u32 {
+    /// The mask in 32 bits, at the price of a few more false positives.
+    pub fn to_u32(self) -> u32 {
         self.0 as u32 | ((self.0 >> 32) as u32) << 24
     }
 }
@@ -108,11 +110,11 @@ pub struct Names<'a> {
     pub strings: Strings<'a>,
     /// Marks each name that differs from the one before only in case.
     pub(super) ties: &'a [u64],
-    pub(super) entry_starts: &'a [u32],
-    /// All entries, by name and then by id.
-    pub entries: &'a [Id],
-    /// A bitmap of names for each class of [`Letters`].
-    pub(super) letters: &'a [u64],
+    pub(super) posting_starts: &'a [u32],
+    /// The posting lists, end to end: for each name, the ids of the entries that have it.
+    pub postings: &'a [Id],
+    /// A bitmap of names for each class of [`CharMask`].
+    pub(super) char_bitmaps: &'a [u64],
     pub(super) trigrams: Trigrams<'a>,
 }
 
@@ -127,15 +129,15 @@ impl Names<'_> {
     }
 
     #[inline]
-    pub fn padded(&self, name: u32) -> Padded<'_> {
+    pub fn padded(&self, name: u32) -> PaddedName<'_> {
         let (Strings { starts, bytes }, name) = (&self.strings, name as usize);
-        Padded::new(bytes, starts[name], starts[name + 1])
+        PaddedName::new(bytes, starts[name], starts[name + 1])
     }
 
-    /// Where in `entries` those that bear some names are.
+    /// Where in `postings` the lists of these names are.
     #[inline]
-    pub fn places(&self, names: Range<usize>) -> Range<usize> {
-        self.entry_starts[names.start] as usize..self.entry_starts[names.end] as usize
+    pub fn posting_range(&self, names: Range<usize>) -> Range<usize> {
+        self.posting_starts[names.start] as usize..self.posting_starts[names.end] as usize
     }
 
     /// A number that sorts as the name does, and is equal for names that tie.
@@ -147,18 +149,19 @@ impl Names<'_> {
         name
     }
 
-    /// The names in `range` that may meet `needs`. It reads no trigram list past `most_bytes`.
-    pub fn shortlist(
+    /// The names in `range` that may contain `needs`. Trigram lists over `max_bytes` are skipped.
+    pub fn candidates(
         &self,
         range: Range<usize>,
         needs: &RequiredLiterals,
-        most_bytes: usize,
-    ) -> Shortlist<'_> {
-        let blocks = self.trigrams.find(&needs.literals, self.len(), most_bytes.min(range.len()));
+        max_bytes: usize,
+    ) -> Candidates<'_> {
+        let blocks = self.trigrams.find(&needs.literals, self.len(), max_bytes.min(range.len()));
         let words = self.len().div_ceil(64);
-        let classes = bits::ones_of(Letters::needed_by(needs).0);
-        let letters = classes.map(|class| &self.letters[class * words..][..words]).collect();
-        Shortlist { range, blocks, letters }
+        let classes = bits::ones_of(CharMask::required_by(needs).0);
+        let char_bitmaps =
+            classes.map(|class| &self.char_bitmaps[class * words..][..words]).collect();
+        Candidates { range, blocks, char_bitmaps }
     }
 
     /// A range that holds every name that starts with `folded`.

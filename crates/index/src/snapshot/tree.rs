@@ -30,7 +30,7 @@ impl Folder {
 }
 
 #[derive(Default)]
-pub struct Tree<'a> {
+pub struct FolderTable<'a> {
     folders: &'a [Folder],
     is_folder: &'a [u64],
     /// For every 64 entries: the folders among earlier entries.
@@ -41,7 +41,7 @@ pub struct Tree<'a> {
     first_parents: Vec<u32>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> FolderTable<'a> {
     /// Derives the look-up tables; `None` if the folders form no tree over `entries`.
     pub(super) fn new(folders: &'a [Folder], is_folder: &'a [u64], entries: usize) -> Option<Self> {
         if !forms_tree(folders, entries) || bits::count(is_folder) != folders.len() {
@@ -51,7 +51,7 @@ impl<'a> Tree<'a> {
             *sum += word.count_ones();
             Some(*sum - word.count_ones())
         });
-        let mut tree = Tree {
+        let mut tree = FolderTable {
             folders,
             is_folder,
             folders_before: running.collect(),
@@ -104,7 +104,7 @@ impl<'a> Tree<'a> {
     }
 
     /// All that lies below `id`; empty unless it is a folder of the snapshot.
-    pub fn below(&self, id: Id) -> Range<Id> {
+    pub fn descendants(&self, id: Id) -> Range<Id> {
         self.folder(id).map_or(0..0, |folder| {
             folder.children_start..self.folders[folder.next as usize - 1].children_end
         })

@@ -7,13 +7,13 @@ use crate::bits;
 
 /// Names in a block.
 const BLOCK: usize = u32::BITS as usize;
-/// More lists than this rarely remove a block that the letters would not.
+/// More lists than this rarely remove a block that the character bitmaps would not.
 const MAX_LISTS: usize = 4;
 
 #[derive(Default)]
 pub struct Trigrams<'a> {
     pub starts: &'a [u32],
-    /// For each bucket, the steps from one block to the next, seven bits a byte.
+    /// For each bucket, its block numbers as delta-encoded varints.
     pub lists: &'a [u8],
 }
 
@@ -46,17 +46,17 @@ fn buckets_of(text: &[u8], buckets: usize) -> impl Iterator<Item = usize> {
 }
 
 impl Trigrams<'_> {
-    /// The blocks, of so many names, that have the literals' trigrams. `None` if they have none, or
-    /// only ones whose lists are longer than `most_bytes`.
-    pub fn find(&self, literals: &[Vec<u8>], names: usize, most_bytes: usize) -> Option<Blocks> {
+    /// The blocks that have the literals' trigrams, given the number of `names`. `None` if the
+    /// literals have no trigram whose list fits in `max_bytes`.
+    pub fn find(&self, literals: &[Vec<u8>], names: usize, max_bytes: usize) -> Option<Blocks> {
         let buckets = self.starts.len() - 1;
         let mut wanted: Vec<_> =
             literals.iter().flat_map(|text| buckets_of(text, buckets)).collect();
         wanted.sort_unstable_by_key(|&bucket| (self.list(bucket).len(), bucket));
         wanted.dedup();
         // Reading a much longer list costs more than checking the blocks that it might remove.
-        let most_bytes = most_bytes.min(self.list(*wanted.first()?).len() * 16);
-        wanted.retain(|&bucket| self.list(bucket).len() <= most_bytes);
+        let max_bytes = max_bytes.min(self.list(*wanted.first()?).len() * 16);
+        wanted.retain(|&bucket| self.list(bucket).len() <= max_bytes);
         let bitmaps = wanted.into_iter().take(MAX_LISTS).map(|bucket| {
             let mut listed = vec![0; names.div_ceil(BLOCK * 64)];
             for block in self.blocks(bucket).take_while(|&block| block < names.div_ceil(BLOCK)) {
@@ -87,7 +87,7 @@ impl Trigrams<'_> {
     }
 }
 
-/// Collects the lists while the names pass by in order.
+/// Builds the lists from names that are added in order.
 pub struct TrigramLists {
     /// For each bucket, one past the last block listed.
     ends: Vec<u32>,

@@ -1,4 +1,4 @@
-//! A stretch of a bitmap. One that is all zeros or all ones takes no memory, and no time to pass.
+//! A block of a bitmap. One that is all zeros or all ones allocates nothing, and is quick to skip.
 
 use crate::bits;
 

@@ -1,30 +1,30 @@
 //! A set of entries, as a bitmap that spans only the scope: a small scope costs little however
 //! large its index is.
 
+mod bitmap;
 mod block;
-mod part;
 
 use std::ops::Range;
 
+pub use self::bitmap::{Bitmap, ids};
 pub use self::block::Words;
-pub use self::part::{Part, ids};
 use crate::Id;
 
 /// Entries from one range of the snapshot and one range of the overlay. Sets that are combined
 /// must span the same ranges, as all those made from one set do.
 #[derive(Clone)]
-pub struct Set {
-    pub stored: Part,
-    pub added: Part,
+pub struct EntrySet {
+    pub stored: Bitmap,
+    pub added: Bitmap,
 }
 
-impl Set {
-    pub fn filled(stored: Range<Id>, added: Range<Id>) -> Set {
-        Set { stored: Part::filled(stored), added: Part::filled(added) }
+impl EntrySet {
+    pub fn filled(stored: Range<Id>, added: Range<Id>) -> EntrySet {
+        EntrySet { stored: Bitmap::filled(stored), added: Bitmap::filled(added) }
     }
 
-    pub fn emptied(&self) -> Set {
-        Set { stored: self.stored.emptied(), added: self.added.emptied() }
+    pub fn empty_like(&self) -> EntrySet {
+        EntrySet { stored: self.stored.empty_like(), added: self.added.empty_like() }
     }
 
     #[inline]
@@ -52,23 +52,23 @@ impl Set {
         self.stored.iter().chain(self.added.iter())
     }
 
-    pub fn intersect(&mut self, other: &Set) {
+    pub fn intersect(&mut self, other: &EntrySet) {
         self.stored.intersect(&other.stored);
         self.added.intersect(&other.added);
     }
 
-    pub fn unite(&mut self, other: &Set) {
-        self.stored.unite(&other.stored);
-        self.added.unite(&other.added);
+    pub fn union_with(&mut self, other: &EntrySet) {
+        self.stored.union_with(&other.stored);
+        self.added.union_with(&other.added);
     }
 
-    pub fn without(&self, other: &Set) -> Set {
+    pub fn without(&self, other: &EntrySet) -> EntrySet {
         let mut rest = self.clone();
         rest.subtract(other);
         rest
     }
 
-    pub fn subtract(&mut self, other: &Set) {
+    pub fn subtract(&mut self, other: &EntrySet) {
         self.stored.subtract(&other.stored);
         self.added.subtract(&other.added);
     }

@@ -1,7 +1,7 @@
-//! Judges names by one literal, where they lie and with vector instructions.
+//! A vectorized prefilter that tests names in place for one literal.
 //!
-//! Most names are ASCII, for which folding only lowers the case, or Chinese or Korean, which it leaves
-//! alone. So nothing need be copied, and neighbouring names can be searched as one text.
+//! Most names are ASCII, for which folding only lowers the case, or Chinese or Korean, which it
+//! leaves alone. So nothing need be copied, and neighbouring names can be searched as one text.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use everfind_query::{Anchor, Matcher};
 use wide::u8x32;
 
-use crate::snapshot::Padded;
+use crate::snapshot::PaddedName;
 
 const LANES: usize = 32;
 /// How many of the literal's first bytes are compared a vector at a time.
@@ -18,52 +18,52 @@ const PROBES: usize = 4;
 /// The bytes that one step looks at.
 type Window = [u8; LANES + PROBES];
 
-pub struct Sieve<'a> {
+pub struct Prefilter<'a> {
     literal: &'a [u8],
     /// A byte, the bit that makes a capital letter equal to it, and its place in the literal.
     probes: [(u8x32, u8x32, usize); PROBES],
     at_start: bool,
     at_end: bool,
-    /// The literal is all that there is to the pattern.
-    is_proof: bool,
+    /// The pattern is only this literal, so finding it decides the match.
+    is_exact: bool,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> Prefilter<'a> {
     /// `None` if the pattern needs no literal that can be looked for.
-    pub fn new(matcher: &'a Matcher) -> Option<Sieve<'a>> {
+    pub fn new(matcher: &'a Matcher) -> Option<Prefilter<'a>> {
         let is_simple = |anchor| matches!(anchor, Anchor::Free | Anchor::Edge);
         let plain = matcher.plain().filter(|&(start, _, end)| is_simple(start) && is_simple(end));
         let (start, literal, end) = plain.or_else(|| {
             let longest = matcher.needs().literals.iter().max_by_key(|literal| literal.len())?;
             Some((Anchor::Free, longest, Anchor::Free))
         })?;
-        // Any stray byte folds to the replacement character, and gives no sign of it.
+        // Invalid UTF-8 folds to the replacement character, which a byte scan cannot find.
         let last = literal.len().checked_sub(1).filter(|_| !literal.contains_str("\u{FFFD}"))?;
         let probe = |offset: usize| {
             let byte = literal[offset.min(last)];
             let case = if byte.is_ascii_lowercase() { 0x20 } else { 0 };
             (u8x32::splat(byte), u8x32::splat(case), offset.min(last))
         };
-        Some(Sieve {
+        Some(Prefilter {
             literal,
             probes: std::array::from_fn(probe),
             at_start: start == Anchor::Edge,
             at_end: end == Anchor::Edge,
-            is_proof: plain.is_some(),
+            is_exact: plain.is_some(),
         })
     }
 
     /// Whether the literal may be anywhere in a name.
-    pub fn is_free(&self) -> bool {
+    pub fn is_unanchored(&self) -> bool {
         !self.at_start && !self.at_end
     }
 
     /// Whether the name matches; `None` if only the matcher can tell.
     #[inline]
-    pub fn judge(&self, name: Padded) -> Option<bool> {
-        if self.is_free() {
-            let sign = self.find(name.bytes, 0..name.len);
-            return sign.map_or(Some(false), |at| self.confirm(&name.get()[at..]));
+    pub fn test(&self, name: PaddedName) -> Option<bool> {
+        if self.is_unanchored() {
+            let hit = self.find(name.bytes, 0..name.len);
+            return hit.map_or(Some(false), |at| self.confirm(&name.get()[at..]));
         }
         let (name, length) = (name.get(), self.literal.len().min(name.len));
         let edge = match (self.at_start, self.at_end) {
@@ -75,22 +75,22 @@ impl<'a> Sieve<'a> {
         edge.is_ascii().then(|| edge.eq_ignore_ascii_case(self.literal))
     }
 
-    /// The first place in `range` with a sign of a match: the literal's first bytes, or a character
-    /// that folding may change. No name before it matches.
+    /// The first position in `range` where a match may start: the literal's first bytes, or a
+    /// character that folding may change. No name before it matches.
     #[inline(always)]
     pub fn find(&self, bytes: &[u8], range: Range<usize>) -> Option<usize> {
         for at in range.clone().step_by(LANES) {
-            let Some(signs) = self.signs(&bytes[at..]) else { return Some(at) };
-            if signs != 0 {
-                return Some(at + signs.trailing_zeros() as usize).filter(|&at| at < range.end);
+            let Some(hits) = self.hits(&bytes[at..]) else { return Some(at) };
+            if hits != 0 {
+                return Some(at + hits.trailing_zeros() as usize).filter(|&at| at < range.end);
             }
         }
         None
     }
 
-    /// A bit for each of the first bytes that is a sign; `None` if too few follow them.
+    /// A bit for each of the first bytes where a match may start; `None` if too few bytes remain.
     #[inline(always)]
-    fn signs(&self, bytes: &[u8]) -> Option<u32> {
+    fn hits(&self, bytes: &[u8]) -> Option<u32> {
         let window: &Window = bytes.first_chunk()?;
         let mut equal = u8x32::splat(u8::MAX);
         for (byte, case, offset) in self.probes {
@@ -100,11 +100,11 @@ impl<'a> Sieve<'a> {
         Some(equal.to_bitmask() | if is_ascii { 0 } else { foldable(window) })
     }
 
-    /// `Some(true)` if the rest of a name, from a sign on, proves a match.
+    /// `Some(true)` if the rest of a name, from a candidate position on, proves a match.
     #[inline(always)]
     pub fn confirm(&self, rest: &[u8]) -> Option<bool> {
         let found = rest.get(..self.literal.len())?;
-        (self.is_proof && found.is_ascii() && found.eq_ignore_ascii_case(self.literal))
+        (self.is_exact && found.is_ascii() && found.eq_ignore_ascii_case(self.literal))
             .then_some(true)
     }
 }
@@ -114,12 +114,13 @@ fn load(window: &Window, offset: usize) -> u8x32 {
     wide::bytemuck::pod_read_unaligned(&window[offset % PROBES..][..LANES])
 }
 
-/// A bit for each byte that starts a character, but for ASCII, U+4000 to U+9FFF and U+AC00 to U+D7FF.
+/// A bit for each byte that starts a character other than ASCII, U+4000 to U+9FFF and U+AC00 to
+/// U+D7FF.
 #[inline(never)] // Keeps the loop over ASCII names small.
 fn foldable(window: &Window) -> u32 {
     let (bytes, next) = (load(window, 0), load(window, 1));
-    let among = |bytes: u8x32, least, most| {
-        bytes.max(u8x32::splat(least)).min(u8x32::splat(most)).simd_eq(bytes).to_bitmask()
+    let among = |bytes: u8x32, min, max| {
+        bytes.max(u8x32::splat(min)).min(u8x32::splat(max)).simd_eq(bytes).to_bitmask()
     };
     let before_hangul = among(bytes, 0xEA, 0xEA) & !among(next, 0xB0, 0xBF);
     among(bytes, 0xC0, 0xFF) & !among(bytes, 0xE4, 0xED) | before_hangul
@@ -135,7 +136,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_character_that_gives_no_sign_folds_to_itself() {
+    fn a_character_that_is_not_foldable_folds_to_itself() {
         let mut passed = 0;
         for text in ('\u{80}'..=char::MAX).map(String::from) {
             let mut window = [0; _];
@@ -154,7 +155,7 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Config::default() })]
 
         #[test]
-        fn the_sieve_agrees_with_the_matcher(
+        fn the_prefilter_agrees_with_the_matcher(
             name in "[x@`\\x0E]{0,70}([aA.]{0,10}|[aÀ.]{2})x{0,2}",
             padding in "[aé]{40}",
             literal in "[a.@]{1,2}|a{7,9}",
@@ -163,7 +164,7 @@ mod tests {
         ) {
             let matcher = Matcher::new(Field::Name, &Pattern::literal(start, &literal, end)).unwrap();
             let bytes = (name.clone() + &padding).into_bytes();
-            let verdict = Sieve::new(&matcher).unwrap().judge(Padded { bytes: &bytes, len: name.len() });
+            let verdict = Prefilter::new(&matcher).unwrap().test(PaddedName { bytes: &bytes, len: name.len() });
 
             let is_match = matcher.is_match(name.as_bytes(), &mut Scratch::default());
             let is_simple = name.is_ascii() && start != Anchor::Word;
@@ -172,7 +173,7 @@ mod tests {
         }
 
         #[test]
-        fn the_sieve_agrees_with_the_matcher_on_korean_and_chinese(
+        fn the_prefilter_agrees_with_the_matcher_on_korean_and_chinese(
             // With Hangul as single letters, a compatibility ideograph, and any bytes cut off.
             name in "[x合]{0,14}[a가각\u{1100}\u{1161}\u{11A8}\u{8C48}\u{F900}]{0,5}",
             cut in 0..3_usize,
@@ -182,8 +183,8 @@ mod tests {
             let matcher = Matcher::new(Field::Name, &pattern).unwrap();
             let name = &name.as_bytes()[..name.len().saturating_sub(cut)];
             let bytes = [name, &[b'x'; 40]].concat();
-            let sieve = Sieve::new(&matcher);
-            let verdict = sieve.and_then(|sieve| sieve.judge(Padded { bytes: &bytes, len: name.len() }));
+            let prefilter = Prefilter::new(&matcher);
+            let verdict = prefilter.and_then(|prefilter| prefilter.test(PaddedName { bytes: &bytes, len: name.len() }));
 
             prop_assert_ne!(verdict, Some(!matcher.is_match(name, &mut Scratch::default())));
         }

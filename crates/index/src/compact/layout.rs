@@ -1,10 +1,7 @@
 //! Gives the entries of an index their ids in the next snapshot.
 
-use super::tree::Folder;
+use crate::snapshot::tree::Folder;
 use crate::{Id, Index, ROOT};
-
-/// Entries that a snapshot can hold, leaving ids to spare for the overlay.
-pub const MAX_ENTRIES: usize = 1 << 30;
 
 pub struct Layout {
     /// For each new id, the old one.
@@ -16,8 +13,8 @@ pub fn lay_out(index: &Index, name_ids: &[u32]) -> Layout {
     let mut old_ids = Vec::with_capacity(index.len());
     let mut folders = Vec::<Folder>::with_capacity(index.folders());
     old_ids.push(ROOT);
-    let mut waiting = vec![Folder::default()];
-    while let Some(mut folder) = waiting.pop() {
+    let mut pending = vec![Folder::default()];
+    while let Some(mut folder) = pending.pop() {
         let (old, start) = (old_ids[folder.id as usize], old_ids.len());
         old_ids.extend(index.children(old));
         old_ids[start..].sort_unstable_by_key(|&id| name_ids[id as usize]);
@@ -27,7 +24,7 @@ pub fn lay_out(index: &Index, name_ids: &[u32]) -> Layout {
         let (parent, depth) = (folders.len() as u32, folder.depth + 1);
         folder.next = parent + 1;
         let inner = folder.children().rev().filter(|&id| index.is_folder(old_ids[id as usize]));
-        waiting.extend(inner.map(|id| Folder { id, parent, depth, ..Folder::default() }));
+        pending.extend(inner.map(|id| Folder { id, parent, depth, ..Folder::default() }));
         folders.push(folder);
     }
     for position in (1..folders.len()).rev() {

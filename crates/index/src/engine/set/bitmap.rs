@@ -6,22 +6,22 @@ use super::block::{BITS, Block, WORDS, Words};
 use crate::{Id, bits};
 
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct Bitmap {
     /// The ids that it has room for. Both ends are multiples of 64.
     span: Range<usize>,
     blocks: Vec<Block>,
 }
 
-impl Part {
-    pub fn filled(ids: Range<Id>) -> Part {
+impl Bitmap {
+    pub fn filled(ids: Range<Id>) -> Bitmap {
         let span = ids.start as usize / 64 * 64..(ids.end as usize).next_multiple_of(64);
-        let mut part = Part { blocks: vec![Block::default(); span.len().div_ceil(BITS)], span };
-        part.fill(ids, true);
-        part
+        let mut bitmap = Bitmap { blocks: vec![Block::default(); span.len().div_ceil(BITS)], span };
+        bitmap.fill(ids, true);
+        bitmap
     }
 
-    pub fn emptied(&self) -> Part {
-        Part { span: self.span.clone(), blocks: vec![Block::default(); self.blocks.len()] }
+    pub fn empty_like(&self) -> Bitmap {
+        Bitmap { span: self.span.clone(), blocks: vec![Block::default(); self.blocks.len()] }
     }
 
     pub fn span(&self) -> Range<Id> {
@@ -42,7 +42,7 @@ impl Part {
     }
 
     /// The position of each block that `ids` touch, with the bits that they take in it.
-    fn tokens(&self, ids: Range<Id>) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+    fn block_ranges(&self, ids: Range<Id>) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
         let bit = |id: Id| (id as usize).clamp(self.span.start, self.span.end) - self.span.start;
         let (start, end) = (bit(ids.start), bit(ids.end));
         let touched = if start < end { start / BITS..end.div_ceil(BITS) } else { 0..0 };
@@ -50,11 +50,11 @@ impl Part {
     }
 
     pub fn fill(&mut self, ids: Range<Id>, value: bool) {
-        for (at, token) in self.tokens(ids) {
-            match (token.len(), value) {
+        for (at, range) in self.block_ranges(ids) {
+            match (range.len(), value) {
                 (BITS, true) => self.blocks[at] = Block::FULL,
                 (BITS, false) => self.blocks[at] = Block::default(),
-                _ => self.blocks[at].edit(|words| bits::fill(words, token, value)),
+                _ => self.blocks[at].edit(|words| bits::fill(words, range, value)),
             }
         }
     }
@@ -83,11 +83,11 @@ impl Part {
     }
 
     pub fn count_in(&self, ids: Range<Id>) -> usize {
-        let count = |(at, token): (usize, Range<usize>)| match &self.blocks[at] {
-            block if token.len() == BITS => block.count(),
-            block => bits::count_in(block.words(), token),
+        let count = |(at, range): (usize, Range<usize>)| match &self.blocks[at] {
+            block if range.len() == BITS => block.count(),
+            block => bits::count_in(block.words(), range),
         };
-        self.tokens(ids).map(count).sum()
+        self.block_ranges(ids).map(count).sum()
     }
 
     /// Ascending.
@@ -107,7 +107,7 @@ impl Part {
         None
     }
 
-    /// One plain bitmap from the start of the span, which is quicker to look into.
+    /// One plain bitmap from the start of the span, for quicker random access.
     pub fn flatten(&self) -> Vec<u64> {
         self.blocks.iter().map(|block| *block.words()).collect::<Vec<_>>().into_flattened()
     }
@@ -121,15 +121,15 @@ impl Part {
     /// Keeps what is also in a bitmap that starts at id 0 and may end early.
     pub fn intersect_all(&mut self, all: &[u64]) {
         for (first, block) in self.blocks_mut() {
-            block.combine(stretch(all, first), |word, other| word & other);
+            block.combine(block_slice(all, first), |word, other| word & other);
         }
     }
 
     /// Drops what is in a bitmap that starts at id 0 and may end early.
     pub fn subtract_all(&mut self, all: &[u64]) {
         for (first, block) in self.blocks_mut() {
-            if !bits::is_blank(stretch(all, first)) {
-                block.combine(stretch(all, first), |word, other| word & !other);
+            if !bits::is_zero(block_slice(all, first)) {
+                block.combine(block_slice(all, first), |word, other| word & !other);
             }
         }
     }
@@ -138,26 +138,26 @@ impl Part {
     pub fn retain_words<T: Copy>(&mut self, summaries: &[T], may_hold: impl Fn(T) -> bool) {
         for (first, block) in self.blocks_mut() {
             block.edit(|words| {
-                for (word, &summary) in words.iter_mut().zip(stretch(summaries, first)) {
+                for (word, &summary) in words.iter_mut().zip(block_slice(summaries, first)) {
                     *word &= u64::from(may_hold(summary)).wrapping_neg();
                 }
             });
         }
     }
 
-    pub fn intersect(&mut self, other: &Part) {
+    pub fn intersect(&mut self, other: &Bitmap) {
         self.combine(other, |word, other| word & other);
     }
 
-    pub fn unite(&mut self, other: &Part) {
+    pub fn union_with(&mut self, other: &Bitmap) {
         self.combine(other, |word, other| word | other);
     }
 
-    pub fn subtract(&mut self, other: &Part) {
+    pub fn subtract(&mut self, other: &Bitmap) {
         self.combine(other, |word, other| word & !other);
     }
 
-    fn combine(&mut self, other: &Part, operation: impl Fn(u64, u64) -> u64) {
+    fn combine(&mut self, other: &Bitmap, operation: impl Fn(u64, u64) -> u64) {
         const ALL: u64 = u64::MAX;
         let uniform =
             |block: &Block| (block.is_empty() || block.is_full()).then(|| block.words()[0]);
@@ -179,7 +179,7 @@ pub fn ids(first: usize, words: &Words) -> impl Iterator<Item = Id> {
 
 /// Of a list with an item for every 64 ids, those for the block that starts at `first`.
 #[inline]
-fn stretch<T>(all: &[T], first: usize) -> &[T] {
+fn block_slice<T>(all: &[T], first: usize) -> &[T] {
     let rest = all.get(first / 64..).unwrap_or_default();
     &rest[..rest.len().min(WORDS)]
 }
@@ -196,22 +196,22 @@ mod tests {
 
     const SPAN: Range<Id> = 128..128 + 3 * BITS as Id + 64;
 
-    /// A part and a plain set, made alike from ranges and single ids in and around the span.
-    fn both() -> impl Strategy<Value = (Part, BTreeSet<Id>)> {
+    /// A bitmap and a plain set, made alike from ranges and single ids in and around the span.
+    fn both() -> impl Strategy<Value = (Bitmap, BTreeSet<Id>)> {
         let length = prop_oneof![Just(1), 0..2 * BITS as Id];
         vec((0..SPAN.end + 200, length, any::<bool>()), 0..6).prop_map(|edits| {
-            let (mut part, mut plain) = (Part::filled(SPAN).emptied(), BTreeSet::new());
+            let (mut bitmap, mut plain) = (Bitmap::filled(SPAN).empty_like(), BTreeSet::new());
             for (start, length, value) in edits {
                 let ids = start..start + length;
                 if length == 1 {
-                    part.put(start, value)
+                    bitmap.put(start, value)
                 } else {
-                    part.fill(ids.clone(), value)
+                    bitmap.fill(ids.clone(), value)
                 }
                 plain.retain(|id| !ids.contains(id));
                 plain.extend(ids.filter(|id| value && SPAN.contains(id)));
             }
-            (part, plain)
+            (bitmap, plain)
         })
     }
 
@@ -219,22 +219,22 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 48, ..Config::default() })]
 
         #[test]
-        fn a_part_behaves_as_a_plain_set((a, plain_a) in both(), (b, plain_b) in both(), at in SPAN) {
-            let after = |operation: fn(&mut Part, &Part)| {
-                let mut part = a.clone();
-                operation(&mut part, &b);
-                part
+        fn a_bitmap_behaves_as_a_plain_set((a, plain_a) in both(), (b, plain_b) in both(), at in SPAN) {
+            let after = |operation: fn(&mut Bitmap, &Bitmap)| {
+                let mut bitmap = a.clone();
+                operation(&mut bitmap, &b);
+                bitmap
             };
-            for (part, plain) in [
-                (after(Part::intersect), &plain_a & &plain_b),
-                (after(Part::unite), &plain_a | &plain_b),
-                (after(Part::subtract), &plain_a - &plain_b),
+            for (bitmap, plain) in [
+                (after(Bitmap::intersect), &plain_a & &plain_b),
+                (after(Bitmap::union_with), &plain_a | &plain_b),
+                (after(Bitmap::subtract), &plain_a - &plain_b),
             ] {
-                prop_assert!(part.iter().eq(plain.iter().copied()));
-                prop_assert_eq!((part.count(), part.is_empty()), (plain.len(), plain.is_empty()));
-                prop_assert_eq!(part.count_in(at / 2..at), plain.range(at / 2..at).count());
-                prop_assert_eq!(part.contains(at), plain.contains(&at));
-                prop_assert_eq!(part.nth(at as usize), plain.iter().copied().nth(at as usize));
+                prop_assert!(bitmap.iter().eq(plain.iter().copied()));
+                prop_assert_eq!((bitmap.count(), bitmap.is_empty()), (plain.len(), plain.is_empty()));
+                prop_assert_eq!(bitmap.count_in(at / 2..at), plain.range(at / 2..at).count());
+                prop_assert_eq!(bitmap.contains(at), plain.contains(&at));
+                prop_assert_eq!(bitmap.nth(at as usize), plain.iter().copied().nth(at as usize));
             }
         }
     }

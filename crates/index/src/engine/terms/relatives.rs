@@ -4,22 +4,22 @@ use everfind_query::{Error, Matcher, Relation, Scratch};
 use hashbrown::{HashMap, HashSet};
 
 use super::names;
-use super::set::Set;
-use super::view::{Cursor, View};
 use crate::Id;
+use crate::engine::set::EntrySet;
+use crate::engine::view::{Cursor, View};
 
 /// Gives the entries of a view that count as relatives.
-type Relatives<'a> = &'a dyn Fn(&View) -> Result<Set, Error>;
+type Relatives<'a> = &'a dyn Fn(&View) -> Result<EntrySet, Error>;
 
 /// Keeps the entries that have such a relative among `relatives`.
 pub fn narrow(
     view: &View,
-    set: &mut Set,
+    set: &mut EntrySet,
     relation: Relation,
     relatives: Relatives,
 ) -> Result<(), Error> {
     if relation != Relation::Sibling {
-        keep_only(set, holders(view, relation, relatives)?.into_iter());
+        keep_only(set, folders_with(view, relation, relatives)?.into_iter());
         return Ok(());
     }
     let relatives = relatives(view)?;
@@ -32,10 +32,10 @@ pub fn narrow(
 }
 
 /// The folders that have one of `relatives` as a child, or as a descendant.
-fn holders(view: &View, relation: Relation, relatives: Relatives) -> Result<Vec<Id>, Error> {
+fn folders_with(view: &View, relation: Relation, relatives: Relatives) -> Result<Vec<Id>, Error> {
     let mut parents: Vec<_> = count_by_parent(view, relatives(view)?.iter()).into_keys().collect();
     for (point, mount) in &view.mounts {
-        if holders(mount, relation, relatives)?.contains(&mount.folder) {
+        if folders_with(mount, relation, relatives)?.contains(&mount.folder) {
             parents.push(*point);
         }
     }
@@ -44,13 +44,17 @@ fn holders(view: &View, relation: Relation, relatives: Relatives) -> Result<Vec<
     }
     let mut above = HashSet::new();
     for parent in parents {
-        // Stops at a folder that is there already, as all above it are too.
-        view.index.lineage(parent).find(|&folder| !above.insert(folder));
+        // Stops at a folder that is already in the set, since its ancestors are too.
+        view.index.ancestors(parent).find(|&folder| !above.insert(folder));
     }
     Ok(above.into_iter().collect())
 }
 
-pub fn narrow_by_parent_name(view: &View, set: &mut Set, matcher: &Matcher) -> Result<(), Error> {
+pub fn narrow_by_parent_name(
+    view: &View,
+    set: &mut EntrySet,
+    matcher: &Matcher,
+) -> Result<(), Error> {
     let mut parents = view.folders();
     names::narrow(view, &mut parents, matcher)?;
     let top = matcher.is_match(view.folder_path.name(), &mut Scratch::default());
@@ -70,8 +74,8 @@ pub fn count_by_parent(view: &View, ids: impl Iterator<Item = Id>) -> HashMap<Id
     counts
 }
 
-fn keep_only(set: &mut Set, ids: impl Iterator<Item = Id>) {
-    let mut kept = set.emptied();
+fn keep_only(set: &mut EntrySet, ids: impl Iterator<Item = Id>) {
+    let mut kept = set.empty_like();
     ids.for_each(|id| kept.put(id, true));
     set.intersect(&kept);
 }

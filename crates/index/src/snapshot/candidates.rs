@@ -1,23 +1,23 @@
-//! The names that the tables cannot rule out, found without reading any.
+//! The names that the secondary indexes cannot rule out, found without reading any name.
 
 use std::ops::Range;
 
 use super::trigrams::Blocks;
 use crate::bits;
 
-/// Holds all the names that meet some needs, and few others.
-pub struct Shortlist<'a> {
+/// Includes every name that contains the required literals, and few others.
+pub struct Candidates<'a> {
     /// Those with the right prefix.
     pub range: Range<usize>,
-    /// Those near one with the right trigrams, if there were any to look for.
+    /// The blocks of names that have the required trigrams, if any are required.
     pub(super) blocks: Option<Blocks>,
-    /// A bitmap of names for each letter that is needed.
-    pub(super) letters: Vec<&'a [u64]>,
+    /// A bitmap of names for each required character class.
+    pub(super) char_bitmaps: Vec<&'a [u64]>,
 }
 
-impl Shortlist<'_> {
-    /// How many names there are before the letters have their say.
-    pub fn breadth(&self) -> usize {
+impl Candidates<'_> {
+    /// The number of candidates before the character bitmaps are applied.
+    pub fn upper_bound(&self) -> usize {
         self.blocks.as_ref().map_or(usize::MAX, Blocks::names).min(self.range.len())
     }
 
@@ -25,7 +25,7 @@ impl Shortlist<'_> {
     pub fn contains(&self, name: usize) -> bool {
         self.range.contains(&name)
             && self.blocks.as_ref().is_none_or(|blocks| blocks.contains(name))
-            && self.letters.iter().all(|letter| bits::get(letter, name))
+            && self.char_bitmaps.iter().all(|bitmap| bits::get(bitmap, name))
     }
 
     /// Narrows words of a bitmap of the names in `range`. The first one's position is `at`.
@@ -33,7 +33,7 @@ impl Shortlist<'_> {
         for (at, word) in (at..).zip(words) {
             *word &= self.blocks.as_ref().map_or(u64::MAX, |blocks| blocks.word(at));
             if *word != 0 {
-                *word = self.letters.iter().fold(*word, |word, letter| word & letter[at]);
+                *word = self.char_bitmaps.iter().fold(*word, |word, bitmap| word & bitmap[at]);
             }
         }
     }

@@ -1,16 +1,16 @@
-//! Merges what each source selected, and builds the rows of the page.
+//! Merges what was selected in each subtree, and builds the rows of the page.
 
 use std::ops::Range;
 
 use everfind_query::{Error, Order, Row, Search, Sink};
 
 use super::select::{Selection, select};
-use super::view::{Cursor, View};
-use super::{Matches, threads};
 use crate::Id;
+use crate::engine::parallel;
+use crate::engine::view::{Cursor, Matches, View};
 
-/// Rows sent between two looks at the stop signal.
-const STRIDE: usize = 1024;
+/// Rows sent between checks for cancellation.
+const CANCEL_CHECK_INTERVAL: usize = 1024;
 
 /// Sends the rows at the positions `page` of the whole order.
 pub fn send(
@@ -37,7 +37,7 @@ pub fn send(
         only.advance(position);
     }
     while position < page.end {
-        if position.is_multiple_of(STRIDE) {
+        if position.is_multiple_of(CANCEL_CHECK_INTERVAL) {
             first.view.cancel.check()?;
         }
         let next =
@@ -72,11 +72,11 @@ impl<'a> Stream<'a> {
     fn advance(&mut self, steps: usize) -> bool {
         self.at += steps;
         let id = self.ids.get(self.at);
-        id.map(|&id| describe(self.view, &mut self.cursor, id, &mut self.row)).is_some()
+        id.map(|&id| fill_row(self.view, &mut self.cursor, id, &mut self.row)).is_some()
     }
 }
 
-fn describe(view: &View, cursor: &mut Cursor, id: Id, row: &mut Row) {
+fn fill_row(view: &View, cursor: &mut Cursor, id: Id, row: &mut Row) {
     let meta = view.meta(id);
     cursor.path(id).clone_into(&mut row.path.0);
     row.depth = cursor.depth(id);
@@ -89,7 +89,7 @@ fn sort(view: &View, ids: Vec<Id>, order: &Order, wanted: usize) -> Vec<Id> {
     let mut cursor = view.cursor();
     let with_row = |id| {
         let mut row = Row::default();
-        describe(view, &mut cursor, id, &mut row);
+        fill_row(view, &mut cursor, id, &mut row);
         (row, id)
     };
     let mut rows: Vec<_> = ids.into_iter().map(with_row).collect();
@@ -98,6 +98,6 @@ fn sort(view: &View, ids: Vec<Id>, order: &Order, wanted: usize) -> Vec<Id> {
         rows.select_nth_unstable_by(wanted, compare);
         rows.truncate(wanted);
     }
-    threads::sort_by(&mut rows, 1000, compare);
+    parallel::sort_by(&mut rows, 1000, compare);
     rows.into_iter().map(|(_, id)| id).collect()
 }

@@ -4,29 +4,40 @@ use bstr::ByteSlice;
 use everfind_query::{Anchor, Error, Field, Matcher, Pattern, RawPath, Scratch};
 
 use super::names;
-use super::set::Set;
-use super::view::View;
+use crate::engine::set::EntrySet;
+use crate::engine::view::View;
 
-/// So few paths are built and tested sooner than the folders are searched.
-const FEW: usize = 256;
+/// Up to this many entries, testing each path is quicker than searching the folder names.
+const MAX_DIRECT_TESTS: usize = 256;
 
-pub fn narrow(view: &View, set: &mut Set, field: Field, matcher: &Matcher) -> Result<(), Error> {
+pub fn narrow(
+    view: &View,
+    set: &mut EntrySet,
+    field: Field,
+    matcher: &Matcher,
+) -> Result<(), Error> {
     let skipped = if field == Field::RelativePath { view.relative_start() } else { 0 };
     let needs = matcher.needs();
-    if set.count() > FEW {
+    if set.count() > MAX_DIRECT_TESTS {
         if let Some((start, needle, Anchor::Free)) = matcher.plain()
             && let Some(last) = needs.literals.last()
             && needle.strip_suffix(b"/").unwrap_or(needle).ends_with(last)
         {
             let is_one_name = start == Anchor::Free && needle == last;
-            return narrow_to_holders(view, set, skipped, last, (!is_one_name).then_some(matcher));
+            return narrow_by_component(
+                view,
+                set,
+                skipped,
+                last,
+                (!is_one_name).then_some(matcher),
+            );
         }
         for literal in &needs.in_name {
             names::narrow(view, set, &containing(literal)?)?;
         }
         for literal in needs.literals.iter().filter(|literal| !needs.in_name.contains(literal)) {
-            if literal.len() > 1 && set.count() > FEW {
-                narrow_to_holders(view, set, skipped, literal, None)?;
+            if literal.len() > 1 && set.count() > MAX_DIRECT_TESTS {
+                narrow_by_component(view, set, skipped, literal, None)?;
             }
         }
     }
@@ -42,9 +53,9 @@ fn containing(literal: &[u8]) -> Result<Matcher, Error> {
 /// Keeps the entries whose path contains a text that ends within a name holding `literal`, or with
 /// the separator after it. `whole` matches that text; without it, the text is `literal` itself.
 /// The first `skipped` bytes of a path do not count.
-fn narrow_to_holders(
+fn narrow_by_component(
     view: &View,
-    set: &mut Set,
+    set: &mut EntrySet,
     skipped: usize,
     literal: &[u8],
     whole: Option<&Matcher>,
@@ -54,24 +65,24 @@ fn narrow_to_holders(
     if whole.unwrap_or(&in_name).is_match(&above[skipped..], &mut Scratch::default()) {
         return Ok(());
     }
-    let mut holders = view.folders();
-    holders.unite(set);
-    names::narrow(view, &mut holders, &in_name)?;
-    let mut folders = view.only_folders(&holders);
+    let mut matching = view.folders();
+    matching.union_with(set);
+    names::narrow(view, &mut matching, &in_name)?;
+    let mut folders = view.only_folders(&matching);
     if let Some(whole) = whole {
-        holders.intersect(set);
-        test_each(view, &mut holders, skipped, whole, b"")?;
+        matching.intersect(set);
+        test_each(view, &mut matching, skipped, whole, b"")?;
         test_each(view, &mut folders, skipped, whole, &[RawPath::SEPARATOR])?;
     }
-    holders.unite(&view.below(&folders));
-    set.intersect(&holders);
+    matching.union_with(&view.below(&folders));
+    set.intersect(&matching);
     Ok(())
 }
 
 /// Keeps the entries whose path matches, less its first `skipped` bytes and with `tail` appended.
 fn test_each(
     view: &View,
-    set: &mut Set,
+    set: &mut EntrySet,
     skipped: usize,
     matcher: &Matcher,
     tail: &[u8],

@@ -10,19 +10,19 @@ use crate::{Id, Index, bits};
 
 /// The names in order.
 pub struct Ranking {
-    /// For each name, an entry that bears it.
-    pub bearers: Vec<Id>,
+    /// For each name, the first entry that has it.
+    pub first_ids: Vec<Id>,
     /// Marks each name that differs from the one before only in case.
     pub ties: Vec<u64>,
     /// For each id of the index that is in use, its name's position.
     pub name_ids: Vec<u32>,
 }
 
-/// The first twelve bytes of a name's key, then a flag for a tie, then its bearer.
+/// The first twelve bytes of a name's key, then a flag for a tie, then an entry's id.
 type Item = u128;
 const TIED: Item = 1 << 31;
 
-fn bearer(item: Item) -> Id {
+fn first_id(item: Item) -> Id {
     (item & (TIED - 1)) as Id
 }
 
@@ -41,19 +41,19 @@ pub fn rank_names(index: &Index) -> Ranking {
         .for_each_init(RunSorter::default, |sorter, run| sorter.sort(index, run));
 
     let mut ties = vec![0; items.len().div_ceil(64)];
-    // A bearer precedes the other entries of its name, so these can copy from it in one pass.
-    let mut is_bearer = vec![0; name_ids.len().div_ceil(64)];
+    // The first entry of each name now has its name id, and later ones copy it in one pass.
+    let mut is_first = vec![0; name_ids.len().div_ceil(64)];
     for (position, &item) in items.iter().enumerate() {
-        name_ids[bearer(item) as usize] = position as u32;
-        bits::set(&mut is_bearer, bearer(item) as usize);
+        name_ids[first_id(item) as usize] = position as u32;
+        bits::set(&mut is_first, first_id(item) as usize);
         if item & TIED != 0 {
             bits::set(&mut ties, position);
         }
     }
-    for id in index.ids().map(|id| id as usize).filter(|&id| !bits::get(&is_bearer, id)) {
+    for id in index.ids().map(|id| id as usize).filter(|&id| !bits::get(&is_first, id)) {
         name_ids[id] = name_ids[name_ids[id] as usize];
     }
-    Ranking { bearers: items.iter().copied().map(bearer).collect(), ties, name_ids }
+    Ranking { first_ids: items.iter().copied().map(first_id).collect(), ties, name_ids }
 }
 
 /// For each id the first entry of the same name, and the list of those first entries.
@@ -88,7 +88,7 @@ impl RunSorter {
         let RunSorter { collator, keys, spans } = self;
         keys.clear();
         spans.clear();
-        for id in run.iter().copied().map(bearer) {
+        for id in run.iter().copied().map(first_id) {
             let start = keys.len();
             keys.extend_from_slice(collator.key(index.name(id)));
             spans.push((start, keys.len(), id));

@@ -1,23 +1,25 @@
-//! Picks the first so many matches of one source, without sorting the rest.
+//! Selects the first k matches of one subtree, without sorting the rest.
 //!
 //! Matches fall into tiers, such as folders and files, that are looked at only until the page is
 //! full. Within a tier, an entry of the snapshot has an integer key that sorts as
-//! [`everfind_query::Order`] does. An added entry's name has no rank, so its key only thins out the
-//! field, and the caller sorts those that remain.
+//! [`everfind_query::Order`] does. An added entry's name has no rank, so its key only prunes the
+//! candidates, and the caller sorts those that remain.
 
 use everfind_query::{Error, Filter, Folding, Order, Search, SortKey, extension, fold};
 use hashbrown::HashMap;
 
-use super::plan::Plan;
-use super::set::Set;
-use super::view::{Cursor, View};
-use super::{Matches, columns, top};
+use super::top_k;
 use crate::Id;
+use crate::engine::plan::Plan;
+use crate::engine::set::EntrySet;
+use crate::engine::terms::flags;
+use crate::engine::view::{Cursor, Matches, View};
 
-/// Up to this many matches, the last step of relevance is quick enough to take first.
-const FEW: usize = 4096;
+/// Up to this many matches, the prefix test is cheap enough to run before the other tests of
+/// relevance.
+const MAX_PREFIX_FIRST: usize = 4096;
 
-/// Together these hold the first so many matches.
+/// Together these include the first k matches.
 #[derive(Default)]
 pub struct Selection {
     /// In order.
@@ -41,7 +43,7 @@ pub fn select(matches: &Matches, search: &Search, wanted: usize) -> Result<Selec
         selector.by_relevance(set, search)?;
     } else {
         let [folders, files] = view.by_kind(set.clone());
-        for (tier, are_folders) in selector.directed([(folders, true), (files, false)]) {
+        for (tier, are_folders) in selector.in_sort_order([(folders, true), (files, false)]) {
             selector.by_value(&tier, are_folders, &search.sort.key);
         }
     }
@@ -49,7 +51,7 @@ pub fn select(matches: &Matches, search: &Search, wanted: usize) -> Result<Selec
 }
 
 impl Selector<'_> {
-    fn directed<T, Tiers: AsMut<[T]>>(&self, mut tiers: Tiers) -> Tiers {
+    fn in_sort_order<T, Tiers: AsMut<[T]>>(&self, mut tiers: Tiers) -> Tiers {
         if self.descending {
             tiers.as_mut().reverse();
         }
@@ -60,9 +62,9 @@ impl Selector<'_> {
         self.wanted.saturating_sub(self.selection.stored.len() + self.selection.added.len())
     }
 
-    fn by_relevance(&mut self, matches: &Set, search: &Search) -> Result<(), Error> {
+    fn by_relevance(&mut self, matches: &EntrySet, search: &Search) -> Result<(), Error> {
         let view = self.view;
-        let place = |cursor: &mut Cursor, id| {
+        let tie_break = |cursor: &mut Cursor, id| {
             u64::from(cursor.depth(id)) * 2 + u64::from(!view.index.is_folder(id))
         };
         let steps = Order::closeness(&search.filter).map(|tests| {
@@ -71,36 +73,39 @@ impl Selector<'_> {
         });
         let [exact, stem, prefix] = steps;
         let (exact, stem, prefix) = (exact?, stem?, prefix?);
-        for in_project in self.directed([true, false]) {
+        for in_project in self.in_sort_order([true, false]) {
             if self.missing() == 0 {
                 break;
             }
-            let project = columns::in_project(view, matches);
+            let project = flags::in_project(view, matches);
             let mut rest = if in_project { project } else { matches.without(&project) };
-            // The other steps imply the last, so it leaves them next to nothing to test.
-            let mut near =
-                if rest.count() <= FEW { prefix.matches(view, &rest)? } else { rest.clone() };
-            let mut tiers: Vec<Set> = Vec::new();
+            // An exact or stem match is also a prefix match, so this leaves them little to test.
+            let mut candidates = if rest.count() <= MAX_PREFIX_FIRST {
+                prefix.matches(view, &rest)?
+            } else {
+                rest.clone()
+            };
+            let mut tiers: Vec<EntrySet> = Vec::new();
             for step in [&exact, &stem, &prefix] {
-                let has_enough = tiers.iter().map(Set::count).sum::<usize>() >= self.missing();
+                let has_enough = tiers.iter().map(EntrySet::count).sum::<usize>() >= self.missing();
                 if has_enough && !self.descending {
                     break;
                 }
-                let tier = step.matches(view, &near)?;
-                near.subtract(&tier);
+                let tier = step.matches(view, &candidates)?;
+                candidates.subtract(&tier);
                 rest.subtract(&tier);
                 tiers.push(tier);
             }
             tiers.push(rest);
-            self.directed(tiers).iter().for_each(|tier| self.take(tier, place));
+            self.in_sort_order(tiers).iter().for_each(|tier| self.take(tier, tie_break));
         }
         Ok(())
     }
 
-    fn by_value(&mut self, tier: &Set, are_folders: bool, key: &SortKey) {
+    fn by_value(&mut self, tier: &EntrySet, are_folders: bool, key: &SortKey) {
         let (view, index) = (self.view, self.view.index);
-        let thinned = top::first_by_column(view, tier, key, self.missing(), self.descending);
-        let tier = thinned.as_ref().unwrap_or(tier);
+        let pruned = top_k::first_by_column(view, tier, key, self.missing(), self.descending);
+        let tier = pruned.as_ref().unwrap_or(tier);
         match key {
             _ if self.missing() == 0 => {}
             SortKey::Path => {
@@ -131,15 +136,16 @@ impl Selector<'_> {
                 self.take(tier, |_, id| ranks[extension_of(id)]);
             }
             _ => {
-                let first = top::first_by_name(view, &tier.stored, self.missing(), self.descending);
-                let thinned = first.map(|stored| Set { stored, added: tier.added.clone() });
-                self.take(thinned.as_ref().unwrap_or(tier), |_, _| 0);
+                let first =
+                    top_k::first_by_name(view, &tier.stored, self.missing(), self.descending);
+                let pruned = first.map(|stored| EntrySet { stored, added: tier.added.clone() });
+                self.take(pruned.as_ref().unwrap_or(tier), |_, _| 0);
             }
         }
     }
 
     /// Takes what the page lacks from a tier, in the order of `value` and then of names.
-    fn take(&mut self, tier: &Set, value: impl Fn(&mut Cursor, Id) -> u64 + Sync) {
+    fn take(&mut self, tier: &EntrySet, value: impl Fn(&mut Cursor, Id) -> u64 + Sync) {
         let missing = self.missing();
         if missing == 0 {
             return;
@@ -148,18 +154,21 @@ impl Selector<'_> {
         let flip = if self.descending { u64::MAX } else { 0 };
         let value = |cursor: &mut Cursor, id| value(cursor, id) ^ flip;
 
-        let place = |id: Id| {
+        let tie_break = |id: Id| {
             let rank = stored.names.rank(stored.name_ids[id as usize]);
             (u64::from(rank) << 32 | u64::from(id)) ^ flip
         };
-        let keys = top::least(view, &tier.stored, missing, &value, place);
-        self.selection.stored.extend(keys.into_iter().map(|(_, place)| (place ^ flip) as Id));
+        let keys = top_k::smallest(view, &tier.stored, missing, &value, tie_break);
+        self.selection
+            .stored
+            .extend(keys.into_iter().map(|(_, tie_break)| (tie_break ^ flip) as Id));
 
-        let place = |id| view.index.node(id).map_or(0, |node| u64::from(node.order)) ^ flip;
-        if let Some(&last) = top::least(view, &tier.added, missing, &value, place).last() {
+        let tie_break = |id| view.index.node(id).map_or(0, |node| u64::from(node.order)) ^ flip;
+        if let Some(&last) = top_k::smallest(view, &tier.added, missing, &value, tie_break).last() {
             let mut cursor = view.cursor();
-            let close = tier.added.iter().filter(|&id| (value(&mut cursor, id), place(id)) <= last);
-            self.selection.added.extend(close);
+            let candidates =
+                tier.added.iter().filter(|&id| (value(&mut cursor, id), tie_break(id)) <= last);
+            self.selection.added.extend(candidates);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Writes an index, overlay and all, as one snapshot. `check::read` takes the sections in this order.
+//! Writes an index, overlay and all, as one snapshot. `snapshot::read` expects the sections in this
+//! order.
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
@@ -6,24 +7,24 @@ use std::io::{self, Write};
 use everfind_query::{Folding, extension, fold};
 use hashbrown::HashMap;
 
-use super::format::{BIG_SIZE, BigSize, Writer};
-use super::layout::{MAX_ENTRIES, lay_out};
-use super::names::{Extensions, LETTERS, Letters};
+use super::layout::lay_out;
 use super::ranking::{Ranking, rank_names};
-use super::trigrams::TrigramLists;
+use crate::snapshot::format::{BIG_SIZE, BigSize, MAX_ENTRIES, SectionWriter};
+use crate::snapshot::names::{CHAR_CLASSES, CharMask, Extensions};
+use crate::snapshot::trigrams::TrigramLists;
 use crate::{Id, Index, bits};
 
 /// Returns the new id of each old one.
-pub fn write(index: &Index, label: &[u8], out: impl Write + Send) -> io::Result<Vec<Id>> {
+pub fn snapshot(index: &Index, label: &[u8], out: impl Write + Send) -> io::Result<Vec<Id>> {
     if index.end() as usize > MAX_ENTRIES {
         return Err(too_large());
     }
-    let Ranking { bearers, ties, name_ids } = rank_names(index);
-    let names = bearers.iter().map(|&id| index.name(id));
-    let mut file = Writer::new(out)?;
+    let Ranking { first_ids, ties, name_ids } = rank_names(index);
+    let names = first_ids.iter().map(|&id| index.name(id));
+    let mut file = SectionWriter::new(out)?;
 
-    let (finders, entries) = rayon::join(
-        || Finders::of(names.clone()),
+    let (indexes, entries) = rayon::join(
+        || NameIndexes::of(names.clone()),
         || {
             let layout = lay_out(index, &name_ids);
             file.section(label)?;
@@ -31,16 +32,16 @@ pub fn write(index: &Index, label: &[u8], out: impl Write + Send) -> io::Result<
             write_metadata(&mut file, index, &layout.old_ids)?;
             let name_ids = layout.old_ids.iter().map(|&old| name_ids[old as usize]);
             file.section_from(name_ids.clone())?;
-            write_entries_by_name(&mut file, name_ids, bearers.len())?;
+            write_postings(&mut file, name_ids, first_ids.len())?;
             write_strings(&mut file, names.clone())?;
             io::Result::Ok(layout.old_ids)
         },
     );
     let old_ids = entries?;
     file.section(&ties)?;
-    file.section(&finders.letters)?;
-    write_strings(&mut file, finders.trigrams.lists.iter().map(Vec::as_slice))?;
-    let (table, extension_ids) = finders.extensions.into_table();
+    file.section(&indexes.char_bitmaps)?;
+    write_strings(&mut file, indexes.trigrams.lists.iter().map(Vec::as_slice))?;
+    let (table, extension_ids) = indexes.extensions.into_table();
     write_strings(&mut file, table.iter().map(Vec::as_slice))?;
     file.section_from(old_ids.iter().map(|&old| extension_ids[name_ids[old as usize] as usize]))?;
     file.finish()?;
@@ -54,7 +55,11 @@ fn too_large() -> io::Error {
     io::Error::other("one index holds at most a billion entries and 4 GB of distinct names")
 }
 
-fn write_metadata(file: &mut Writer<impl Write>, index: &Index, old_ids: &[Id]) -> io::Result<()> {
+fn write_metadata(
+    file: &mut SectionWriter<impl Write>,
+    index: &Index,
+    old_ids: &[Id],
+) -> io::Result<()> {
     let mut big_sizes = Vec::new();
     file.section_from((0..).zip(old_ids).map(|(id, &old)| match index.size(old) {
         size if size < BIG_SIZE.into() => size as u32,
@@ -66,22 +71,22 @@ fn write_metadata(file: &mut Writer<impl Write>, index: &Index, old_ids: &[Id]) 
     file.section(&big_sizes)?;
     file.section_from(old_ids.iter().map(|&old| index.modified(old)))?;
 
-    let mut planes: [Vec<u64>; 32] = Default::default();
+    let mut flag_bitmaps: [Vec<u64>; 32] = Default::default();
     let mut present = 0;
     for (id, &old) in old_ids.iter().enumerate() {
         let flags = index.flags(old).bits();
         present |= flags;
         for bit in bits::ones_of(flags.into()) {
-            planes[bit].resize(old_ids.len().div_ceil(64), 0);
-            bits::set(&mut planes[bit], id);
+            flag_bitmaps[bit].resize(old_ids.len().div_ceil(64), 0);
+            bits::set(&mut flag_bitmaps[bit], id);
         }
     }
     file.section(&[present])?;
-    file.section_from(planes.into_iter().flatten())
+    file.section_from(flag_bitmaps.into_iter().flatten())
 }
 
-fn write_entries_by_name(
-    file: &mut Writer<impl Write>,
+fn write_postings(
+    file: &mut SectionWriter<impl Write>,
     name_ids: impl ExactSizeIterator<Item = u32> + DoubleEndedIterator + Clone,
     names: usize,
 ) -> io::Result<()> {
@@ -98,7 +103,7 @@ fn write_entries_by_name(
 }
 
 fn write_strings<'a>(
-    file: &mut Writer<impl Write>,
+    file: &mut SectionWriter<impl Write>,
     strings: impl Iterator<Item = &'a [u8]> + Clone,
 ) -> io::Result<()> {
     let mut end = 0;
@@ -119,43 +124,43 @@ fn write_strings<'a>(
     file.append(&batch)
 }
 
-/// All that is made from the folded names.
-struct Finders {
-    letters: Vec<u64>,
+/// The secondary indexes over the folded names.
+struct NameIndexes {
+    char_bitmaps: Vec<u64>,
     trigrams: TrigramLists,
-    extensions: ExtensionCensus,
+    extensions: ExtensionCounter,
 }
 
-impl Finders {
-    fn of<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> Finders {
+impl NameIndexes {
+    fn of<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> NameIndexes {
         let words = names.len().div_ceil(64);
-        let mut finders = Finders {
-            letters: vec![0; words * LETTERS],
+        let mut indexes = NameIndexes {
+            char_bitmaps: vec![0; words * CHAR_CLASSES],
             trigrams: TrigramLists::new(names.len()),
-            extensions: ExtensionCensus::default(),
+            extensions: ExtensionCounter::default(),
         };
         let mut folded = Vec::new();
         for (position, name) in names.enumerate() {
             folded.clear();
             fold(name, Folding::default(), &mut folded);
-            for class in bits::ones_of(Letters::of(&folded).0) {
-                bits::set(&mut finders.letters, class * words * 64 + position);
+            for class in bits::ones_of(CharMask::of(&folded).0) {
+                bits::set(&mut indexes.char_bitmaps, class * words * 64 + position);
             }
-            finders.trigrams.add(position, &folded);
-            finders.extensions.add(extension(&folded));
+            indexes.trigrams.add(position, &folded);
+            indexes.extensions.add(extension(&folded));
         }
-        finders
+        indexes
     }
 }
 
 /// Numbers the extensions as they come, and counts the names that have each.
 #[derive(Default)]
-struct ExtensionCensus {
+struct ExtensionCounter {
     numbers_and_counts: HashMap<Vec<u8>, (u32, u32)>,
     of_names: Vec<u32>,
 }
 
-impl ExtensionCensus {
+impl ExtensionCounter {
     fn add(&mut self, extension: Option<&[u8]>) {
         let next = self.numbers_and_counts.len() as u32;
         self.of_names.push(extension.map_or(u32::MAX, |extension| {

@@ -1,11 +1,15 @@
 //! Folds the overlay into a new snapshot.
 //!
-//! Writing takes a while, and works on a clone while the index goes on changing. Afterwards the
-//! changes of that while are carried over, so neither queries nor edits ever wait for it.
+//! Writing is slow, so it works on a clone while the index goes on changing. The changes made
+//! meanwhile are then replayed on the new snapshot, so queries and edits never wait.
+
+mod layout;
+mod ranking;
+mod write;
 
 use std::io::{self, Write};
 
-use crate::{Id, Index, Snapshot, bits, snapshot};
+use crate::{Id, Index, Snapshot, bits};
 
 /// How the ids of an index map to those of the snapshot written from it.
 pub struct Renumbering {
@@ -16,7 +20,7 @@ pub struct Renumbering {
 impl Index {
     /// Writes the index as a snapshot, with `label` stored beside it.
     pub fn write(&self, label: &[u8], out: impl Write + Send) -> io::Result<Renumbering> {
-        Ok(Renumbering { new_ids: snapshot::write(self, label, out)?, written: self.clone() })
+        Ok(Renumbering { new_ids: write::snapshot(self, label, out)?, written: self.clone() })
     }
 }
 
@@ -26,7 +30,7 @@ impl Renumbering {
         let Renumbering { written, mut new_ids } = self;
         let mut next = Index::from_snapshot(now.root().clone(), snapshot);
 
-        let removed = bits::ones(&now.overlay.removed).map(|id| id as Id);
+        let removed = bits::ones(&now.overlay.tombstones).map(|id| id as Id);
         for id in removed.take_while(|&id| id < written.end()).filter(|&id| written.holds(id)) {
             next.remove(new_ids[id as usize]);
         }
@@ -39,7 +43,7 @@ impl Renumbering {
 
         new_ids.resize(now.end() as usize, 0);
         let mut added: Vec<Id> = (written.end()..now.end()).filter(|&id| now.holds(id)).collect();
-        // A folder's id is above its parent's, so in this order each parent is there in time.
+        // A folder's id is greater than its parent's, so this order adds parents first.
         added.sort_by_key(|&id| now.parent(id));
         for siblings in added.chunk_by(|&a, &b| now.parent(a) == now.parent(b)) {
             let entries = siblings.iter().map(|&id| (now.name(id), now.meta(id)));

@@ -1,21 +1,21 @@
-//! What an answer says about all its matches: groups, where they lie, and what was not looked into.
+//! Aggregates over all the matches: groups, facets, and warnings about what was not searched.
 
 use everfind_query::{
     Facets, Flags, Folding, Gap, Group, Grouping, RawPath, Warning, extension, fold,
 };
 use hashbrown::HashMap;
 
-use super::relatives::count_by_parent;
-use super::set::Set;
-use super::view::View;
-use super::{Matches, columns};
+use super::set::EntrySet;
+use super::terms::flags;
+use super::terms::relatives::count_by_parent;
+use super::view::{Matches, View};
 use crate::Id;
 
-/// Places that a caveat names.
-const EXAMPLES: usize = 3;
+/// Paths that a warning names.
+const MAX_EXAMPLES: usize = 3;
 
 pub fn groups(all: &[Matches], grouping: Grouping) -> Vec<Group> {
-    let mut tallies = HashMap::<Vec<u8>, (u64, u64)>::new();
+    let mut totals = HashMap::<Vec<u8>, (u64, u64)>::new();
     let mut key = Vec::new();
     for Matches { view, set } in all {
         let (index, mut cursor) = (view.index, view.cursor());
@@ -42,14 +42,14 @@ pub fn groups(all: &[Matches], grouping: Grouping) -> Vec<Group> {
                     keyed_parent = Some(parent);
                 }
             }
-            let (count, bytes) = tallies.entry_ref(key.as_slice()).or_default();
+            let (count, bytes) = totals.entry_ref(key.as_slice()).or_default();
             *count += 1;
             *bytes = bytes.saturating_add(if is_folder { 0 } else { index.size(id) });
         }
     }
     let group =
         |(key, (count, bytes)): (Vec<u8>, _)| Group { key: RawPath(key.into()), count, bytes };
-    tallies.into_iter().map(group).collect()
+    totals.into_iter().map(group).collect()
 }
 
 /// `path`, up to the end of the first name after `scope`.
@@ -62,11 +62,11 @@ fn child_of_scope<'a>(path: &'a [u8], scope: &RawPath) -> &'a [u8] {
 pub fn facets(all: &[Matches], total: u64) -> Facets {
     let mut facets = Facets::default();
     for Matches { view, set } in all {
-        let project = columns::in_project(view, set);
+        let project = flags::in_project(view, set);
         let count = set.count() as u64;
         let others = count - project.count() as u64;
         if others > 0 {
-            let vendored = columns::with_flags(view, set, Flags::VENDORED).count() as u64;
+            let vendored = flags::with_flags(view, set, Flags::VENDORED).count() as u64;
             facets.vendored += vendored;
             facets.ignored += others - vendored;
         }
@@ -77,43 +77,48 @@ pub fn facets(all: &[Matches], total: u64) -> Facets {
     facets
 }
 
-fn crowded(view: &View, matches: &Set, project: &Set, total: u64) -> Option<(RawPath, u64)> {
+fn crowded(
+    view: &View,
+    matches: &EntrySet,
+    project: &EntrySet,
+    total: u64,
+) -> Option<(RawPath, u64)> {
     let index = view.index;
-    let all = Census::new(view, matches);
+    let all = SubtreeCounter::new(view, matches);
     // A folder with most of the matches has most of the stored ones, and so their median, or else
     // most of the added ones.
     let median = matches.stored.nth(matches.stored.count() / 2);
-    let above_median = median.into_iter().flat_map(|id| index.lineage(id).skip(1));
+    let above_median = median.into_iter().flat_map(|id| index.ancestors(id).skip(1));
     let above_median = above_median.take_while(|&folder| folder != view.folder);
     let added = matches.added.count() as u64;
     let above_added = all.added.iter().filter(|(_, count)| **count * 2 > added).map(|(&id, _)| id);
     let mut chain: Vec<Id> = above_median.chain(above_added).collect();
-    // Ids grow on the way down.
+    // A folder's id is greater than its parent's.
     chain.sort_unstable();
     chain.dedup();
     chain.retain(|&folder| all.below(folder) * 2 > total);
 
-    let project = Census::new(view, project);
+    let project = SubtreeCounter::new(view, project);
     let &chosen = chain.iter().find(|&&folder| project.below(folder) == 0).or(chain.last())?;
     Some((index.path(chosen), all.below(chosen)))
 }
 
 /// Counts the members of a set below any folder.
-struct Census<'a> {
+struct SubtreeCounter<'a> {
     view: &'a View<'a>,
-    set: &'a Set,
+    set: &'a EntrySet,
     added: HashMap<Id, u64>,
 }
 
-impl<'a> Census<'a> {
-    fn new(view: &'a View, set: &'a Set) -> Census<'a> {
+impl<'a> SubtreeCounter<'a> {
+    fn new(view: &'a View, set: &'a EntrySet) -> SubtreeCounter<'a> {
         let mut added = view.sum_upwards(count_by_parent(view, set.added.iter()));
         added.retain(|&folder, _| folder > view.folder);
-        Census { view, set, added }
+        SubtreeCounter { view, set, added }
     }
 
     fn below(&self, folder: Id) -> u64 {
-        let stored = self.set.stored.count_in(self.view.index.stored().tree.below(folder));
+        let stored = self.set.stored.count_in(self.view.index.stored().tree.descendants(folder));
         stored as u64 + self.added.get(&folder).copied().unwrap_or(0)
     }
 }
@@ -137,14 +142,14 @@ pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Warning> {
         for Matches { view, .. } in all.iter().filter(|matches| matches.view.index.may_have(flag)) {
             let mut ids = match kind {
                 Gap::Excluded => unsearched(view, all),
-                _ => columns::with_flags(view, &view.visible, flag).iter().collect(),
+                _ => flags::with_flags(view, &view.visible, flag).iter().collect(),
             };
             ids.extend(view.index.flags(view.folder).contains(flag).then_some(view.folder));
             count += ids.len() as u64;
-            examples.extend(ids.iter().take(EXAMPLES).map(|&id| view.index.path(id)));
+            examples.extend(ids.iter().take(MAX_EXAMPLES).map(|&id| view.index.path(id)));
         }
         examples.sort();
-        examples.truncate(EXAMPLES);
+        examples.truncate(MAX_EXAMPLES);
         (count > 0).then_some(Warning::Gap { kind, count, examples })
     })
 }

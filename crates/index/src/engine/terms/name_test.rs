@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use everfind_query::{Anchor, CancelToken, Error, Matcher, RequiredLiterals, Scratch, stem};
 
-use super::scan;
-use super::set::{Part, ids};
-use super::sieve::Sieve;
-use crate::snapshot::{Letters, Names, Padded, Shortlist};
-use crate::{Id, bits};
+use super::prefilter::Prefilter;
+use crate::engine::scan;
+use crate::engine::set::{Bitmap, ids};
+use crate::snapshot::{Candidates, CharMask, Names, PaddedName};
+use crate::{Id, bits, simd};
 
 pub struct NameTest<'a> {
     matcher: &'a Matcher,
-    sieve: Option<Sieve<'a>>,
+    prefilter: Option<Prefilter<'a>>,
     of_stem: bool,
 }
 
 impl<'a> NameTest<'a> {
     pub fn of_name(matcher: &'a Matcher) -> NameTest<'a> {
-        NameTest { matcher, sieve: Sieve::new(matcher), of_stem: false }
+        NameTest { matcher, prefilter: Prefilter::new(matcher), of_stem: false }
     }
 
     /// Tests the stem of a file of that name.
@@ -31,76 +31,77 @@ impl<'a> NameTest<'a> {
     }
 
     /// The names that may pass.
-    pub fn shortlist<'n>(&self, names: &'n Names, most_list_bytes: usize) -> Shortlist<'n> {
+    pub fn candidates<'n>(&self, names: &'n Names, max_list_bytes: usize) -> Candidates<'n> {
         let range = match self.matcher.plain() {
             Some((Anchor::Edge, whole, Anchor::Edge)) => names.with_stem(whole),
             _ => names.starting_with(&self.needs().prefix),
         };
-        names.shortlist(range, self.needs(), most_list_bytes)
+        names.candidates(range, self.needs(), max_list_bytes)
     }
 
-    /// Whether every name with the needed letters matches.
-    pub fn is_proved_by_letters(&self) -> bool {
+    /// Whether the character mask alone decides a match.
+    pub fn is_decided_by_mask(&self) -> bool {
         let plain = self.matcher.plain().filter(|_| !self.of_stem);
-        matches!(plain, Some((Anchor::Free, needle, Anchor::Free)) if Letters::prove(needle))
+        matches!(plain, Some((Anchor::Free, needle, Anchor::Free)) if CharMask::is_exact_for(needle))
     }
 
     /// Keeps the bits whose name matches.
     pub fn retain<'n>(
         &self,
-        part: &mut Part,
+        bitmap: &mut Bitmap,
         cancel: &CancelToken,
-        name_of: impl Fn(Id) -> Padded<'n> + Sync,
+        name_of: impl Fn(Id) -> PaddedName<'n> + Sync,
     ) -> Result<(), Error> {
-        let state = || (Vec::new(), self.judge(cancel));
-        scan::in_blocks(part, cancel, state, |(names, judge), first, words| {
+        let state = || (Vec::new(), self.verify(cancel));
+        scan::in_blocks(bitmap, cancel, state, |(names, verify), first, words| {
             names.clear();
             ids(first, words).for_each(|id| names.push((id as usize - first, name_of(id))));
-            names.iter().for_each(|(_, name)| scan::prefetch(name.bytes));
+            names.iter().for_each(|(_, name)| simd::prefetch(name.bytes));
             for &(bit, mut name) in &*names {
                 if self.of_stem {
                     name.len = stem(name.get(), false).len();
                 }
-                let verdict = self.sieve.as_ref().and_then(|sieve| sieve.judge(name));
-                let is_match = verdict.unwrap_or_else(|| judge(name.get()));
+                let verdict = self.prefilter.as_ref().and_then(|prefilter| prefilter.test(name));
+                let is_match = verdict.unwrap_or_else(|| verify(name.get()));
                 words[bit / 64] &= !(u64::from(!is_match) << (bit % 64));
             }
         })
     }
 
-    /// The same for a set of the snapshot's names. These lie end to end, so the sieve can run
-    /// through a group of them without stopping at each.
+    /// The same for a set of the snapshot's names. These lie end to end, so the prefilter can scan
+    /// a group of them as one text.
     pub fn retain_names(
         &self,
-        part: &mut Part,
+        bitmap: &mut Bitmap,
         cancel: &CancelToken,
         names: &Names,
     ) -> Result<(), Error> {
-        let Some(sieve) = self.sieve.as_ref().filter(|sieve| sieve.is_free() && !self.of_stem)
+        let Some(prefilter) =
+            self.prefilter.as_ref().filter(|prefilter| prefilter.is_unanchored() && !self.of_stem)
         else {
-            return self.retain(part, cancel, |name| names.padded(name));
+            return self.retain(bitmap, cancel, |name| names.padded(name));
         };
-        let state = || (Vec::new(), self.judge(cancel));
-        scan::in_blocks(part, cancel, state, |(groups, judge), first, words| {
+        let state = || (Vec::new(), self.verify(cancel));
+        scan::in_blocks(bitmap, cancel, state, |(groups, verify), first, words| {
             let (starts, bytes) = (&names.strings.starts[first..], names.strings.bytes);
             let start = |bit: usize| starts[bit] as usize;
             groups.clear();
             groups.extend(groups_of(words));
             for group in &*groups {
-                starts[group.start..=group.end].chunks(16).for_each(scan::prefetch);
+                starts[group.start..=group.end].chunks(16).for_each(simd::prefetch);
             }
             for group in &*groups {
-                bytes[start(group.start)..start(group.end)].chunks(64).for_each(scan::prefetch);
+                bytes[start(group.start)..start(group.end)].chunks(64).for_each(simd::prefetch);
             }
             let candidates = std::mem::replace(words, [0; _]);
             for Range { start: mut bit, end } in groups.iter().cloned() {
-                while let Some(at) = sieve.find(bytes, start(bit)..start(end)) {
+                while let Some(at) = prefilter.find(bytes, start(bit)..start(end)) {
                     while start(bit + 1) <= at {
                         bit += 1;
                     }
-                    let verdict = sieve.confirm(&bytes[at..start(bit + 1)]);
+                    let verdict = prefilter.confirm(&bytes[at..start(bit + 1)]);
                     if bits::get(&candidates, bit)
-                        && verdict.unwrap_or_else(|| judge(&bytes[start(bit)..start(bit + 1)]))
+                        && verdict.unwrap_or_else(|| verify(&bytes[start(bit)..start(bit + 1)]))
                     {
                         bits::set(words, bit);
                     }
@@ -110,8 +111,8 @@ impl<'a> NameTest<'a> {
         })
     }
 
-    /// Asks the matcher, which can be slow. Once the search is to stop, it only says no.
-    fn judge(&self, cancel: &CancelToken) -> impl FnMut(&[u8]) -> bool {
+    /// Runs the full matcher, which can be slow. After cancellation it returns false.
+    fn verify(&self, cancel: &CancelToken) -> impl FnMut(&[u8]) -> bool {
         let mut scratch = Scratch::default();
         move |name| self.matcher.is_match_or_stop(name, &mut scratch, cancel)
     }

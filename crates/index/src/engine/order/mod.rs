@@ -1,0 +1,5 @@
+//! Orders the matches, only as far as the page needs.
+
+pub mod page;
+mod select;
+mod top_k;
