@@ -6,7 +6,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use everfind_query::{
-    Backend, CancelToken, Error, Freshness, RawPath, Search, SearchSummary, Sink, Warning,
+    Backend, CancelToken, Capabilities, Columns, Error, Freshness, RawPath, Search, SearchSummary,
+    Sink, Warning,
 };
 
 use crate::answer::Inquiry;
@@ -87,6 +88,15 @@ impl Everything {
 }
 
 impl Backend for Everything {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            columns: Columns::all(),
+            foreign_terms: true,
+            whole_machine: true,
+            on_disk: true,
+        }
+    }
+
     fn search(
         &self,
         search: &Search,

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use everfind_query::{
-    Backend, CancelToken, Error, Flags, Micros, RawPath, Row, Search, SearchSummary, Sink, Warning,
+    Backend, CancelToken, Capabilities, Error, Flags, Micros, RawPath, Row, Search, SearchSummary,
+    Sink, Warning,
 };
 use hashbrown::HashMap;
 
@@ -87,6 +88,10 @@ fn compacted(index: &Index) -> Option<Index> {
 }
 
 impl Backend for FixedIndex {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { on_disk: false, ..Capabilities::INDEX }
+    }
+
     fn search(
         &self,
         search: &Search,

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use everfind_index::{Id, Index, Meta, ROOT, Subtree, evaluate, supports};
 use everfind_query::{
-    Backend, CancelToken, Error, Filter, Flags, Freshness, Property, RawPath, Rules, Scope, Search,
-    SearchSummary, Sink, SortKey, Warning,
+    Backend, CancelToken, Capabilities, Error, Filter, Flags, Freshness, Property, RawPath, Rules,
+    Scope, Search, SearchSummary, Sink, SortKey, Warning,
 };
 
 use crate::ignore::GIT;
@@ -15,6 +15,10 @@ use crate::root::{Classification, Demand, Reach, Root};
 use crate::{Live, added_roots, disk, paths};
 
 impl Backend for Live {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::INDEX
+    }
+
     fn search(
         &self,
         search: &Search,

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::{Error, Row, Search, SearchSummary};
+use crate::{Columns, Error, Filter, Row, Search, SearchSummary};
 
 /// Something that can answer a [`Search`].
 pub trait Backend: Send + Sync {
+    /// What it can do. The planner does the rest, or refuses the search.
+    fn capabilities(&self) -> Capabilities;
+
     /// Gives the rows of the page to `sink`, in order, and returns the totals.
     fn search(
         &self,
@@ -16,6 +19,34 @@ pub trait Backend: Send + Sync {
         cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<SearchSummary, Error>;
+}
+
+/// What a [`Backend`] can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    /// The columns that it can filter and sort by. With [`Columns::CONTENTS`], it opens files itself.
+    pub columns: Columns,
+    /// It takes the functions and sort keys that only Everything has.
+    pub foreign_terms: bool,
+    /// Given no scope, it searches every drive, and not just the folders that it was given.
+    pub whole_machine: bool,
+    /// Its rows are files on this machine, so the columns that it lacks can be read from the disk.
+    pub on_disk: bool,
+}
+
+impl Capabilities {
+    /// Those of our own index of this machine's files.
+    pub const INDEX: Capabilities = Capabilities {
+        columns: Columns::all().difference(Columns::DISK),
+        foreign_terms: false,
+        whole_machine: false,
+        on_disk: true,
+    };
+
+    /// Whether the backend has every column that `filter` tests.
+    pub fn has_columns(&self, filter: &Filter) -> bool {
+        self.columns.contains(filter.columns())
+    }
 }
 
 /// Receives a search's rows as they come.

@@ -44,20 +44,18 @@ impl Filter {
             }
     }
 
-    /// Whether it has a `content:` term.
-    pub fn reads_contents(&self) -> bool {
-        self.contains(&|part| matches!(part, Filter::Text(Field::Content, _)))
-    }
-
-    /// Whether an index is not enough: contents, or created or accessed times, must be read.
-    pub fn reads_disk(&self) -> bool {
-        self.contains(&|part| {
-            matches!(
-                part,
-                Filter::Text(Field::Content, _)
-                    | Filter::Number(Property::Created | Property::Accessed, _)
-            )
-        })
+    /// The name and path terms that are neither negated nor about a relative.
+    pub(crate) fn wanted_names(&self) -> Vec<(Field, &Pattern)> {
+        match self {
+            Filter::All(parts) | Filter::Any(parts) => {
+                parts.iter().flat_map(Filter::wanted_names).collect()
+            }
+            Filter::Text(
+                field @ (Field::Name | Field::Stem | Field::Path | Field::RelativePath),
+                pattern,
+            ) => vec![(*field, pattern)],
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -208,6 +206,13 @@ pub enum Property {
     ChildFolders,
 }
 
+impl Property {
+    /// Whether it counts a folder's children, which a row does not know.
+    pub fn counts_children(self) -> bool {
+        matches!(self, Property::Children | Property::ChildFiles | Property::ChildFolders)
+    }
+}
+
 /// How another entry is related to the one being tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Relation {
@@ -228,4 +233,33 @@ pub struct PathRule {
     pub field: Field,
     /// What that field must match.
     pub pattern: Pattern,
+}
+
+impl PathRule {
+    /// The entries that the rule itself matches.
+    pub fn matched(&self) -> Filter {
+        Filter::Text(self.field, self.pattern.clone())
+    }
+
+    /// The entries below those that it matches.
+    pub fn below(&self) -> Filter {
+        let mut pattern = self.pattern.clone();
+        let PatternKind::Glob { start, tokens, end, .. } = &mut pattern.shape else {
+            return Filter::NOTHING;
+        };
+        match tokens.last_mut() {
+            Some(GlobToken::Text(text)) => text.push('/'),
+            _ => tokens.push(GlobToken::Text("/".into())),
+        }
+        *end = Anchor::Free;
+        if self.field == Field::Name {
+            *start = Anchor::Component;
+        }
+        Filter::Text(Field::Path, pattern)
+    }
+
+    /// The entries that it matches, and all below them.
+    pub fn covered(&self) -> Filter {
+        Filter::Any(vec![self.matched(), self.below()])
+    }
 }

@@ -6,6 +6,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
+use crate::name::extension;
+
 /// An instant, in microseconds since 1970 UTC.
 pub type Micros = i64;
 
@@ -159,6 +161,11 @@ impl RawPath {
         self.0.rsplit_once_str(&[Self::SEPARATOR]).unwrap_or((b"", &self.0))
     }
 
+    /// The folder that holds it. Unlike in [`RawPath::split`], that of `/a` is `/`.
+    pub(crate) fn parent(&self) -> &[u8] {
+        memchr::memrchr(Self::SEPARATOR, &self.0).map_or(&[], |end| &self.0[..end.max(1)])
+    }
+
     /// The last component.
     pub fn name(&self) -> &[u8] {
         self.split().1
@@ -241,6 +248,26 @@ pub struct Row {
 }
 
 impl Row {
+    /// The path below the scope.
+    pub fn relative_path(&self) -> &[u8] {
+        let path = self.path.as_bytes();
+        let Some(folders) = self.depth.checked_sub(1) else { return &[] };
+        let end_of_scope = memchr::memrchr_iter(RawPath::SEPARATOR, path).nth(folders as usize);
+        &path[end_of_scope.map_or(0, |separator| separator + 1)..]
+    }
+
+    /// The folders above it and below its scope, innermost first.
+    pub fn ancestors(&self) -> impl Iterator<Item = &[u8]> {
+        let path = self.path.as_bytes();
+        let ends = memchr::memrchr_iter(RawPath::SEPARATOR, path);
+        ends.map(|end| &path[..end.max(1)]).take(self.depth.saturating_sub(1) as usize)
+    }
+
+    /// The extension as it is on disk; empty for a folder and for a name without a dot.
+    pub fn extension(&self) -> &[u8] {
+        extension(self.path.name()).filter(|_| !self.flags.is_folder()).unwrap_or_default()
+    }
+
     /// The whole Windows attribute mask.
     pub fn attributes(&self) -> u32 {
         u32::from(self.high_attributes) << 24 | (self.flags & Flags::ATTRIBUTES).bits()

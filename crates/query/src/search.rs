@@ -39,13 +39,6 @@ pub struct Search {
     pub git: Box<GitEnvironment>,
 }
 
-impl Search {
-    /// Whether its filter or its order needs what our index does not hold.
-    pub fn reads_disk(&self) -> bool {
-        self.filter.reads_disk() || self.sort.key.reads_disk()
-    }
-}
-
 /// A folder to look below. The folder itself is never a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scope {
@@ -54,6 +47,31 @@ pub struct Scope {
     /// A digest of the folder and the mounts below it, as the caller sees them. `None` where the
     /// caller could not look: the folder is absent, or on a remote filesystem.
     pub identity: Option<u64>,
+}
+
+impl Scope {
+    /// Sorts `scopes`, and drops each that lies in another, so that no entry is found twice. One
+    /// stays if `is_unreachable(inner, outer)`: a search of the outer one would not get to it.
+    pub fn drop_nested(
+        mut scopes: Vec<Scope>,
+        is_unreachable: impl Fn(&RawPath, &RawPath) -> bool,
+    ) -> Vec<Scope> {
+        scopes.sort_by_cached_key(|scope| scope.path.to_path());
+        let mut kept = Vec::<Scope>::new();
+        for scope in scopes {
+            let outer = kept.iter().rfind(|outer| scope.path.below(&outer.path).is_some());
+            if outer.is_none_or(|outer| is_unreachable(&scope.path, &outer.path)) {
+                kept.push(scope);
+            }
+        }
+        kept
+    }
+
+    /// The scopes of those `paths` that lie in no other.
+    pub fn outermost(paths: impl IntoIterator<Item = RawPath>) -> Vec<Scope> {
+        let scopes = paths.into_iter().map(|path| Scope { path, identity: None });
+        Scope::drop_nested(scopes.collect(), |_, _| false)
+    }
 }
 
 /// What git takes from its environment. All paths are absolute.
@@ -128,11 +146,6 @@ impl SortKey {
     /// Whether the largest or newest comes first unless a direction is given.
     pub fn descends_by_default(&self) -> bool {
         matches!(self, SortKey::Size | SortKey::Modified | SortKey::Created | SortKey::Accessed)
-    }
-
-    /// Whether our index does not hold it.
-    pub fn reads_disk(&self) -> bool {
-        matches!(self, SortKey::Created | SortKey::Accessed)
     }
 }
 

@@ -17,8 +17,8 @@ use everfind_daemon::{
 };
 use everfind_live::{Live, WatcherKind};
 use everfind_query::{
-    Backend, CancelToken, Error, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Sink,
-    Warning,
+    Backend, CancelToken, Capabilities, Error, Freshness, Gap, PathRule, RawPath, Search,
+    SearchSummary, Sink, Warning,
 };
 
 use crate::escape::clipped;
@@ -225,6 +225,10 @@ fn correct(warning: &mut Warning) {
 }
 
 impl Backend for Backends {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::INDEX
+    }
+
     fn search(
         &self,
         search: &Search,

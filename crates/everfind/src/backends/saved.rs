@@ -1,6 +1,6 @@
 //! The saved indexes as a backend, for a command that must neither start a daemon nor wait.
 
-use everfind_query::{Backend, CancelToken, Error, Search, SearchSummary, Sink};
+use everfind_query::{Backend, CancelToken, Capabilities, Error, Search, SearchSummary, Sink};
 
 use super::Backends;
 
@@ -8,6 +8,10 @@ use super::Backends;
 pub struct Saved<'a>(pub &'a Backends);
 
 impl Backend for Saved<'_> {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::INDEX
+    }
+
     fn search(
         &self,
         search: &Search,

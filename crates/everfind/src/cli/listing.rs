@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
-use everfind_query::{CancelToken, Filter, Micros, Row, Sink};
+use everfind_query::{CancelToken, Filter, Highlighter, Micros, Row, Sink};
 use jiff::tz::TimeZone;
 
 use super::output::{self, FAINT, Output, QUANTITY};
-use crate::display::{Highlighter, Palette, human};
+use crate::display::{Palette, human};
 use crate::escape::printable;
 use crate::file_list::{self, name_start, quoted};
 
@@ -122,7 +122,9 @@ impl Listing {
         match &self.colours {
             None => out.write_all(&shown(path, self.output.is_terminal || breaks_the_line))?,
             Some((palette, highlighter)) => {
-                for (text, style) in palette.paint(row, 0..path.len(), &highlighter.marks(row)) {
+                for (text, style) in
+                    palette.paint(row, 0..path.len(), &highlighter.spans(row, name_start))
+                {
                     let style = style.map(|it| it.to_nu_ansi_term_style()).unwrap_or_default();
                     write!(out, "{}", style.paint(printable(text)))?;
                 }

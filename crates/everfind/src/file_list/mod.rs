@@ -14,7 +14,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use everfind_index::FixedIndex;
-use everfind_query::{Backend, Error, Freshness, Grouping, RawPath, Row, SearchSummary, Warning};
+use everfind_query::{
+    Backend, Capabilities, Error, Freshness, Grouping, RawPath, Row, SearchSummary, Warning,
+};
 use everfind_query::{CancelToken, Filter, Flags, Folding, Scope, Search, Sink, fold};
 
 pub use spelling::name_start;
@@ -135,6 +137,10 @@ fn find_folder(rows: &[Row], typed: &Path) -> Option<RawPath> {
 }
 
 impl Backend for FileList {
+    fn capabilities(&self) -> Capabilities {
+        self.index.capabilities()
+    }
+
     fn search(
         &self,
         search: &Search,

@@ -6,12 +6,11 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Freshness, Page, Row, Sort, SortKey, WaitLimits};
+use everfind_query::{Freshness, Highlighter, Page, Row, Sort, SortKey, WaitLimits};
 use tui_input::Input;
 
 use super::End;
 use super::searcher::Reply;
-use crate::display::Highlighter;
 use crate::service::{Answer, Failure, Request};
 
 /// Rows held above and below those on screen.

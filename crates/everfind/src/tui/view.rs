@@ -102,7 +102,7 @@ impl View {
 
     fn draw_row(&self, frame: &mut Frame, line: Rect, row: &Row, results: &Results) {
         let [name_cell, folder_cell, size_cell, time_cell] = cells(line);
-        let (path, marks) = (row.path.as_bytes(), results.highlighter.marks(row));
+        let (path, marks) = (row.path.as_bytes(), results.highlighter.spans(row, name_start));
         let painted = |part| {
             let runs = self.palette.paint(row, part, &marks).into_iter();
             Line::from_iter(runs.map(|(text, style)| {

@@ -1,6 +1,7 @@
 //! Regexes with look-around or back-references, which can take any time at all.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use bstr::ByteSlice;
@@ -51,6 +52,11 @@ impl Backtracking {
             .delegate_dfa_size_limit(CACHE_SIZE)
             .build();
         Ok(Backtracking { regex: regex.map_err(invalid)?, measure })
+    }
+
+    /// The first match in a short text.
+    pub fn find(&self, text: &[u8]) -> Option<Range<usize>> {
+        Some(self.regex.find(str::from_utf8(text).ok()?).ok()??.range())
     }
 
     /// `None` if that takes too many steps to tell.

@@ -59,7 +59,7 @@ impl<'a> Glob<'a> {
     }
 
     /// A regex over text that went through `prepare`, in which [`JOINER`] binds the letters that
-    /// one character folded to.
+    /// one character folded to. Each literal is a group.
     pub fn to_regex(
         &self,
         skip_punctuation: bool,
@@ -83,7 +83,7 @@ impl<'a> Glob<'a> {
         let mut regex = format!("(?s){}{skipped}", boundary(self.start, "^"));
         for token in self.tokens {
             let part = match token {
-                GlobToken::Text(text) => &literal(text),
+                GlobToken::Text(text) => &format!("({})", literal(text)),
                 GlobToken::One if self.is_path => r"[^/\x00](?:\x00.)*",
                 GlobToken::One => r"[^\x00](?:\x00.)*",
                 GlobToken::Run if self.is_path => "(?-u:[^/])*",

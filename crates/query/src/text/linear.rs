@@ -3,6 +3,7 @@
 //! Linear can still be minutes, for a wide pattern on a long text, and the library's search cannot
 //! be interrupted. So such a search steps through the library's automata here.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -37,6 +38,8 @@ pub(super) struct Linear {
     pub measure: Measure,
     /// Built for the first long text.
     automata: OnceLock<Option<Box<Automata>>>,
+    /// Built when groups are first asked for, since tracking them slows matching.
+    capturing: OnceLock<Option<meta::Regex>>,
 }
 
 #[derive(Debug)]
@@ -71,6 +74,7 @@ impl Linear {
             measure: Measure::of_hir(&hir),
             hir,
             automata: OnceLock::new(),
+            capturing: OnceLock::new(),
         }))
     }
 
@@ -103,6 +107,24 @@ impl Linear {
         }
         meter.spend(steps, cancel)?;
         Ok(self.regex.search_half_with(cache, &input).is_some())
+    }
+
+    /// The first match in a short text.
+    pub fn find(&self, text: &[u8]) -> Option<Range<usize>> {
+        self.regex.find(text).map(|found| found.range())
+    }
+
+    /// The groups of a glob's first match in a short text, with its wildcards as short as can be.
+    pub fn groups(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let capturing = self.capturing.get_or_init(|| {
+            let syntax = syntax::Config::new().utf8(false).swap_greed(true);
+            let config = meta::Config::new().utf8_empty(false).dfa(false);
+            meta::Builder::new().syntax(syntax).configure(config).build(&self.source).ok()
+        });
+        let Some(regex) = capturing else { return Vec::new() };
+        let mut captures = regex.create_captures();
+        regex.captures(text, &mut captures);
+        captures.iter().skip(1).flatten().map(|span| span.range()).collect()
     }
 
     /// Whether it matches after the last line break, as `^$` does, though no line starts there.

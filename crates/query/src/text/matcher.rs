@@ -1,5 +1,6 @@
 //! A [`Pattern`] compiled for testing text.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
@@ -94,7 +95,7 @@ impl Matcher {
     /// [`Matcher::check`] fails.
     #[inline]
     pub fn is_match(&self, text: &[u8], scratch: &mut Scratch) -> bool {
-        self.sift(text, scratch, None)
+        self.is_match_or_give_up(text, scratch, None)
     }
 
     /// The same, but nothing matches once the search is to stop. The caller must check for that.
@@ -105,7 +106,7 @@ impl Matcher {
         scratch: &mut Scratch,
         cancel: &CancelToken,
     ) -> bool {
-        self.sift(text, scratch, Some(cancel))
+        self.is_match_or_give_up(text, scratch, Some(cancel))
     }
 
     /// Whether a text of any length matches; `None` if that takes too much backtracking to tell.
@@ -120,7 +121,12 @@ impl Matcher {
     }
 
     #[inline]
-    fn sift(&self, text: &[u8], scratch: &mut Scratch, cancel: Option<&CancelToken>) -> bool {
+    pub(crate) fn is_match_or_give_up(
+        &self,
+        text: &[u8],
+        scratch: &mut Scratch,
+        cancel: Option<&CancelToken>,
+    ) -> bool {
         if self.gave_up.load(Ordering::Relaxed) {
             return false;
         }
@@ -155,11 +161,36 @@ impl Matcher {
         match &self.strategy {
             Strategy::Literal { start, finder, end } => {
                 let mut spend = || meter.spend(finder.needle().len(), cancel);
-                has_literal(text, *start, finder, *end, self.underscore_binds, &mut spend).map(Some)
+                let at =
+                    find_literal(text, *start, finder, *end, self.underscore_binds, &mut spend)?;
+                Ok(Some(at.is_some()))
             }
             Strategy::Linear(regex) => regex.is_match(text, caches, meter, cancel).map(Some),
             Strategy::Backtracking(regex) => regex.is_match(text, meter, cancel),
         }
+    }
+
+    /// The bytes of a name or a path that its first match consists of, in order: the whole match of
+    /// a regex, and the literal parts of a glob. Each span is of whole graphemes.
+    pub fn spans(&self, text: &[u8]) -> Vec<Range<usize>> {
+        // For each folded byte, the grapheme that it came from.
+        let (mut folded, mut origins) = (Vec::new(), Vec::new());
+        for (start, end, _) in text.grapheme_indices() {
+            self.form.append(&text[start..end], &mut folded);
+            origins.resize(folded.len(), start..end);
+        }
+        let spans = match &self.strategy {
+            Strategy::Literal { start, finder, end } => {
+                let binds = self.underscore_binds;
+                let at = find_literal(&folded, *start, finder, *end, binds, &mut || Ok(()));
+                Vec::from_iter(at.ok().flatten().map(|at| at..at + finder.needle().len()))
+            }
+            Strategy::Linear(regex) if self.is_regex => Vec::from_iter(regex.find(&folded)),
+            Strategy::Linear(glob) => glob.groups(&folded),
+            Strategy::Backtracking(regex) => Vec::from_iter(regex.find(&folded)),
+        };
+        let spans = spans.into_iter().filter(|span| !span.is_empty());
+        spans.map(|span| origins[span.start].start..origins[span.end - 1].end).collect()
     }
 
     /// Whether a text matches just when one of its lines does, so that it can be tested some whole
@@ -274,14 +305,14 @@ impl Strategy {
 }
 
 #[inline]
-fn has_literal(
+fn find_literal(
     text: &[u8],
     start: Anchor,
     finder: &Finder,
     end: Anchor,
     underscore_binds: bool,
     spend: &mut impl FnMut() -> Result<(), Error>,
-) -> Result<bool, Error> {
+) -> Result<Option<usize>, Error> {
     let needle = finder.needle();
     let allows = |anchor, (neighbour, _): (Option<char>, usize)| match anchor {
         Anchor::Free => true,
@@ -294,20 +325,22 @@ fn has_literal(
     let may_start = |before: &[u8]| allows(start, bstr::decode_last_utf8(before));
     let may_end = |after: &[u8]| allows(end, bstr::decode_utf8(after));
     Ok(match (start, end) {
-        (Anchor::Free, Anchor::Free) => finder.find(text).is_some(),
-        (Anchor::Edge, _) => text.strip_prefix(needle).is_some_and(may_end),
-        (_, Anchor::Edge) => text.strip_suffix(needle).is_some_and(may_start),
+        (Anchor::Free, Anchor::Free) => finder.find(text),
+        (Anchor::Edge, _) => text.strip_prefix(needle).is_some_and(may_end).then_some(0),
+        (_, Anchor::Edge) => {
+            text.strip_suffix(needle).filter(|before| may_start(before)).map(<[u8]>::len)
+        }
         _ => {
             let mut from = 0;
             while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)) {
                 let at = from + found;
                 if may_start(&text[..at]) && may_end(&text[at + needle.len()..]) {
-                    return Ok(true);
+                    return Ok(Some(at));
                 }
                 spend()?;
                 from = at + 1;
             }
-            false
+            None
         }
     })
 }

@@ -10,7 +10,6 @@ mod literals;
 mod matcher;
 mod measure;
 mod meter;
-mod name;
 mod perl;
 mod rules;
 
@@ -19,7 +18,6 @@ pub use collate::Collator;
 pub use fold::{Folding, fold};
 pub use literals::RequiredLiterals;
 pub use matcher::{Matcher, Scratch};
-pub use name::{extension, stem, utf16_length};
 pub use rules::Rules;
 
 /// Why a pattern cannot be compiled.

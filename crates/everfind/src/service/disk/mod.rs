@@ -138,7 +138,7 @@ fn relaxed(filter: &Filter, at_least: bool) -> Filter {
 mod tests {
     use std::ops::ControlFlow;
 
-    use everfind_query::{Anchor, Pattern};
+    use everfind_query::{Anchor, Capabilities, Pattern};
 
     use super::*;
 
@@ -146,6 +146,10 @@ mod tests {
     struct Candidates(Vec<Row>);
 
     impl Backend for Candidates {
+        fn capabilities(&self) -> Capabilities {
+            Capabilities::INDEX
+        }
+
         fn search(
             &self,
             _: &Search,

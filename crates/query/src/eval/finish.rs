@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::text::{Folding, fold, stem};
+use crate::name::stem;
+use crate::text::{Folding, fold};
 use crate::{
     Dupes, Facets, Flags, Group, Grouping, Micros, Order, RawPath, Row, Search, SearchSummary, Sink,
 };
@@ -63,13 +64,6 @@ impl Dupes {
     }
 }
 
-/// The folders above a row, from its parent up to its scope.
-fn ancestors(row: &Row) -> impl Iterator<Item = &[u8]> {
-    let path = row.path.as_bytes();
-    let ends = memchr::memrchr_iter(RawPath::SEPARATOR, path);
-    ends.map(|end| &path[..end.max(1)]).take(row.depth as usize)
-}
-
 fn keep_outermost(rows: &mut Vec<Row>) {
     let folders = rows.iter().filter(|row| row.flags.is_folder());
     let folders: HashSet<Vec<u8>> = folders.map(|row| row.path.as_bytes().to_vec()).collect();
@@ -99,7 +93,9 @@ fn groups(rows: &[Row], grouping: Grouping) -> Vec<Group> {
             Grouping::Extension => fold(row.extension(), Folding::default(), &mut key),
             Grouping::Folder => key.extend_from_slice(match row.depth {
                 0 | 1 if is_folder => row.path.as_bytes(),
-                depth => ancestors(row).nth(depth.saturating_sub(2) as usize).unwrap_or_default(),
+                0 => &[],
+                1 => row.path.parent(),
+                _ => row.ancestors().last().unwrap_or_default(),
             }),
         }
         let (count, bytes) = tallies.entry(key).or_default();
@@ -122,7 +118,7 @@ fn facets(rows: &[Row]) -> Facets {
         } else if !is_project {
             facets.ignored += 1;
         }
-        for folder in ancestors(row).take(row.depth.saturating_sub(1) as usize) {
+        for folder in row.ancestors() {
             let (count, has_project) = folders.entry(folder).or_default();
             *count += 1;
             *has_project |= is_project;

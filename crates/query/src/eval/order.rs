@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use crate::text::{Collator, Matcher, Scratch, extension, stem};
+use crate::name::stem;
+use crate::text::{Collator, Matcher, Scratch};
 use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
 use crate::{Sort, SortKey};
 
@@ -34,9 +35,8 @@ impl Order {
     /// The steps of relevance, best first: the name is one of the query's words, the stem is, the
     /// name starts with one. An entry is on the first step where any test holds.
     pub fn closeness(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {
-        let mut words = Vec::new();
-        collect_words(filter, &mut words);
-        words.truncate(MAX_WORDS);
+        let words = filter.wanted_names().into_iter().filter_map(leading_word);
+        let words: Vec<_> = words.take(MAX_WORDS).collect();
         [(Field::Name, Anchor::Edge), (Field::Stem, Anchor::Edge), (Field::Name, Anchor::Free)].map(
             |(field, end)| {
                 words
@@ -103,37 +103,12 @@ impl Order {
     }
 }
 
-impl Row {
-    /// The path below the scope.
-    pub fn relative_path(&self) -> &[u8] {
-        let path = self.path.as_bytes();
-        let Some(folders) = self.depth.checked_sub(1) else { return &[] };
-        let end_of_scope = memchr::memrchr_iter(RawPath::SEPARATOR, path).nth(folders as usize);
-        &path[end_of_scope.map_or(0, |separator| separator + 1)..]
-    }
-
-    /// The extension as it is on disk; empty for a folder and for a name without a dot.
-    pub fn extension(&self) -> &[u8] {
-        extension(self.path.name()).filter(|_| !self.flags.is_folder()).unwrap_or_default()
-    }
-}
-
-/// The text that each wanted name term starts with: `main` of `main`, `main*` and `src/main`.
-fn collect_words<'a>(filter: &'a Filter, words: &mut Vec<&'a str>) {
-    match filter {
-        Filter::All(parts) | Filter::Any(parts) => {
-            parts.iter().for_each(|part| collect_words(part, words));
-        }
-        Filter::Text(
-            field @ (Field::Name | Field::Stem | Field::Path | Field::RelativePath),
-            Pattern { shape: PatternKind::Glob { tokens, .. }, .. },
-        ) => {
-            let token = if field.is_path() { tokens.last() } else { tokens.first() };
-            if let Some(GlobToken::Text(text)) = token {
-                words.extend(text.rsplit('/').next().filter(|word| !word.is_empty()));
-            }
-        }
-        _ => {}
+/// The text that a name term starts with: `main` of `main`, `main*` and `src/main`.
+fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
+    let PatternKind::Glob { tokens, .. } = &pattern.shape else { return None };
+    match if field.is_path() { tokens.last() } else { tokens.first() }? {
+        GlobToken::Text(text) => text.rsplit('/').next().filter(|word| !word.is_empty()),
+        _ => None,
     }
 }
 
