@@ -2,36 +2,29 @@
 //!
 //! Text becomes a [`Filter`]. A [`Search`] adds where to look and what to return, and a
 //! [`Backend`] answers it with [`Row`]s and [`SearchSummary`]. Nothing here does I/O.
+//!
+//! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
 mod backend;
-mod columns;
 mod error;
 pub mod escape;
 mod eval;
-mod filetime;
-mod filter;
 pub mod language;
-mod name;
-mod row;
-mod search;
+mod model;
 mod summary;
 mod text;
 mod warning;
 
 pub use backend::{Backend, CancelToken, Capabilities, Sink};
-pub use columns::Columns;
 pub use error::{Error, ErrorKind};
 pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
-pub use filetime::{from_filetime, to_filetime};
-pub use filter::{
-    Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation,
+pub use model::{
+    Anchor, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping, Micros,
+    Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope, Search, Sort,
+    SortKey, WaitLimits, extension, from_filetime, stem, to_filetime, utf16_length,
 };
-pub use name::{extension, stem, utf16_length};
-pub use row::{Flags, Micros, RawPath, Row};
-pub use search::{Dupes, GitEnvironment, Grouping, Page, Scope, Search, Sort, SortKey, WaitLimits};
 pub use summary::{Facets, Group, SearchSummary};
-pub use text::fold;
 pub use text::{
-    Budget, Collator, Folding, Matcher, PatternError, RequiredLiterals, Rules, Scratch,
+    Budget, Collator, Folding, Matcher, PatternError, RequiredLiterals, Rules, Scratch, fold,
 };
 pub use warning::{Freshness, Gap, Unread, Warning};

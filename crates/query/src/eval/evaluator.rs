@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use regex_automata::util::pool::Pool;
 
-use crate::name::{extension, stem, utf16_length};
+use crate::model::{extension, stem, utf16_length};
 use crate::text::{Budget, Matcher, Scratch};
 use crate::{CancelToken, Error, Field, Filter, Flags, Property, RawPath, Relation, Row};
 

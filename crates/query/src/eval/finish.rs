@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::name::stem;
+use crate::model::stem;
 use crate::text::{Folding, fold};
 use crate::{
     Dupes, Facets, Flags, Group, Grouping, Micros, Order, RawPath, Row, Search, SearchSummary, Sink,

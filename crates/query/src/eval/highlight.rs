@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::name::stem;
+use crate::model::stem;
 use crate::text::Matcher;
 use crate::{Field, Filter, Row};
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use crate::name::stem;
+use crate::model::stem;
 use crate::text::{Collator, Matcher, Scratch};
 use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
 use crate::{Sort, SortKey};

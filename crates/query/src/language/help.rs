@@ -1,6 +1,7 @@
 //! The short syntax help that agents ask for: one line a topic.
 
-use super::{KEYWORDS, Keyword, sort};
+use super::values::sort;
+use super::{KEYWORDS, Keyword};
 
 struct Topic {
     name: &'static str,

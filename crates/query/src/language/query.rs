@@ -7,7 +7,7 @@ use jiff::ZonedDateTime;
 use crate::{Dupes, Filter, Sort};
 
 /// What the meaning of a query depends on, besides its text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Context {
     /// The moment of the search, in the caller's time zone. `None` asks the system, and only if
     /// the query holds a date: finding the zone takes longer than many a search.
@@ -17,9 +17,14 @@ pub struct Context {
 }
 
 impl Context {
-    /// This process's clock, time zone and home folder.
+    /// The system's clock and time zone, and this home folder.
+    pub fn new(home: Option<PathBuf>) -> Context {
+        Context { now: None, home }
+    }
+
+    /// The same with this process's home folder, which is read from the environment.
     pub fn current() -> Context {
-        Context { now: None, home: std::env::home_dir() }
+        Context::new(std::env::home_dir())
     }
 }
 

@@ -3,12 +3,12 @@
 use jiff::ZonedDateTime;
 
 use super::error::excerpt;
-use super::keyword::{Role, Switch, same_word};
+use super::functions::keyword::{Role, Switch, same_word};
+use super::globs::builder::{Patterns, Target};
 use super::lookup::EmptyScope;
-use super::parse::{joined, leading_word};
-use super::patterns::{Patterns, Target};
+use super::values::{comparison, date_formats, dates, sizes, sort};
 use super::{Context, Dialect, Expr, Keyword, Lookup, Modifiers, Query, QueryError, Syntax, Term};
-use super::{compare, date_spellings, dates, sizes, sort};
+use crate::model::joined;
 use crate::{Anchor, Dupes, Field, Filter, Flags, Pattern, Property, Relation, Sort, SortKey};
 
 impl Syntax {
@@ -167,9 +167,9 @@ impl Resolver<'_> {
             Role::Related(relation) => {
                 related(relation, self.patterns.filter(Target::Field(Field::Name), term, item)?)
             }
-            Role::Number(property) => compare::filter(property, item, compare::number)
+            Role::Number(property) => comparison::filter(property, item, comparison::number)
                 .ok_or_else(|| format!("this needs a whole number, as in `{example}`")),
-            Role::Size => compare::filter(Property::Size, item, sizes::read).ok_or_else(|| {
+            Role::Size => comparison::filter(Property::Size, item, sizes::read).ok_or_else(|| {
                 "this is not a size; write `size:>10mb`, `size:1kb..2gb` or `size:empty`, \
                  with no space"
                     .to_owned()
@@ -178,7 +178,8 @@ impl Resolver<'_> {
             Role::Attributes => Ok(self.attributes(item)),
             Role::Dupes => Ok(self.switch(Switch::Dupes(shared_property(item)?), term)),
             Role::Count => {
-                let most = compare::digits(item).ok_or("this needs a number, as in `count:10`")?;
+                let most =
+                    comparison::digits(item).ok_or("this needs a number, as in `count:10`")?;
                 self.query.max_results = Some(most.unsigned_abs());
                 Ok(Filter::EVERYTHING)
             }
@@ -190,7 +191,7 @@ impl Resolver<'_> {
     }
 
     fn date(&mut self, name: &str, property: Property, item: &str) -> Result<Filter, String> {
-        if let Some([month_first, day_first]) = date_spellings::two_readings(item) {
+        if let Some([month_first, day_first]) = date_formats::two_readings(item) {
             if self.patterns.dialect == Dialect::Everfind {
                 return Err(format!(
                     "the month or the day may come first here; write the date as \
@@ -200,7 +201,7 @@ impl Resolver<'_> {
             self.note(&format!("The date was read as {month_first}, not as {day_first}."));
         }
         let now = self.now.get_or_insert_with(ZonedDateTime::now);
-        compare::filter(property, item, |text| dates::read(text, now)).ok_or_else(|| {
+        comparison::filter(property, item, |text| dates::read(text, now)).ok_or_else(|| {
             format!(
                 "this is not a date; write `{name}:today`, `{name}:last7days` \
                  or `{name}:>=2024-07-15`, and quote one that has spaces"
@@ -255,6 +256,12 @@ impl Resolver<'_> {
     fn note(&mut self, sentence: &str) {
         self.patterns.notes.push(sentence.to_owned());
     }
+}
+
+/// The word before a colon at the start of `text`, if it is spelled as a keyword could be.
+fn leading_word(text: &str) -> Option<&str> {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_'))?;
+    text[end..].starts_with(':').then(|| &text[..end])
 }
 
 /// Whether a term says something of the list of matches, and not of each entry.

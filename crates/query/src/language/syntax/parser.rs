@@ -8,10 +8,14 @@
 
 use std::ops::Range;
 
-use super::keyword::Role;
-use super::limits::{MAX_NESTING, MAX_QUERY_BYTES, Size};
+use super::cursor::Cursor;
 use super::operators::{self, Operator};
-use super::{Dialect, Expr, Keyword, Modifiers, Options, QueryError, Syntax, Term, shell};
+use super::{extglob, value};
+use crate::language::functions::keyword::Role;
+use crate::language::functions::table::leading_keyword;
+use crate::language::limits::{MAX_NESTING, MAX_QUERY_BYTES};
+use crate::language::{Dialect, Expr, Modifiers, Options, QueryError, Syntax, Term};
+use crate::model::joined;
 
 /// Parses a query. Its values are checked later, by [`Syntax::resolve`].
 pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
@@ -25,53 +29,27 @@ pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
     around.on.set(Modifiers::PATH, options.match_path);
     around.on.set(Modifiers::DIACRITICS, options.diacritics);
     around.on.set(Modifiers::REGEX, options.regex);
-    let mut parser = Parser {
-        text,
-        at: 0,
-        is_own: options.dialect == Dialect::Everfind,
-        uses_words: operators::are_used_in(text),
-        depth: 0,
-        in_group: false,
-        size: Size::default(),
-    };
+    let cursor = Cursor::new(text, options.dialect == Dialect::Everfind);
+    let mut parser = Parser { cursor, uses_words: operators::are_used_in(text), depth: 0 };
     let root = if options.regex { parser.operand(&around, true) } else { parser.and(&around) }?;
     Ok(Syntax { root, text: text.to_owned(), dialect: options.dialect })
 }
 
-/// The word before a colon at the start of `text`, if it is spelled as a keyword could be.
-pub(super) fn leading_word(text: &str) -> Option<&str> {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_'))?;
-    text[end..].starts_with(':').then(|| &text[..end])
-}
-
-/// The keyword that `text` starts with, and its spelling there, from any `?` to the colon.
-pub(super) fn leading_keyword(text: &str) -> Option<(&'static Keyword, &str)> {
-    let written = &text[..=text.bytes().take(64).position(|byte| byte == b':')?];
-    let name = &written[usize::from(written.starts_with('?'))..written.len() - 1];
-    Some((Keyword::named(name.strip_suffix('*').unwrap_or(name))?, written))
-}
-
 const KINDS: Modifiers = Modifiers::FILE.union(Modifiers::FOLDER);
 
-pub(super) struct Parser<'a> {
-    /// The query; inside parentheses, only up to the closing one.
-    text: &'a str,
-    pub at: usize,
-    /// The dialect is everfind's own.
-    pub is_own: bool,
+struct Parser<'a> {
+    cursor: Cursor<'a>,
     /// The query has `AND`, `OR` or the like.
     uses_words: bool,
     depth: usize,
-    in_group: bool,
-    size: Size,
 }
 
 /// In each method, `around` holds the modifiers and the function that the enclosing groups give.
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     fn and(&mut self, around: &Term) -> Result<Expr, QueryError> {
         let mut parts = Vec::new();
         let (mut has_and_word, mut or_word) = (false, None);
-        while !self.skip_spaces_to_end() {
+        while !self.cursor.skip_spaces_to_end() {
             if let Some(word) = self.eat_word(Operator::And) {
                 if parts.is_empty() || !self.at_operand() {
                     return Err(self.lacks_operand(word));
@@ -82,7 +60,7 @@ impl<'a> Parser<'a> {
         }
         match or_word.filter(|_| has_and_word) {
             // Here OR binds tighter, and in most languages that spell it so, AND does.
-            Some(word) => Err(self.error(
+            Some(word) => Err(self.cursor.error(
                 word,
                 "AND beside OR can be read in two ways; add parentheses, as in \
                  `a AND (b OR c)` or `(a AND b) OR c`",
@@ -102,15 +80,17 @@ impl<'a> Parser<'a> {
         loop {
             if !self.at_operand() {
                 let length = self.word().map_or(1, |(_, length)| length);
-                return Err(self.lacks_operand(operator.unwrap_or(self.at..self.at + length)));
+                return Err(
+                    self.lacks_operand(operator.unwrap_or(self.cursor.at..self.cursor.at + length))
+                );
             }
             parts.push(self.negation(around)?);
-            self.skip_spaces_to_end();
+            self.cursor.skip_spaces_to_end();
             operator = self.eat_word(Operator::Or);
             if operator.is_some() {
                 or_word.clone_from(&operator);
-            } else if self.eat('|') {
-                operator = Some(self.at - 1..self.at);
+            } else if self.cursor.eat('|') {
+                operator = Some(self.cursor.at - 1..self.cursor.at);
             } else {
                 return Ok(any(parts));
             }
@@ -129,25 +109,25 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self, around: &Term, after_not: bool) -> Result<Expr, QueryError> {
-        let mut term = Term { span: self.at..self.at, ..around.clone() };
+        let mut term = Term { span: self.cursor.at..self.cursor.at, ..around.clone() };
         let (mut negated, mut takes_the_rest) = (after_not, false);
         // In `file:!a` the kind is not negated.
         let mut kinds = if after_not { term.on & KINDS } else { Modifiers::empty() };
         term.on -= kinds;
         while !takes_the_rest {
             // Keywords ignore `-`, so that `-ext:js` would mean its opposite.
-            let has_minus = self.is_own
-                && self.rest().starts_with('-')
-                && leading_keyword(self.rest()).is_some();
-            if self.eat('!') || (has_minus && self.eat('-')) {
+            let has_minus = self.cursor.is_own
+                && self.cursor.rest().starts_with('-')
+                && leading_keyword(self.cursor.rest()).is_some();
+            if self.cursor.eat('!') || (has_minus && self.cursor.eat('-')) {
                 negated = !negated;
                 kinds |= term.on & KINDS;
                 term.on -= KINDS;
-                term.span.start += usize::from(term.span.start + 1 == self.at);
+                term.span.start += usize::from(term.span.start + 1 == self.cursor.at);
                 continue;
             }
-            let Some((keyword, written)) = leading_keyword(self.rest()) else { break };
-            self.at += written.len();
+            let Some((keyword, written)) = leading_keyword(self.cursor.rest()) else { break };
+            self.cursor.at += written.len();
             takes_the_rest = written.ends_with("*:");
             match keyword.role {
                 Role::On(flag) => (term.on, term.off) = (term.on | flag, term.off - flag),
@@ -162,54 +142,62 @@ impl<'a> Parser<'a> {
         let operand = self.operand(&term, takes_the_rest)?;
         let mut parts = vec![if negated { not(operand) } else { operand }];
         if !kinds.is_empty() {
-            parts.insert(0, self.term(Term { on: kinds, span: term.span, ..Term::default() })?);
+            parts.insert(
+                0,
+                self.cursor.term(Term { on: kinds, span: term.span, ..Term::default() })?,
+            );
         }
         Ok(all(parts))
     }
 
     fn operand(&mut self, term: &Term, takes_the_rest: bool) -> Result<Expr, QueryError> {
         let role = term.function.map(|function| function.role);
-        let nests = self.rest().starts_with('<') || leading_keyword(self.rest()).is_some();
+        let nests =
+            self.cursor.rest().starts_with('<') || leading_keyword(self.cursor.rest()).is_some();
         match role {
             // What follows the colon is the next term.
-            Some(Role::Switch(_)) => self.term(term.clone()),
+            Some(Role::Switch(_)) => self.cursor.term(term.clone()),
             _ if takes_the_rest => {
-                let value = self.rest().to_owned();
-                self.at = self.text.len();
-                self.term(Term { verbatim: value.contains(';'), value, ..term.clone() })
+                let value = self.cursor.rest().to_owned();
+                self.cursor.at = self.cursor.text.len();
+                self.cursor.term(Term { verbatim: value.contains(';'), value, ..term.clone() })
             }
             Some(Role::Related(_)) if nests => self.relative(term),
-            _ if !role.is_some_and(Role::compares) && self.eat('<') => {
+            _ if !role.is_some_and(Role::compares) && self.cursor.eat('<') => {
                 let inner = self.nested(|parser| parser.and(term), true)?;
-                self.eat('>');
-                if inner == Expr::And(Vec::new()) { self.term(term.clone()) } else { Ok(inner) }
+                self.cursor.eat('>');
+                if inner == Expr::And(Vec::new()) {
+                    self.cursor.term(term.clone())
+                } else {
+                    Ok(inner)
+                }
             }
             _ => match self.parentheses(term)? {
                 Some(group) => Ok(group),
-                None => self.value(term),
+                None => value::read(&mut self.cursor, term).map(any),
             },
         }
     }
 
     /// The group that starts here, unless its parentheses are part of a name.
     fn parentheses(&mut self, term: &Term) -> Result<Option<Expr>, QueryError> {
-        let rest = self.rest();
+        let rest = self.cursor.rest();
         let is_text = term.on.contains(Modifiers::REGEX) || term.off.contains(Modifiers::WILDCARDS);
-        if !self.is_own || is_text || !rest.starts_with('(') {
+        if !self.cursor.is_own || is_text || !rest.starts_with('(') {
             return Ok(None);
         }
-        let before = self.text[..self.at].trim_end();
+        let before = self.cursor.text[..self.cursor.at].trim_end();
         let Some(length) = operators::closing(rest.char_indices()) else {
             if self.uses_words && term.function.is_none() {
                 let problem = "this is never closed; to search for it, quote it: `\"(\"`";
-                return Err(self.error(self.at..self.at + 1, problem));
+                return Err(self.cursor.error(self.cursor.at..self.cursor.at + 1, problem));
             }
             return Ok(None);
         };
         let (inside, after) = (&rest[1..length], &rest[length + 1..]);
         let tail = after.split(|c: char| c.is_whitespace() || "|>&".contains(c)).next();
         if let Some(tail) = tail.filter(|tail| !tail.is_empty()) {
-            if !self.text[..self.at].ends_with('!')
+            if !self.cursor.text[..self.cursor.at].ends_with('!')
                 || tail.starts_with(['/', '\\']) && !operators::is_query(inside)
             {
                 return Ok(None);
@@ -219,8 +207,8 @@ impl<'a> Parser<'a> {
             } else {
                 inside
             };
-            let span = self.at - 1..self.at + length + 1 + tail.len();
-            return Err(self.error(span, shell::unsupported('!', "", list, tail)));
+            let span = self.cursor.at - 1..self.cursor.at + length + 1 + tail.len();
+            return Err(self.cursor.error(span, extglob::unsupported('!', "", list, tail)));
         }
         let is_beside_operator =
             before.ends_with(['|', '!']) || after.trim_start().starts_with('|');
@@ -235,17 +223,17 @@ impl<'a> Parser<'a> {
         if !is_group || inside.trim().is_empty() {
             return Ok(None);
         }
-        let whole = self.text;
-        self.text = &whole[..self.at + length];
-        self.at += 1;
+        let whole = self.cursor.text;
+        self.cursor.text = &whole[..self.cursor.at + length];
+        self.cursor.at += 1;
         let inner = self.nested(
             |parser| {
-                parser.in_group = false;
+                parser.cursor.in_group = false;
                 parser.and(term)
             },
             false,
         );
-        (self.text, self.at) = (whole, self.text.len() + 1);
+        (self.cursor.text, self.cursor.at) = (whole, self.cursor.text.len() + 1);
         inner.map(Some)
     }
 
@@ -255,7 +243,7 @@ impl<'a> Parser<'a> {
         let inner = self.nested(|parser| parser.unary(&around, false), false)?;
         let on = term.on & KINDS;
         let (value, relative) = (inner.to_string(), Some(Box::new(inner)));
-        self.term(Term { on, off: Modifiers::empty(), value, relative, ..term.clone() })
+        self.cursor.term(Term { on, off: Modifiers::empty(), value, relative, ..term.clone() })
     }
 
     fn nested(
@@ -265,57 +253,36 @@ impl<'a> Parser<'a> {
     ) -> Result<Expr, QueryError> {
         if self.depth == MAX_NESTING {
             let problem = format!("this nests deeper than {MAX_NESTING}; `a|b c` needs no group");
-            return Err(self.error(self.at - 1..self.at, problem));
+            return Err(self.cursor.error(self.cursor.at - 1..self.cursor.at, problem));
         }
-        let outer = (self.depth, self.in_group);
-        (self.depth, self.in_group) = (self.depth + 1, self.in_group || is_group);
+        let outer = (self.depth, self.cursor.in_group);
+        (self.depth, self.cursor.in_group) = (self.depth + 1, self.cursor.in_group || is_group);
         let inner = parse(self);
-        (self.depth, self.in_group) = outer;
+        (self.depth, self.cursor.in_group) = outer;
         inner
-    }
-
-    /// Ends `term` here, and counts it against the limits.
-    pub fn term(&mut self, mut term: Term) -> Result<Expr, QueryError> {
-        term.span.end = self.at;
-        term.verbatim &= term.function.is_some_and(|function| function.role.takes_lists());
-        self.size.add(&term).map_err(|problem| self.error(term.span.clone(), problem))?;
-        Ok(Expr::Term(term))
-    }
-
-    /// A `>` with text straight after it is text itself.
-    pub fn at_end_of_group(&self) -> bool {
-        let after = self.rest().strip_prefix('>').filter(|_| self.in_group);
-        after.is_some_and(|after| {
-            after.chars().next().is_none_or(|c| c.is_whitespace() || matches!(c, '|' | '<' | '>'))
-        })
-    }
-
-    /// Skips spaces, and tells whether the query or the open group ends here.
-    fn skip_spaces_to_end(&mut self) -> bool {
-        self.at = self.text.len() - self.rest().trim_start().len();
-        self.rest().is_empty() || self.at_end_of_group()
     }
 
     /// Skips spaces, and tells whether a term can start here.
     fn at_operand(&mut self) -> bool {
-        !self.skip_spaces_to_end()
-            && !self.rest().starts_with('|')
+        !self.cursor.skip_spaces_to_end()
+            && !self.cursor.rest().starts_with('|')
             && self.word().is_none_or(|(operator, _)| operator == Operator::Not)
     }
 
     /// The `AND`, `OR` or the like that stands here, and its length.
     fn word(&self) -> Option<(Operator, usize)> {
-        operators::leading(&self.text[..self.at], self.rest()).filter(|_| self.is_own)
+        operators::leading(&self.cursor.text[..self.cursor.at], self.cursor.rest())
+            .filter(|_| self.cursor.is_own)
     }
 
     fn eat_word(&mut self, wanted: Operator) -> Option<Range<usize>> {
         let (_, length) = self.word().filter(|(operator, _)| *operator == wanted)?;
-        self.at += length;
-        Some(self.at - length..self.at)
+        self.cursor.at += length;
+        Some(self.cursor.at - length..self.cursor.at)
     }
 
     fn lacks_operand(&self, operator: Range<usize>) -> QueryError {
-        let word = &self.text[operator.clone()];
+        let word = &self.cursor.text[operator.clone()];
         let needs = match word {
             "|" | "||" => format!("on each side, as in `main{word}lib`"),
             _ if word.eq_ignore_ascii_case("NOT") => "after it, as in `main NOT test`".to_owned(),
@@ -323,21 +290,7 @@ impl<'a> Parser<'a> {
         };
         let problem =
             format!("this needs a term {needs}; to search for it, quote it: `\"{word}\"`");
-        self.error(operator, problem)
-    }
-
-    fn eat(&mut self, character: char) -> bool {
-        let found = self.rest().starts_with(character);
-        self.at += usize::from(found);
-        found
-    }
-
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    pub fn error(&self, span: Range<usize>, problem: impl Into<String>) -> QueryError {
-        QueryError::new(self.text, span, problem)
+        self.cursor.error(operator, problem)
     }
 }
 
@@ -349,7 +302,7 @@ fn all(parts: Vec<Expr>) -> Expr {
     joined(parts.collect(), Expr::And)
 }
 
-pub(super) fn any(parts: Vec<Expr>) -> Expr {
+fn any(parts: Vec<Expr>) -> Expr {
     let parts = parts.into_iter().flat_map(|part| match part {
         Expr::Or(inner) => inner,
         other => vec![other],
@@ -362,9 +315,4 @@ fn not(inner: Expr) -> Expr {
         Expr::Not(positive) => *positive,
         other => Expr::Not(Box::new(other)),
     }
-}
-
-/// The only part, or else `join` of them all.
-pub(super) fn joined<T>(mut parts: Vec<T>, join: fn(Vec<T>) -> T) -> T {
-    if parts.len() == 1 { parts.remove(0) } else { join(parts) }
 }

@@ -1,11 +1,25 @@
 //! Every function and modifier, once. The parser, the guard, the help and the manual read this.
 
-use super::Cost::{self, Disk, Indexed, Narrowing};
 use super::file_types::{ARCHIVES, AUDIO, DOCUMENTS, PICTURES, PROGRAMS, VIDEO};
 use super::keyword::Role::{self, *};
-use super::keyword::Switch as S;
-use super::{Keyword, Modifiers as M};
+use super::keyword::{Switch as S, same_word};
+use crate::language::Cost::{self, Disk, Indexed, Narrowing};
+use crate::language::{Keyword, Modifiers as M};
 use crate::{Dupes as D, Field, Flags, Property as P, Relation};
+
+impl Keyword {
+    /// Looks a name up, ignoring case, `-` and `_`.
+    pub fn named(name: &str) -> Option<&'static Keyword> {
+        KEYWORDS.iter().find(|keyword| keyword.names.iter().any(|known| same_word(known, name)))
+    }
+}
+
+/// The keyword that `text` starts with, and its spelling there, from any `?` to the colon.
+pub(crate) fn leading_keyword(text: &str) -> Option<(&'static Keyword, &str)> {
+    let written = &text[..=text.bytes().take(64).position(|byte| byte == b':')?];
+    let name = &written[usize::from(written.starts_with('?'))..written.len() - 1];
+    Some((Keyword::named(name.strip_suffix('*').unwrap_or(name))?, written))
+}
 
 const fn row(
     names: &'static [&'static str],

@@ -2,7 +2,7 @@
 //!
 //! Names hold such words and brackets too, so this module tells the two uses apart.
 
-use super::parse::leading_keyword;
+use crate::language::functions::table::leading_keyword;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operator {

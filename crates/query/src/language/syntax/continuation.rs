@@ -1,7 +1,7 @@
 //! Recognises the rest of a size or a date that stands after a space, as in `size:>100 mb`.
 
-use super::keyword::Role;
-use super::{dates, sizes};
+use crate::language::functions::keyword::Role;
+use crate::language::values::{dates, sizes};
 
 /// Whether `word` continues the `value` before it, and is no term of its own.
 pub(super) fn continues(role: Role, value: &str, word: &str) -> bool {

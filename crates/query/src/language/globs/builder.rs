@@ -3,10 +3,13 @@
 //! Some text has two readings: `[id]` is a class to a shell and a name to a web framework, and
 //! `a\*` is an escape or a Windows path. The literal one holds where it matches something in scope.
 
-use super::error::excerpt;
 use super::glob::{self, Lexeme};
-use super::parse::joined;
-use super::{Context, Dialect, Lookup, Modifiers as M, Term, class, paths, shell};
+use super::paths::PathBuilder;
+use super::{classes, paths};
+use crate::language::error::excerpt;
+use crate::language::syntax::extglob;
+use crate::language::{Context, Dialect, Lookup, Modifiers as M, Term};
+use crate::model::joined;
 use crate::{Field, Filter, Flags, Matcher, PatternKind};
 
 /// The most searches that one query may make to choose between readings.
@@ -18,7 +21,7 @@ const MAX_GROUPS: usize = 8;
 
 /// What a text is matched against.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Target {
+pub(crate) enum Target {
     /// The name, or the path if the term or its text asks for that.
     NameOrPath,
     Field(Field),
@@ -32,7 +35,7 @@ pub(super) enum Target {
     },
 }
 
-pub(super) struct Patterns<'a> {
+pub(crate) struct Patterns<'a> {
     pub context: &'a Context,
     pub lookup: &'a dyn Lookup,
     pub dialect: Dialect,
@@ -125,7 +128,7 @@ impl<'a> Patterns<'a> {
                 return self.with_classes(target, term, lexemes);
             }
             _ => {
-                return Err(shell::unsupported(
+                return Err(extglob::unsupported(
                     kind,
                     &written(head),
                     &written(inside),
@@ -146,7 +149,7 @@ impl<'a> Patterns<'a> {
         term: &Term,
         lexemes: &[Lexeme],
     ) -> Result<Filter, String> {
-        let all = class::find(lexemes, term.on.contains(M::CASE))?;
+        let all = classes::find(lexemes, term.on.contains(M::CASE))?;
         if all.len() > MAX_CLASSES {
             return Err(format!(
                 "this has over {MAX_CLASSES} classes; use a regex, as in `regex:^\\d{{40}}$`"
@@ -207,7 +210,7 @@ impl<'a> Patterns<'a> {
     fn build(&mut self, target: Target, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
         match target {
             Target::NameOrPath if tests_path(term, paths::looks_like_path(lexemes)) => {
-                self.path(term, lexemes)
+                self.paths().path(term, lexemes)
             }
             Target::NameOrPath => Ok(glob::text(Field::Name, term, lexemes)),
             Target::Field(field) => Ok(glob::text(field, term, lexemes)),
@@ -217,9 +220,14 @@ impl<'a> Patterns<'a> {
                 Ok(Filter::All(vec![!Filter::Flags(Flags::FOLDER), name]))
             }
             Target::Extension => Ok(glob::text(Field::Extension, term, lexemes)),
-            Target::Inside => self.inside(term, lexemes),
-            Target::Below { deep } => self.below(term, lexemes, deep),
+            Target::Inside => self.paths().inside(term, lexemes),
+            Target::Below { deep } => self.paths().below(term, lexemes, deep),
         }
+    }
+
+    fn paths(&mut self) -> PathBuilder<'_> {
+        let Patterns { context, lookup, dialect, negated, .. } = *self;
+        PathBuilder { context, lookup, dialect, negated, notes: &mut self.notes }
     }
 
     fn regex(&self, target: Target, term: &Term, text: &str) -> Result<Filter, String> {

@@ -1,6 +1,6 @@
 //! What the table says about each function and modifier.
 
-use super::{KEYWORDS, Modifiers};
+use crate::language::Modifiers;
 use crate::{Dupes, Field, Flags, Property, Relation};
 
 /// A function or a modifier: a word that means something before a colon.
@@ -14,7 +14,7 @@ pub struct Keyword {
     pub example: &'static str,
     /// What it means, as a sentence of Markdown.
     pub summary: &'static str,
-    pub(super) role: Role,
+    pub(crate) role: Role,
 }
 
 impl PartialEq for Keyword {
@@ -24,11 +24,6 @@ impl PartialEq for Keyword {
 }
 
 impl Keyword {
-    /// Looks a name up, ignoring case, `-` and `_`.
-    pub fn named(name: &str) -> Option<&'static Keyword> {
-        KEYWORDS.iter().find(|keyword| keyword.names.iter().any(|known| same_word(known, name)))
-    }
-
     /// The usual spelling, without the colon.
     pub fn name(&self) -> &'static str {
         self.names[0]
@@ -51,7 +46,7 @@ impl Keyword {
 }
 
 /// Whether two names are equal but for case, `-` and `_`.
-pub(super) fn same_word(a: &str, b: &str) -> bool {
+pub(crate) fn same_word(a: &str, b: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
         word.bytes().filter(|byte| !matches!(byte, b'-' | b'_')).map(|b| b.to_ascii_lowercase())
     }
@@ -71,7 +66,7 @@ pub enum Cost {
 
 /// How a keyword is parsed and resolved.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Role {
+pub(crate) enum Role {
     On(Modifiers),
     Off(Modifiers),
     /// A modifier that changes no answer.
@@ -100,7 +95,7 @@ pub(super) enum Role {
 
 /// The meaning of a function that takes no value.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Switch {
+pub(crate) enum Switch {
     /// Files with one of these extensions, which spaces separate.
     Type(&'static str),
     Flagged(Flags),
@@ -113,21 +108,21 @@ pub(super) enum Switch {
 
 impl Role {
     /// Whether `<` and `>` at the start of its value compare.
-    pub(super) fn compares(self) -> bool {
+    pub(crate) fn compares(self) -> bool {
         matches!(self, Role::Number(_) | Role::Size | Role::Date(_) | Role::Foreign)
     }
 
-    pub(super) fn finds_dupes(self) -> bool {
+    pub(crate) fn finds_dupes(self) -> bool {
         matches!(self, Role::Dupes | Role::Switch(Switch::Dupes(_)))
     }
 
     /// Whether `;` separates alternatives in its value.
-    pub(super) fn takes_lists(self) -> bool {
+    pub(crate) fn takes_lists(self) -> bool {
         !matches!(self, Role::Text(Field::Content) | Role::Foreign | Role::Count)
     }
 
     /// Whether its value names files, so that braces expand in it.
-    pub(super) fn takes_globs(self) -> bool {
+    pub(crate) fn takes_globs(self) -> bool {
         match self {
             Role::Text(field) => field != Field::Content,
             Role::NameOrPath | Role::Extensions | Role::WholeNames | Role::Related(_) => true,

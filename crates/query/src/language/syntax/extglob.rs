@@ -1,22 +1,22 @@
 //! Rewrites a shell's other ways to list alternatives as plain braces: `{1..3}`, `@(a|b)`,
 //! `?(a|b)` and zsh's `(a|b)`.
 
-use super::MAX_ALTERNATIVES;
 use super::braces::Letter;
-use super::error::excerpt;
+use crate::language::error::excerpt;
+use crate::language::{MAX_ALTERNATIVES, MAX_QUERY_BYTES};
 
 /// The longest pair of brackets that is read as a range or as alternatives parted by bars.
-pub(super) const MAX_BRACKETS_LENGTH: usize = 512;
+pub(crate) const MAX_BRACKETS_LENGTH: usize = 512;
 
 /// A value whose only lists are `{a,b}`.
-pub(super) struct Rewritten {
+pub(crate) struct Rewritten {
     pub letters: Vec<Letter>,
     /// It held a form that only a glob has, so it must cover the whole name.
     pub is_glob: bool,
 }
 
 /// Rewrites `letters`, or says what to write in place of an extended glob that we lack.
-pub(super) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
+pub(crate) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
     let mut out: Vec<Letter> = Vec::new();
     let mut is_glob = false;
     let mut open: Vec<usize> = Vec::new();
@@ -67,7 +67,7 @@ pub(super) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
         out.extend(is_list.then_some(('{', true)));
         out.extend(list);
         out.extend(is_list.then_some(('}', true)));
-        if out.len() > super::MAX_QUERY_BYTES {
+        if out.len() > MAX_QUERY_BYTES {
             return Err("the braces expand to too much; use a wildcard, as in `*.ts*`".into());
         }
     }
@@ -75,7 +75,7 @@ pub(super) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
 }
 
 /// The error for `head`, then `!(list)`, `*(list)` or `+(list)`, then `tail`.
-pub(super) fn unsupported(kind: char, head: &str, list: &str, tail: &str) -> String {
+pub(crate) fn unsupported(kind: char, head: &str, list: &str, tail: &str) -> String {
     let (head, list, tail) = (excerpt(head), excerpt(list), excerpt(tail));
     let start =
         format!("`{kind}( )` is not supported in a glob (if it is part of a name, quote it)");

@@ -2,7 +2,8 @@
 
 use super::glob::{self, lexemes};
 use super::paths::{expand_home, is_absolute};
-use super::{Context, QueryError, Term, braces};
+use crate::language::syntax::braces;
+use crate::language::{Context, QueryError, Term};
 use crate::{Anchor, Field, PathRule, PatternKind};
 
 impl PathRule {

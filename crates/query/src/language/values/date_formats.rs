@@ -4,20 +4,20 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::compare::digits;
+use super::comparison::digits;
 
-pub(super) const MONTHS: &str =
+pub(crate) const MONTHS: &str =
     "january february march april may june july august september october november december";
-pub(super) const WEEKDAYS: &str = "sunday monday tuesday wednesday thursday friday saturday";
+pub(crate) const WEEKDAYS: &str = "sunday monday tuesday wednesday thursday friday saturday";
 
 /// The position among `names` of the one that `word` abbreviates.
-pub(super) fn position(names: &str, word: &str) -> Option<usize> {
+pub(crate) fn position(names: &str, word: &str) -> Option<usize> {
     names.split(' ').position(|name| word.len() >= 3 && name.starts_with(word))
 }
 
 /// Rewrites lower-case text like `2024-07-15 14:30:15.5 +0200`, `mon jul 15 14:30:15 utc 2024` or
 /// `@1721053815`.
-pub(super) fn to_iso(text: &str, zone: &TimeZone) -> Option<String> {
+pub(crate) fn to_iso(text: &str, zone: &TimeZone) -> Option<String> {
     if let Some(seconds) = text.strip_prefix('@') {
         return Some(Timestamp::from_second(digits(seconds)?).ok()?.to_string().to_lowercase());
     }
@@ -71,7 +71,7 @@ pub(super) fn to_iso(text: &str, zone: &TimeZone) -> Option<String> {
 }
 
 /// `+0200`, `-05:00` or `+03`.
-pub(super) fn is_offset(word: &str) -> bool {
+pub(crate) fn is_offset(word: &str) -> bool {
     let number = word.strip_prefix(['+', '-']).map(|number| number.replacen(':', "", 1));
     number.is_some_and(|number| matches!(number.len(), 2 | 4) && digits(&number).is_some())
 }
@@ -86,7 +86,7 @@ fn offset_named(name: &str, moment: DateTime, zone: &TimeZone) -> Option<String>
 }
 
 /// The two days that a date like `01/03/2023` in `text` may name, the month-first one first.
-pub(super) fn two_readings(text: &str) -> Option<[String; 2]> {
+pub(crate) fn two_readings(text: &str) -> Option<[String; 2]> {
     text.split(|c: char| !c.is_ascii_digit() && c != '/').find_map(|date| {
         let [a, b, year] = date.split('/').collect::<Vec<_>>()[..] else { return None };
         let month = |part| digits(part).filter(|number| (1..=12).contains(number));

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use regex_syntax::hir::{Class, HirKind};
 
-use super::error::excerpt;
 use super::glob::Lexeme;
 use crate::GlobToken;
+use crate::language::error::excerpt;
 
 /// Longer brackets are text.
 const MAX_LENGTH: usize = 80;

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::error::excerpt;
-use super::keyword::same_word;
+use crate::language::error::excerpt;
+use crate::language::functions::keyword::same_word;
 use crate::{Sort, SortKey};
 
 const KEYS: [(&[&str], SortKey); 9] = [
@@ -35,12 +35,12 @@ impl FromStr for SortKey {
     }
 }
 
-pub(super) fn key_names() -> String {
+pub(crate) fn key_names() -> String {
     KEYS.map(|(names, _)| names[0]).join(", ")
 }
 
 /// Reads the value of `sort:`: a key, and perhaps a direction.
-pub(super) fn read(text: &str) -> Result<Sort, String> {
+pub(crate) fn read(text: &str) -> Result<Sort, String> {
     let text = text.to_ascii_lowercase().replace(' ', "-");
     let directions = [("descending", true), ("ascending", false), ("desc", true), ("asc", false)];
     let directed = directions.iter().find_map(|(end, down)| Some((text.strip_suffix(end)?, *down)));

@@ -4,8 +4,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
 
-use super::compare::{Operand, digits};
-use super::date_spellings::{self, MONTHS, WEEKDAYS, position};
+use super::comparison::{Operand, digits};
+use super::date_formats::{self, MONTHS, WEEKDAYS, position};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
@@ -18,21 +18,21 @@ enum Unit {
     Second,
 }
 
-pub(super) fn read(text: &str, now: &ZonedDateTime) -> Option<Operand> {
+pub(crate) fn read(text: &str, now: &ZonedDateTime) -> Option<Operand> {
     let text = text.to_ascii_lowercase();
     let word = text.replace(['-', '_', ' '], "");
     calendar(&text, now)
-        .or_else(|| calendar(&date_spellings::to_iso(&text, now.time_zone())?, now))
+        .or_else(|| calendar(&date_formats::to_iso(&text, now.time_zone())?, now))
         .or_else(|| constant(&word, now))
         .or_else(|| relative(&word, now))
 }
 
 /// Whether `word` is the time, the zone or the like of the date before it.
-pub(super) fn continues(date: &str, word: &str) -> bool {
+pub(crate) fn continues(date: &str, word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let last = date.rsplit("..").next().unwrap_or(date);
     if last.contains(':') {
-        return date_spellings::is_offset(&word) || ["am", "pm", "utc", "gmt"].contains(&&*word);
+        return date_formats::is_offset(&word) || ["am", "pm", "utc", "gmt"].contains(&&*word);
     }
     let is_time = word.split_once(':').is_some_and(|(hour, _)| digits(hour).is_some());
     is_time && last.ends_with(|c: char| c.is_ascii_digit())
@@ -102,7 +102,7 @@ fn split_zone(text: &str) -> Option<(&str, TimeZone)> {
         return Some((time, TimeZone::UTC));
     }
     let (time, offset) = text.split_at(text.find(['+', '-'])?);
-    let is_whole = date_spellings::is_offset(offset)
+    let is_whole = date_formats::is_offset(offset)
         && (offset.starts_with('+')
             || time.matches(':').count() == 2
             || (time.contains(':') && offset.len() == "-0500".len() && !offset.contains(':')));

@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::parse::joined;
+use crate::model::joined;
 use crate::{Filter, Property};
 
 /// What one number, size or date stands for.
-pub(super) struct Operand {
+pub(crate) struct Operand {
     /// On its own: `1kb` is a bucket.
     pub alone: RangeInclusive<i64>,
     /// After an operator or in a range: `1kb` is a byte count.
@@ -22,15 +22,15 @@ impl From<RangeInclusive<i64>> for Operand {
 }
 
 /// No comparison that means anything is longer, and each `-` in one is tried as a range.
-pub(super) const LONGEST: usize = 128;
+pub(crate) const MAX_LENGTH: usize = 128;
 
 /// Reads one item such as `>5` or `1..9`, whose operands `read` understands.
-pub(super) fn filter(
+pub(crate) fn filter(
     property: Property,
     item: &str,
     read: impl Fn(&str) -> Option<Operand>,
 ) -> Option<Filter> {
-    (item.len() <= LONGEST).then_some(())?;
+    (item.len() <= MAX_LENGTH).then_some(())?;
     let ranges = comparison(item, &|text| read(text.trim()))?;
     let parts = ranges.into_iter().filter(|range| !range.is_empty());
     Some(joined(parts.map(|range| Filter::Number(property, range)).collect(), Filter::Any))
@@ -78,11 +78,11 @@ fn range(text: &str, read: &impl Fn(&str) -> Option<Operand>) -> Option<RangeInc
 }
 
 /// Reads a run of digits.
-pub(super) fn digits(text: &str) -> Option<i64> {
+pub(crate) fn digits(text: &str) -> Option<i64> {
     text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }
 
 /// Reads a plain count.
-pub(super) fn number(text: &str) -> Option<Operand> {
+pub(crate) fn number(text: &str) -> Option<Operand> {
     digits(text).map(|number| (number..=number).into())
 }

@@ -1,11 +1,10 @@
 //! Path terms: whether they test the whole path or the part below the scope, and where `~/`,
 //! `./`, `../` and links lead.
 
-use super::error::excerpt;
 use super::glob::{self, Lexeme, SEPARATORS};
-use super::parse::joined;
-use super::patterns::Patterns;
-use super::{Context, Destination, Dialect, Modifiers as M, Term};
+use crate::language::error::excerpt;
+use crate::language::{Context, Destination, Dialect, Lookup, Modifiers as M, Term};
+use crate::model::joined;
 use crate::{Anchor, Field, Filter, Flags, GlobToken};
 
 const SLASH: Lexeme = Lexeme::Char('/');
@@ -20,7 +19,16 @@ struct Placement {
     follows_last: bool,
 }
 
-impl Patterns<'_> {
+/// Builds the filter of one path term.
+pub(super) struct PathBuilder<'a> {
+    pub context: &'a Context,
+    pub lookup: &'a dyn Lookup,
+    pub dialect: Dialect,
+    pub negated: bool,
+    pub notes: &'a mut Vec<String>,
+}
+
+impl PathBuilder<'_> {
     /// Entries whose path matches.
     pub(super) fn path(&mut self, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
         let (mut start, mut end) = glob::anchors(term, lexemes);

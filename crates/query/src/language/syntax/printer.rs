@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::keyword::Role;
-use super::parse::leading_keyword;
-use super::{Expr, KEYWORDS, Modifiers, Syntax, Term, detached, escapes, operators};
+use super::{continuation, escapes, operators};
+use crate::language::functions::keyword::Role;
+use crate::language::functions::table::leading_keyword;
+use crate::language::{Expr, KEYWORDS, Modifiers, Syntax, Term};
 
 impl Display for Syntax {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -48,7 +49,7 @@ fn would_continue(previous: &Expr, next: &Expr) -> bool {
     last.function.is_some_and(|function| {
         let text = next.to_string();
         let word = text.split([' ', '|']).next().unwrap_or_default();
-        detached::continues(function.role, &last.value, word.trim_end_matches('>'))
+        continuation::continues(function.role, &last.value, word.trim_end_matches('>'))
     })
 }
 

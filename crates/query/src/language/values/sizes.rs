@@ -1,6 +1,6 @@
 //! Sizes: `1024`, `1.5mb`, `huge`.
 
-use super::compare::{Operand, digits};
+use super::comparison::{Operand, digits};
 
 const KB: i64 = 1 << 10;
 const MB: i64 = 1 << 20;
@@ -16,7 +16,7 @@ const CLASSES: [(&str, i64); 7] = [
     ("gigantic", i64::MAX),
 ];
 
-pub(super) fn read(text: &str) -> Option<Operand> {
+pub(crate) fn read(text: &str) -> Option<Operand> {
     let text = text.to_ascii_lowercase();
     if let Some(index) = CLASSES.iter().position(|(name, _)| *name == text) {
         let first = index.checked_sub(1).map_or(0, |before| CLASSES[before].1 + 1);
@@ -36,7 +36,7 @@ pub(super) fn read(text: &str) -> Option<Operand> {
 }
 
 /// The bytes in a unit such as `kb` or `megabytes`.
-pub(super) fn unit(word: &str) -> Option<u128> {
+pub(crate) fn unit(word: &str) -> Option<u128> {
     Some(match word.to_ascii_lowercase().as_str() {
         "b" | "byte" | "bytes" => 1,
         "k" | "kb" | "kib" | "kilobyte" | "kilobytes" => 1 << 10,

@@ -263,3 +263,8 @@ impl PathRule {
         Filter::Any(vec![self.matched(), self.below()])
     }
 }
+
+/// The only part, or else `join` of them all.
+pub(crate) fn joined<T>(mut parts: Vec<T>, join: fn(Vec<T>) -> T) -> T {
+    if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+}

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Lookup;
+use crate::language::Lookup;
 use crate::{Anchor, Field, Filter, Pattern};
 
 const NAMED: [(&str, char); 8] = [
@@ -18,7 +18,7 @@ const NAMED: [(&str, char); 8] = [
 
 /// The character that `text` starts by escaping, and the escape's length. Only named escapes
 /// work inside quotes.
-pub(super) fn leading(text: &str, quoted: bool) -> Option<(char, usize)> {
+pub(crate) fn leading(text: &str, quoted: bool) -> Option<(char, usize)> {
     let body = text.strip_prefix(|first| first == '&' || (first == '#' && !quoted))?;
     let name = &body[..body.bytes().take(10).position(|byte| byte == b':')?];
     let character = if text.starts_with('&') {

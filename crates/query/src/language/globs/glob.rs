@@ -1,6 +1,6 @@
 //! Builds a pattern from a term's characters, wildcards and modifiers.
 
-use super::{Modifiers as M, Term};
+use crate::language::{Modifiers as M, Term};
 use crate::{Anchor, Field, Filter, GlobToken, Pattern, PatternKind};
 
 pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];

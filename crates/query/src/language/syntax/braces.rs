@@ -1,12 +1,12 @@
 //! Expands `{a,b}` as a shell does: only with a comma, and only outside quotes.
 
-use super::{MAX_ALTERNATIVES, MAX_NESTING, MAX_QUERY_BYTES};
+use crate::language::{MAX_ALTERNATIVES, MAX_NESTING, MAX_QUERY_BYTES};
 
 /// A character of a value, and whether it stood outside quotes and escapes.
-pub(super) type Letter = (char, bool);
+pub(crate) type Letter = (char, bool);
 
 /// The texts that `letters` stand for, or why they are too many.
-pub(super) fn expand(letters: &[Letter]) -> Result<Vec<String>, String> {
+pub(crate) fn expand(letters: &[Letter]) -> Result<Vec<String>, String> {
     // Pairing the braces first keeps unbalanced ones from being scanned again and again.
     let mut ends = vec![Vec::new(); letters.len()];
     let mut open: Vec<(usize, Vec<usize>)> = Vec::new();

@@ -1,0 +1,20 @@
+//! The values that every layer shares: a filter, a search and a row. They are plain data.
+
+mod columns;
+mod filetime;
+mod filter;
+mod name;
+mod raw_path;
+mod row;
+mod search;
+
+pub use columns::Columns;
+pub use filetime::{from_filetime, to_filetime};
+pub(crate) use filter::joined;
+pub use filter::{
+    Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation,
+};
+pub use name::{extension, stem, utf16_length};
+pub use raw_path::RawPath;
+pub use row::{Flags, Micros, Row};
+pub use search::{Dupes, GitEnvironment, Grouping, Page, Scope, Search, Sort, SortKey, WaitLimits};
