@@ -8,11 +8,12 @@ use fastrand::Rng;
 use super::{listed_by_git, new_tree, program, shell};
 use crate::support::{Answer, Runnable, Tree};
 
-const FOLDERS: [&str; 8] = ["", "", "lib/", "lib/deep/", "build/", "Build/", "src/", "src/lib/"];
+/// No two differ only in case: under `core.ignoreCase`, git would list just one spelling.
+const FOLDERS: [&str; 8] = ["", "", "lib/", "lib/deep/", "build/", "Out/", "src/", "src/lib/"];
 const FILES: [&str; 9] = ["a.rb", "b.log", "C.LOG", "keep.log", "x1", "a b", "é.o", "#n", "{a,b}"];
 #[rustfmt::skip]
 const PATTERNS: [&str; 28] = [
-    "*.log", "!keep.log", "lib/", "/lib", "!lib", "build", "BUILD/", "src/*", "!src/lib/", "**/deep",
+    "*.log", "!keep.log", "lib/", "/lib", "!lib", "build", "out/", "src/*", "!src/lib/", "**/deep",
     "lib/**", "src/**/a.rb", "*.[oa]", "x[[:digit:]]", "a\\ b", "a.rb  ", "\\#n", "#n", "{a,b}", "?.*",
     "*", "!*/", "!*.rb", "/*.rb", "repo*", "!repo1", "x1\r", "*.LOG",
 ];

@@ -123,3 +123,12 @@ fn a_moved_repository_gets_the_rules_of_its_new_place() {
     shell(&tree, "git -C work/app add -f a");
     assert_eq!(project(&tree, ""), ["work/app/a"]);
 }
+
+#[test]
+fn a_tracked_file_is_known_in_another_case_where_git_ignores_case() {
+    let tree = indexed(
+        "git init -q; git config core.ignoreCase true; mkdir lib; touch lib/a.o lib/b.o
+        git add lib/a.o; echo '*.O' >.gitignore; mv lib Lib",
+    );
+    assert_eq!(project(&tree, ""), ["Lib/a.o"]);
+}
