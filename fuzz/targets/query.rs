@@ -32,7 +32,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         match parse(&printed, &Options::default()) {
             // Printing spells out what was implied, which can take a query past a limit.
             Err(error)
-                if ["nests deeper", "split it up"].iter().any(|s| error.problem.contains(s)) => {}
+                if ["nests deeper", "split it up"].iter().any(|s| error.message.contains(s)) => {}
             again => assert_eq!(again.as_ref(), Ok(&syntax), "{printed}"),
         }
         syntax.resolve(&CONTEXT)

@@ -1,4 +1,4 @@
-//! The one interface between the service and whatever knows the files.
+//! The one interface between the planner and an index, a file list or Everything.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ pub trait Backend: Send + Sync {
     /// What it can do. The planner does the rest, or refuses the search.
     fn capabilities(&self) -> Capabilities;
 
-    /// Gives the rows of the page to `sink`, in order, and returns the totals.
+    /// Gives the rows of the page to `sink`, in order, and returns the summary.
     fn search(
         &self,
         search: &Search,
@@ -24,7 +24,8 @@ pub trait Backend: Send + Sync {
 /// What a [`Backend`] can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    /// The columns that it can filter and sort by. With [`Columns::CONTENTS`], it opens files itself.
+    /// The columns that it can filter and sort by. With [`Columns::CONTENTS`], it opens files
+    /// itself.
     pub columns: Columns,
     /// It takes the functions and sort keys that only Everything has.
     pub foreign_terms: bool,
@@ -51,10 +52,10 @@ impl Capabilities {
 
 /// Receives a search's rows as they come.
 pub trait Sink {
-    /// Takes the next row. Breaking ends the rows; the search still returns its totals.
+    /// Takes the next row. After a `Break` no more rows come, but the summary is still returned.
     fn row(&mut self, row: &Row) -> ControlFlow<()>;
 
-    /// Hears, while the search waits for an index, how many entries have been found so far.
+    /// Called while the search waits for an index, with the number of entries found so far.
     fn indexing(&mut self, _entries: u64) {}
 }
 
@@ -65,7 +66,7 @@ impl Sink for Vec<Row> {
     }
 }
 
-/// Tells work when to give up. Clones share their cancellation.
+/// A cancellation flag and an optional deadline. Clones share the flag.
 #[derive(Clone, Debug, Default)]
 pub struct CancelToken {
     cancelled: Arc<AtomicBool>,
@@ -73,7 +74,7 @@ pub struct CancelToken {
 }
 
 impl CancelToken {
-    /// The same signal, due after `time` at the latest.
+    /// A token with the same flag, whose deadline is at most `time` from now.
     #[must_use]
     pub fn within(&self, time: Duration) -> CancelToken {
         let deadline = Instant::now().checked_add(time).into_iter().chain(self.deadline).min();

@@ -51,7 +51,8 @@ pub enum Error {
     // Terms and sort keys that a backend lacks.
     /// Only Everything has this function.
     #[error(
-        "only a running Everything can answer `{}`; leave it out, or use `folder:`, `ext:` or `dm:`",
+        "only a running Everything can answer `{}`; \
+         leave it out, or use `folder:`, `ext:` or `dm:`",
         clipped(.0.as_bytes())
     )]
     ForeignTerm(String),

@@ -29,20 +29,20 @@ pub fn clipped(text: &[u8]) -> String {
     elided(&printable(text), MAX_NAME_BYTES)
 }
 
-/// `text` with its middle left out if it is over `most` bytes.
-pub fn elided(text: &str, most: usize) -> String {
-    if text.len() <= most {
+/// `text` with its middle left out if it is over `max` bytes.
+pub fn elided(text: &str, max: usize) -> String {
+    if text.len() <= max {
         return text.to_owned();
     }
-    let head = &text[..text.floor_char_boundary(most / 2)];
-    let tail = &text[text.ceil_char_boundary(text.len() - most / 2)..];
+    let head = &text[..text.floor_char_boundary(max / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - max / 2)..];
     format!("{head}...{tail}")
 }
 
 /// The first few items, and how many more there are.
-pub fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
-    let more = items.len().saturating_sub(most);
-    let text = items.take(most).collect::<Vec<_>>().join(", ");
+pub fn list(items: impl ExactSizeIterator<Item = String>, max: usize) -> String {
+    let more = items.len().saturating_sub(max);
+    let text = items.take(max).collect::<Vec<_>>().join(", ");
     if more == 0 { text } else { format!("{text} and {more} more") }
 }
 

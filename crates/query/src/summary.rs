@@ -1,4 +1,4 @@
-//! What a backend says about a search besides its rows: the total, and how far to trust it.
+//! What a backend returns besides its rows: the total, the freshness and any warnings.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,23 +11,23 @@ pub struct SearchSummary {
     pub total: u64,
     /// How current the answer is.
     pub freshness: Freshness,
-    /// How it may differ from what a walk would find.
+    /// How it may differ from what a walk of the disk would find.
     pub warnings: Vec<Warning>,
-    /// The tallies asked for, in no order.
+    /// The groups asked for, in no order.
     pub groups: Vec<Group>,
-    /// Where the matches lie, if that was asked for and the page is cut.
+    /// Where the matches are, if that was asked for and the page does not hold them all.
     pub facets: Option<Facets>,
 }
 
 impl SearchSummary {
-    /// Records a caveat, and lowers the freshness to what it allows.
+    /// Records a warning, and lowers the freshness to what it allows.
     pub fn add(&mut self, warning: Warning) {
         self.freshness = self.freshness.max(warning.freshness());
         self.warnings.push(warning);
     }
 }
 
-/// One tally of a [`Grouping`](crate::Grouping).
+/// One group of a [`Grouping`](crate::Grouping).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     /// The extension or the folder.
@@ -38,7 +38,7 @@ pub struct Group {
     pub bytes: u64,
 }
 
-/// Where the matches lie. The counts are of all matches, those on the page included.
+/// Where the matches are. The counts are of all matches, those on the page included.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Facets {
     /// Vendored matches.

@@ -171,7 +171,7 @@ impl fmt::Display for Warning {
             ),
             Warning::Linked(path) => write!(
                 f,
-                "{} now lies behind a link; run `everfind index remove` on it, and then \
+                "{} is now reached through a link; run `everfind index remove` on it, and then \
                  `index add`.",
                 name(path)
             ),

@@ -124,7 +124,7 @@ fn dates_are_periods_in_the_callers_zone() {
 }
 
 #[test]
-fn a_slip_is_an_error_that_points_at_it_and_shows_a_form_that_works() {
+fn an_error_points_at_its_cause_and_shows_a_form_that_works() {
     for (query, place) in [
         ("é size:abc b", "`size:abc` at column 3"),
         ("size:> 1mb", "`size:>` at column 1"),
@@ -156,14 +156,14 @@ fn a_slip_is_an_error_that_points_at_it_and_shows_a_form_that_works() {
     ] {
         let error = resolve(query).unwrap_err();
         assert!(error.to_string().contains(place), "{query}: {error}");
-        let example = error.problem.rsplit('`').nth(1).unwrap();
+        let example = error.message.rsplit('`').nth(1).unwrap();
         assert_eq!(resolve(example).err(), None, "{query}: {error}");
     }
-    assert!(resolve("sort:colour").unwrap_err().problem.contains("date-modified"));
+    assert!(resolve("sort:colour").unwrap_err().message.contains("date-modified"));
 }
 
 #[test]
-fn what_is_valid_but_hardly_meant_is_remarked_on() {
+fn a_valid_term_that_is_probably_a_mistake_gets_a_note() {
     assert_eq!(resolve(r#"foo:a c:\x "ext:rs" regex:b:c"#).unwrap().unknown_functions, ["foo"]);
     for query in ["a ! b", "parent:src", "ancestor:/a/*", "attrib:-H"] {
         assert_eq!(resolve(query).unwrap().notes.len(), 1, "{query}");
@@ -235,7 +235,7 @@ fn a_rule_covers_what_it_names_and_all_below() {
 }
 
 /// Text made of everything that the parser gives a meaning to.
-fn soup() -> impl Strategy<Value = String> {
+fn random_query() -> impl Strategy<Value = String> {
     let names: Vec<_> = KEYWORDS.iter().flat_map(|keyword| keyword.names).collect();
     let marks = r#"< > | ! " ; { , } * ** ? / \ ~/ : *: .. - = & # a é 1 kb 2020 today #59: #124: &quot: &amp: &sp: amp: #38: ( ) [ ] @( ./ ../ OR AND NOT or not && 1:1 +0100"#;
     let fragment = prop_oneof![
@@ -256,7 +256,7 @@ proptest! {
     })]
 
     #[test]
-    fn what_is_printed_parses_to_the_same_tree(text in soup(), flags in any::<[bool; 6]>()) {
+    fn what_is_printed_parses_to_the_same_tree(text in random_query(), flags in any::<[bool; 6]>()) {
         let [case, whole_word, match_path, diacritics, ..] = flags;
         let options = Options { case, whole_word, match_path, diacritics, regex: flags == [true; 6], ..Options::default() };
         if let Ok(syntax) = parse(&text, &options) {

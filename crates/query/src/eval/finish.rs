@@ -1,5 +1,5 @@
-//! Everything that follows the filter, for matches that are held as rows: `outermost:`, `dupe:`,
-//! order, `count:`, tallies and the page. The index does the same on ids.
+//! The stages after the filter, for matches that are held as rows: `outermost:`, `dupe:`,
+//! order, `count:`, groups and the page. The index does the same on ids.
 
 use std::collections::{HashMap, HashSet};
 
@@ -32,9 +32,9 @@ pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> Searc
 }
 
 impl Dupes {
-    /// Whether matches are kept when `alike` of them share a key.
-    pub fn keeps(self, alike: usize) -> bool {
-        (alike == 1) == self.contains(Dupes::UNIQUE)
+    /// Whether matches are kept when `count` of them share a key.
+    pub fn keeps(self, count: usize) -> bool {
+        (count == 1) == self.contains(Dupes::UNIQUE)
     }
 
     /// A digest that is equal for entries that share these properties. `buffer` is scratch space.
@@ -51,7 +51,7 @@ impl Dupes {
         } else if self.contains(Dupes::STEM) {
             fold(stem(name, flags.is_folder()), folding, buffer);
         }
-        // Names are alike if they sort alike, and a file is never a folder's duplicate.
+        // Names are duplicates if they sort as equal, and a file is never a folder's duplicate.
         buffer.retain(|byte| !matches!(byte, b'-' | b'\''));
         buffer.push(flags.is_folder().into());
         if self.contains(Dupes::SIZE) {
@@ -84,7 +84,7 @@ fn keep_dupes(rows: &mut Vec<Row>, dupes: Dupes) {
 }
 
 fn groups(rows: &[Row], grouping: Grouping) -> Vec<Group> {
-    let mut tallies = HashMap::<Vec<u8>, (u64, u64)>::new();
+    let mut totals = HashMap::<Vec<u8>, (u64, u64)>::new();
     for row in rows {
         let is_folder = row.flags.is_folder();
         let mut key = Vec::new();
@@ -98,13 +98,13 @@ fn groups(rows: &[Row], grouping: Grouping) -> Vec<Group> {
                 _ => row.ancestors().last().unwrap_or_default(),
             }),
         }
-        let (count, bytes) = tallies.entry(key).or_default();
+        let (count, bytes) = totals.entry(key).or_default();
         *count += 1;
         *bytes = bytes.saturating_add(row.size.filter(|_| !is_folder).unwrap_or(0));
     }
     let group =
         |(key, (count, bytes)): (Vec<u8>, _)| Group { key: RawPath(key.into()), count, bytes };
-    tallies.into_iter().map(group).collect()
+    totals.into_iter().map(group).collect()
 }
 
 fn facets(rows: &[Row]) -> Facets {

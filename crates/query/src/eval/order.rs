@@ -8,7 +8,7 @@ use crate::text::{Collator, Matcher, Scratch};
 use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
 use crate::{Sort, SortKey};
 
-/// Relevance looks at only so many words, as each is tested at every comparison.
+/// The most words that relevance looks at, since each is tested at every comparison.
 const MAX_WORDS: usize = 64;
 
 /// Compares rows as a [`Search`] asks.
@@ -32,8 +32,8 @@ impl Order {
         Order { sort: search.sort.clone(), closeness }
     }
 
-    /// The steps of relevance, best first: the name is one of the query's words, the stem is, the
-    /// name starts with one. An entry is on the first step where any test holds.
+    /// The tiers of relevance, best first: the name is one of the query's words, the stem is, the
+    /// name starts with one. An entry is in the first tier of which any test holds.
     pub fn closeness(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {
         let words = filter.wanted_names().into_iter().filter_map(leading_word);
         let words: Vec<_> = words.take(MAX_WORDS).collect();
@@ -53,15 +53,21 @@ impl Order {
         letters.chain(std::iter::repeat(0)).take(13).fold(0, |key, letter| key * 27 + letter)
     }
 
-    /// Where `a` stands relative to `b`. Only a row and itself are equal.
+    /// Compares two rows. Only a row and itself are equal.
     pub fn compare(&self, a: &Row, b: &Row) -> Ordering {
         thread_local!(static BUFFERS: RefCell<(Collator, Scratch)> = RefCell::default());
-        let order =
-            BUFFERS.with_borrow_mut(|(collator, scratch)| self.ascend(a, b, collator, scratch));
+        let order = BUFFERS
+            .with_borrow_mut(|(collator, scratch)| self.compare_ascending(a, b, collator, scratch));
         if self.sort.descending { order.reverse() } else { order }
     }
 
-    fn ascend(&self, a: &Row, b: &Row, collator: &mut Collator, scratch: &mut Scratch) -> Ordering {
+    fn compare_ascending(
+        &self,
+        a: &Row,
+        b: &Row,
+        collator: &mut Collator,
+        scratch: &mut Scratch,
+    ) -> Ordering {
         let by_kind = b.flags.is_folder().cmp(&a.flags.is_folder());
         let by_key = match self.sort.key {
             SortKey::Relevance => {
@@ -85,17 +91,17 @@ impl Order {
     }
 
     fn relevance(&self, row: &Row, scratch: &mut Scratch) -> (bool, usize, u32) {
-        let step = self.step(row.path.name(), row.flags.is_folder(), scratch);
-        (row.flags.intersects(Flags::IGNORED | Flags::VENDORED), step, row.depth)
+        let tier = self.tier(row.path.name(), row.flags.is_folder(), scratch);
+        (row.flags.intersects(Flags::IGNORED | Flags::VENDORED), tier, row.depth)
     }
 
-    /// The step of [`Order::closeness`] that a name is on; one past the last if it is on none.
-    fn step(&self, name: &[u8], is_folder: bool, scratch: &mut Scratch) -> usize {
+    /// The tier that a name is in; one past the last if it is in none.
+    fn tier(&self, name: &[u8], is_folder: bool, scratch: &mut Scratch) -> usize {
         let mut holds = |(field, matcher): &(Field, Matcher)| {
             matcher
                 .is_match(if *field == Field::Stem { stem(name, is_folder) } else { name }, scratch)
         };
-        // The last step's test holds for the others too, and rules out most names at once.
+        // The last tier's test holds for the others too, and rules out most names at once.
         match self.closeness.last().is_some_and(|tests| tests.iter().any(&mut holds)) {
             true => self.closeness.iter().take_while(|tests| !tests.iter().any(&mut holds)).count(),
             false => self.closeness.len(),
@@ -116,8 +122,8 @@ fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
 fn compare_paths(a: &RawPath, b: &RawPath, collator: &mut Collator) -> Ordering {
     let ((a_folder, a_name), (b_folder, b_name)) = (a.split(), b.split());
     let is_separator = |byte: &u8| *byte == RawPath::SEPARATOR;
-    let parting = a_folder.split(is_separator).zip(b_folder.split(is_separator));
-    match parting.into_iter().find(|(a, b)| a != b) {
+    let pairs = a_folder.split(is_separator).zip(b_folder.split(is_separator));
+    match pairs.into_iter().find(|(a, b)| a != b) {
         Some((a, b)) => collator.compare_strictly(a, b),
         None => (a_folder.len().cmp(&b_folder.len()))
             .then_with(|| collator.compare_strictly(a_name, b_name)),

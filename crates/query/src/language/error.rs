@@ -4,23 +4,23 @@ use std::ops::Range;
 
 /// A query that cannot be answered as written. Its text quotes the query unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{excerpt}` at column {column}: {problem}")]
+#[error("`{excerpt}` at column {column}: {message}")]
 pub struct QueryError {
-    /// The bytes of the query that are at fault.
+    /// The bytes of the query that cause the error.
     pub span: Range<usize>,
     /// The cause, and a form that works.
-    pub problem: String,
+    pub message: String,
     excerpt: String,
     column: usize,
 }
 
 impl QueryError {
-    pub(super) fn new(query: &str, span: Range<usize>, problem: impl Into<String>) -> QueryError {
+    pub(super) fn new(query: &str, span: Range<usize>, message: impl Into<String>) -> QueryError {
         QueryError {
             excerpt: excerpt(query.get(span.clone()).unwrap_or_default()),
             column: query.get(..span.start).unwrap_or_default().chars().count() + 1,
             span,
-            problem: problem.into(),
+            message: message.into(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the meaning of a path or a glob depends on in the place that is searched.
+//! The facts about the scope on which the meaning of a path or a glob depends.
 
 use crate::Filter;
 

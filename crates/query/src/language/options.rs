@@ -13,11 +13,11 @@ pub struct Options {
     pub diacritics: bool,
     /// The whole query is one regular expression.
     pub regex: bool,
-    /// Whose reading applies where everfind and Everything differ.
+    /// Whose rules apply where everfind and Everything differ.
     pub dialect: Dialect,
 }
 
-/// The two readings of paths, brackets and operator words.
+/// The two interpretations of paths, brackets and operator words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Relative paths start at the scope, globs are a shell's, and `OR` is an operator.

@@ -1,4 +1,4 @@
-//! What resolving takes besides the syntax tree, and what it gives.
+//! The context in which a syntax tree is resolved, and the resolved query.
 
 use std::path::PathBuf;
 
@@ -37,12 +37,12 @@ pub struct Query {
     pub sort: Option<Sort>,
     /// The value of `count:`.
     pub max_results: Option<u64>,
-    /// What `dupe:` and its kin compare.
+    /// What `dupe:` and its variants compare.
     pub dupes: Dupes,
     /// Whether `outermost:` was given.
     pub outermost: bool,
-    /// Each `foo` of a `foo:bar` that is no function, and so is searched as text.
+    /// Each `foo` of a `foo:bar` that is not a function, and so is searched as text.
     pub unknown_functions: Vec<String>,
-    /// A sentence for each term that is valid but can hardly be what was meant.
+    /// A sentence for each term that is valid but probably a mistake.
     pub notes: Vec<String>,
 }

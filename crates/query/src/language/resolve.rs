@@ -1,10 +1,10 @@
-//! Gives a syntax tree its meaning: a filter, and what the query says about the list of results.
+//! Resolves a syntax tree to a filter, and to the order, limit and duplicates that it asks for.
 
 use jiff::ZonedDateTime;
 
 use super::error::excerpt;
-use super::functions::keyword::{Role, Switch, same_word};
-use super::globs::builder::{Patterns, Target};
+use super::functions::keyword::{Role, Switch, is_same_name};
+use super::globs::builder::{PatternBuilder, Target};
 use super::lookup::EmptyScope;
 use super::values::{comparison, date_formats, dates, sizes, sort};
 use super::{Context, Dialect, Expr, Keyword, Lookup, Modifiers, Query, QueryError, Syntax, Term};
@@ -21,7 +21,7 @@ impl Syntax {
     pub fn resolve_in(&self, context: &Context, lookup: &dyn Lookup) -> Result<Query, QueryError> {
         let mut resolver = Resolver {
             text: &self.text,
-            patterns: Patterns::new(context, lookup, self.dialect),
+            patterns: PatternBuilder::new(context, lookup, self.dialect),
             now: context.now.clone(),
             query: Query::default(),
         };
@@ -41,7 +41,7 @@ const MAX_NOTES: usize = 4;
 
 struct Resolver<'a> {
     text: &'a str,
-    patterns: Patterns<'a>,
+    patterns: PatternBuilder<'a>,
     now: Option<ZonedDateTime>,
     query: Query,
 }
@@ -49,11 +49,12 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn expr(&mut self, expr: &Expr, negated: bool) -> Result<Filter, QueryError> {
         if let Expr::Or(_) = expr
-            && let Some((term, _)) = expr.terms().into_iter().find(|(term, _)| shapes_list(term))
+            && let Some((term, _)) =
+                expr.terms().into_iter().find(|(term, _)| applies_to_all_matches(term))
         {
-            let why = "this applies to all matches, so it cannot be one side of a `|`; \
-                       set it apart, as in `<a|b> dupe:`";
-            return Err(QueryError::new(self.text, term.span.clone(), why.to_owned()));
+            let message = "this applies to all matches, so it cannot be one side of a `|`; \
+                       put it outside the group, as in `<a|b> dupe:`";
+            return Err(QueryError::new(self.text, term.span.clone(), message.to_owned()));
         }
         let mut each = |parts: &[Expr]| -> Result<Vec<Filter>, QueryError> {
             parts.iter().map(|part| self.expr(part, negated)).collect()
@@ -80,8 +81,8 @@ impl Resolver<'_> {
                     }
                     _ => self.term(term, negated),
                 };
-                let filter =
-                    filter.map_err(|why| QueryError::new(self.text, term.span.clone(), why))?;
+                let filter = filter
+                    .map_err(|message| QueryError::new(self.text, term.span.clone(), message))?;
                 let folder = Filter::Flags(Flags::FOLDER);
                 let files = term.on.contains(Modifiers::FILE).then(|| !folder.clone());
                 let folders = term.on.contains(Modifiers::FOLDER).then_some(folder);
@@ -94,8 +95,8 @@ impl Resolver<'_> {
         self.patterns.negated = negated;
         self.patterns.quoted = self.text.get(term.span.clone()).is_some_and(|it| it.contains('"'));
         let Some(function) = term.function else { return self.text(term) };
-        let shapes_the_list = shapes_list(term);
-        if shapes_the_list && negated {
+        let is_for_all_matches = applies_to_all_matches(term);
+        if is_for_all_matches && negated {
             return Err(format!("this cannot be negated here; write `{}`", function.example));
         }
         let is_extension = matches!(function.role, Role::Extensions);
@@ -107,7 +108,7 @@ impl Resolver<'_> {
             (Role::Sort, [first, ..]) => self.item(function, term, first),
             _ => {
                 let parts = items.iter().map(|item| self.item(function, term, item));
-                parts.collect::<Result<_, _>>().map(if shapes_the_list { all } else { any })
+                parts.collect::<Result<_, _>>().map(if is_for_all_matches { all } else { any })
             }
         }
     }
@@ -178,9 +179,9 @@ impl Resolver<'_> {
             Role::Attributes => Ok(self.attributes(item)),
             Role::Dupes => Ok(self.switch(Switch::Dupes(shared_property(item)?), term)),
             Role::Count => {
-                let most =
+                let limit =
                     comparison::digits(item).ok_or("this needs a number, as in `count:10`")?;
-                self.query.max_results = Some(most.unsigned_abs());
+                self.query.max_results = Some(limit.unsigned_abs());
                 Ok(Filter::EVERYTHING)
             }
             Role::Sort => {
@@ -191,10 +192,10 @@ impl Resolver<'_> {
     }
 
     fn date(&mut self, name: &str, property: Property, item: &str) -> Result<Filter, String> {
-        if let Some([month_first, day_first]) = date_formats::two_readings(item) {
+        if let Some([month_first, day_first]) = date_formats::ambiguous_days(item) {
             if self.patterns.dialect == Dialect::Everfind {
                 return Err(format!(
-                    "the month or the day may come first here; write the date as \
+                    "this date is ambiguous, as the month or the day could come first; write it as \
                      `{name}:{month_first}` or `{name}:{day_first}`"
                 ));
             }
@@ -245,7 +246,7 @@ impl Resolver<'_> {
             match Flags::of_letter(letter) {
                 Some(flag) => flags |= flag,
                 None => self.note(
-                    "`attrib:` skipped what is not one of the letters RHSDAVNTLCOIE; \
+                    "`attrib:` ignored characters other than the letters RHSDAVNTLCOIE; \
                      to exclude an attribute, write `!attrib:H`.",
                 ),
             }
@@ -264,8 +265,8 @@ fn leading_word(text: &str) -> Option<&str> {
     text[end..].starts_with(':').then(|| &text[..end])
 }
 
-/// Whether a term says something of the list of matches, and not of each entry.
-fn shapes_list(term: &Term) -> bool {
+/// Whether a term is about the whole list of matches, as `sort:` is, and not about each entry.
+fn applies_to_all_matches(term: &Term) -> bool {
     term.function.is_some_and(|Keyword { role, .. }| {
         role.finds_dupes()
             || matches!(role, Role::Count | Role::Sort | Role::Switch(Switch::Outermost))
@@ -280,7 +281,9 @@ fn extension(text: &str, case: bool) -> Filter {
 fn related(relation: Relation, inner: Filter) -> Result<Filter, String> {
     if inner.reads_disk() {
         return Err(
-            "a relative is tested on the index alone, as in `child:<*.rs size:>1mb>`".into()
+            "`child:`, `descendant:` and `sibling:` cannot contain `content:`, `dc:` or `da:`; \
+             use terms such as `child:<*.rs size:>1mb>`"
+                .into(),
         );
     }
     Ok(Filter::Related(relation, Box::new(inner)))
@@ -291,9 +294,9 @@ fn shared_property(name: &str) -> Result<Dupes, String> {
         Ok(SortKey::Name) => Ok(Dupes::NAME),
         Ok(SortKey::Size) => Ok(Dupes::SIZE),
         Ok(SortKey::Modified) => Ok(Dupes::MODIFIED),
-        _ if same_word(name, "stem") || same_word(name, "namepart") => Ok(Dupes::STEM),
+        _ if is_same_name(name, "stem") || is_same_name(name, "namepart") => Ok(Dupes::STEM),
         _ => {
-            Err("duplicates can share `name`, `stem`, `size` and `dm`, as in `dupe:name;size`"
+            Err("`dupe:` can compare only `name`, `stem`, `size` and `dm`, as in `dupe:name;size`"
                 .into())
         }
     }

@@ -1,4 +1,4 @@
-//! What a query means, with nothing left to interpret: dates are instants, sizes are bytes and
+//! A resolved query, in which dates are instants, sizes are bytes and
 //! every modifier has been applied to its pattern.
 
 use std::ops::RangeInclusive;
@@ -81,7 +81,7 @@ impl std::ops::Not for Filter {
 pub enum Field {
     /// The name, extension included.
     Name,
-    /// A file's name less its last extension; a folder's whole name.
+    /// A file's name without its last extension; a folder's whole name.
     Stem,
     /// What follows the last dot of a file's name, or nothing. Folders never match.
     Extension,
@@ -106,7 +106,7 @@ impl Field {
 /// A test of text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pattern {
-    /// What must be there.
+    /// The glob or the regex.
     pub shape: PatternKind,
     /// Letter case must agree.
     pub case: bool,
@@ -123,18 +123,18 @@ impl Pattern {
     }
 }
 
-/// The two kinds of pattern. Plain text is a glob of one piece.
+/// The two kinds of pattern. Plain text is a glob of one token.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PatternKind {
     /// Text and wildcards.
     Glob {
         /// Where the match may begin.
         start: Anchor,
-        /// What it consists of.
+        /// Its literals and wildcards.
         tokens: Vec<GlobToken>,
         /// Where it may end.
         end: Anchor,
-        /// Punctuation in the text may be passed over.
+        /// Punctuation in the text is skipped.
         skip_punctuation: bool,
     },
     /// A Perl-style regular expression, unanchored.
@@ -196,7 +196,7 @@ pub enum Property {
     Accessed,
     /// The name's length in UTF-16 units.
     NameLength,
-    /// Steps down from the scope, whose children are at 1.
+    /// Levels below the scope, whose children are at 1.
     Depth,
     /// A folder's direct children. Files lack this and the next two.
     Children,

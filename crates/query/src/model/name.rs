@@ -7,7 +7,7 @@ pub fn extension(name: &[u8]) -> Option<&[u8]> {
     name.iter().rposition(|&byte| byte == b'.').map(|dot| &name[dot + 1..])
 }
 
-/// The name less its extension. Folders have none.
+/// The name without its extension. Folders have none.
 pub fn stem(name: &[u8], is_folder: bool) -> &[u8] {
     match extension(name) {
         Some(extension) if !is_folder => &name[..name.len() - extension.len() - 1],

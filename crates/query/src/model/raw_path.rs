@@ -29,7 +29,7 @@ impl RawPath {
         self.0.to_path_lossy().into_owned()
     }
 
-    /// A path as Windows spells it. Half a surrogate pair takes three bytes, as in `OsStr` there.
+    /// A path from Windows' UTF-16. An unpaired surrogate takes three bytes, as in `OsStr` there.
     pub fn from_utf16(units: impl Iterator<Item = u16>) -> RawPath {
         let mut path = RawPath(Vec::with_capacity(units.size_hint().0).into());
         path.extend_utf16(units);
@@ -98,7 +98,7 @@ impl RawPath {
         joined
     }
 
-    /// The way from `folder` down to this path: empty if they are equal, `None` if it is elsewhere.
+    /// This path relative to `folder`: empty if they are equal, `None` if it is elsewhere.
     pub fn below(&self, folder: &RawPath) -> Option<&[u8]> {
         let rest = self.0.strip_prefix(folder.as_bytes())?;
         let at_boundary = folder.0.last().is_none_or(|&last| last == Self::SEPARATOR);
@@ -128,7 +128,7 @@ impl std::borrow::Borrow<[u8]> for RawPath {
     }
 }
 
-/// Lossy and unescaped: whoever shows it makes it safe.
+/// Lossy and unescaped. Use [`escape`](crate::escape) for a path that is shown.
 impl fmt::Display for RawPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

@@ -45,7 +45,7 @@ bitflags::bitflags! {
         const IGNORED = 1 << 24;
         /// It lies in `node_modules`, a virtual environment or a tagged cache folder.
         const VENDORED = 1 << 25;
-        /// The two marks that set an entry apart from a project's own files.
+        /// The two flags that set an entry apart from a project's own files.
         const OUTSIDE_PROJECT = Flags::IGNORED.bits() | Flags::VENDORED.bits();
         /// A folder that could not be listed.
         const UNREADABLE = 1 << 26;
@@ -98,12 +98,12 @@ impl Flags {
 pub struct Row {
     /// The absolute path, with no trailing separator.
     pub path: RawPath,
-    /// Its kind, attributes and marks.
+    /// Its kind, its attributes, and whether it is ignored or vendored.
     pub flags: Flags,
     /// The top byte of its Windows attributes, for which [`Flags`] has no room. Only a file list
     /// or Everything supplies it.
     pub high_attributes: u8,
-    /// Steps down from the scope, whose children are at 1.
+    /// Levels below the scope, whose children are at 1.
     pub depth: u32,
     /// Bytes; for a folder, the sum of everything below it.
     pub size: Option<u64>,
@@ -143,7 +143,7 @@ impl Row {
 
     /// A row with this Windows attribute mask, and nothing else known.
     pub fn with_attributes(mask: u32) -> Row {
-        // Windows' own mark for attributes that could not be read.
+        // `INVALID_FILE_ATTRIBUTES`: Windows could not read them.
         let mask = if mask == u32::MAX { 0 } else { mask };
         let flags = Flags::from_bits_retain(mask) & Flags::ATTRIBUTES;
         Row { flags, high_attributes: (mask >> 24) as u8, ..Row::default() }

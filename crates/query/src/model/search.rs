@@ -1,4 +1,4 @@
-//! A question for a backend. It is self-contained, so it can cross to another process.
+//! A request to a backend. It is self-contained, so it can be sent to another process.
 
 use std::time::Duration;
 
@@ -23,15 +23,15 @@ pub struct Search {
     pub dupes: Dupes,
     /// The order of the rows.
     pub sort: Sort,
-    /// `count:` keeps only the first so many, and the total shrinks with them.
+    /// `count:` keeps only this many matches, which also limits the total.
     pub max_results: Option<u64>,
     /// The rows wanted.
     pub page: Page,
     /// The rows' sizes, times and attributes will be used, so they too must be current.
     pub details: bool,
-    /// Also tally the matches by this.
+    /// Also group the matches by this.
     pub grouping: Option<Grouping>,
-    /// Also say where the matches lie, if the page does not hold them all.
+    /// Also say where the matches are, if the page does not hold them all.
     pub facets: bool,
     /// How long to wait for the index.
     pub wait_limits: WaitLimits,
@@ -93,7 +93,7 @@ bitflags::bitflags! {
     pub struct Dupes: u8 {
         /// The name, ignoring case and accents.
         const NAME = 1;
-        /// The name less its extension.
+        /// The name without its extension.
         const STEM = 2;
         /// The size.
         const SIZE = 4;
@@ -149,7 +149,7 @@ impl SortKey {
     }
 }
 
-/// A run of rows in sorted order.
+/// A range of rows in sorted order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Page {
     /// Rows to skip.
@@ -169,7 +169,7 @@ impl Page {
     }
 }
 
-/// What matches are tallied by.
+/// What matches are grouped by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
     /// Files, by extension in lower case; the empty key for those with none.
@@ -179,12 +179,12 @@ pub enum Grouping {
     Folder,
 }
 
-/// How long a search waits before it settles for a marked answer.
+/// How long a search waits for the index before it answers with a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WaitLimits {
     /// For a first index, and for changes known to be waiting. `None` is as long as it takes.
     pub indexing: Option<Duration>,
-    /// For a look at folders that no watcher follows.
+    /// For checking the folders that are not watched.
     pub checking: Duration,
 }
 

@@ -1,4 +1,4 @@
-//! Regexes with look-around or back-references, which can take any time at all.
+//! Regexes with look-around or back-references, which can take exponential time.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -9,12 +9,12 @@ use fancy_regex::{Assertion, Expr, Input, LookAround, Regex, RegexBuilder};
 use regex_syntax::hir::{Dot, Hir};
 
 use super::PatternError;
+use super::cost::RegexCost;
 use super::linear::{MAX_SIZE, too_large};
-use super::measure::Measure;
-use super::meter::{Meter, STEPS_A_CHECK};
+use super::steps::{STEPS_PER_CHECK, StepCounter};
 use crate::{CancelToken, Error};
 
-/// Steps that may be taken back on one name or path.
+/// The most backtracks on one name or path.
 const MAX_BACKTRACKS: usize = 100_000;
 /// The same for a file, where each place at which a match might start is a step.
 const MAX_CONTENT_BACKTRACKS: usize = 100_000_000;
@@ -26,7 +26,7 @@ const CACHE_SIZE: usize = 256 << 10;
 #[derive(Debug)]
 pub(super) struct Backtracking {
     regex: Regex,
-    pub measure: Measure,
+    pub cost: RegexCost,
 }
 
 impl Backtracking {
@@ -37,8 +37,8 @@ impl Backtracking {
         if has_lines {
             expr = Expr::parse_tree(&format!("(?m){source}")).map_err(invalid)?.expr;
         }
-        let measure = Measure::of_expr(&expr);
-        if measure.size > 2 * MAX_SIZE {
+        let cost = RegexCost::of_expr(&expr);
+        if cost.size > 2 * MAX_SIZE {
             return Err(too_large());
         }
         let anchor = if has_lines { implied_anchor(&expr) } else { "" };
@@ -51,7 +51,7 @@ impl Backtracking {
             .delegate_size_limit(MAX_SIZE)
             .delegate_dfa_size_limit(CACHE_SIZE)
             .build();
-        Ok(Backtracking { regex: regex.map_err(invalid)?, measure })
+        Ok(Backtracking { regex: regex.map_err(invalid)?, cost })
     }
 
     /// The first match in a short text.
@@ -63,29 +63,34 @@ impl Backtracking {
     pub fn is_match(
         &self,
         text: &[u8],
-        meter: &mut Meter,
+        counter: &mut StepCounter,
         cancel: Option<&CancelToken>,
     ) -> Result<Option<bool>, Error> {
-        // Not every step back looks at the text.
-        meter.spend(STEPS_A_CHECK / 16, cancel)?;
+        // Some backtracks never read the text, and so are not counted below.
+        counter.charge(STEPS_PER_CHECK / 16, cancel)?;
         let longest_line = || text.lines().map(<[u8]>::len).max().unwrap_or(0);
-        let reach = if self.measure.spans_lines { text.len() } else { longest_line() };
-        let pass = reach.saturating_mul(self.measure.width);
+        let reach = if self.cost.spans_lines { text.len() } else { longest_line() };
+        let pass = reach.saturating_mul(self.cost.width);
         if pass > MAX_PASS_STEPS {
             return Ok(None);
         }
         let text = &text.to_str_lossy();
-        let watched =
-            Watched { text, pass, meter: RefCell::new(meter), cancel, stopped: Cell::new(None) };
-        match catch_unwind(AssertUnwindSafe(|| self.regex.is_match(&watched))) {
-            Ok(verdict) => Ok(verdict.ok()),
-            Err(panic) => Err(watched.stopped.take().unwrap_or_else(|| resume_unwind(panic))),
+        let input = CancellableInput {
+            text,
+            pass,
+            counter: RefCell::new(counter),
+            cancel,
+            stopped: Cell::new(None),
+        };
+        match catch_unwind(AssertUnwindSafe(|| self.regex.is_match(&input))) {
+            Ok(outcome) => Ok(outcome.ok()),
+            Err(panic) => Err(input.stopped.take().unwrap_or_else(|| resume_unwind(panic))),
         }
     }
 }
 
 /// If `(?=.*a)(?=.*b)` matches anywhere in a line, it matches at its start. Trying only there makes
-/// it linear. Gives the anchor that can so be put before `expr`, or nothing.
+/// it linear. Returns the anchor that may be put before such an `expr`, or nothing.
 fn implied_anchor(expr: &Expr) -> &'static str {
     let parts = match sequence(expr) {
         [Expr::Assertion(Assertion::StartLine { .. }), rest @ ..] => rest,
@@ -115,25 +120,25 @@ fn sequence(expr: &Expr) -> &[Expr] {
     if let Expr::Concat(parts) = expr { parts } else { std::slice::from_ref(expr) }
 }
 
-/// A text that ends the search when `cancel` says so. The library has no way to interrupt a search,
+/// A text that ends the search on cancellation. The library has no way to interrupt a search,
 /// but it asks for the text at nearly every step, and unwinding from there gets out of it.
-struct Watched<'a> {
+struct CancellableInput<'a> {
     text: &'a str,
     /// The most steps that the library can take before it asks again.
     pass: usize,
-    meter: RefCell<&'a mut Meter>,
+    counter: RefCell<&'a mut StepCounter>,
     cancel: Option<&'a CancelToken>,
     stopped: Cell<Option<Error>>,
 }
 
-impl Input for Watched<'_> {
+impl Input for CancellableInput<'_> {
     type Match<'t>
         = ()
     where
         Self: 't;
 
     fn as_bytes(&self) -> &[u8] {
-        if let Err(error) = self.meter.borrow_mut().spend(self.pass + 1, self.cancel) {
+        if let Err(error) = self.counter.borrow_mut().charge(self.pass + 1, self.cancel) {
             self.stopped.set(Some(error));
             // Unlike a panic, this prints nothing.
             resume_unwind(Box::new(()));

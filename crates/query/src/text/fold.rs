@@ -61,7 +61,7 @@ pub(super) fn fold_unicode(text: &[u8], folding: Folding, joiner: Option<u8>, ou
             out.push_char(cased(c));
         } else if is_jamo(c) {
             join_jamo(c, start, out);
-        } else if let Some(known) = remembered(c, folding).and_then(recall) {
+        } else if let Some(known) = cache_slot(c, folding).and_then(cached) {
             out.push_char(known);
         } else {
             let first = out.len();
@@ -77,7 +77,7 @@ pub(super) fn fold_unicode(text: &[u8], folding: Folding, joiner: Option<u8>, ou
             }
             if let (Some(only), length) = bstr::decode_utf8(&out[first..])
                 && first + length == out.len()
-                && let Some(slot) = remembered(c, folding)
+                && let Some(slot) = cache_slot(c, folding)
             {
                 slot.store(only.into(), Relaxed);
             }
@@ -85,14 +85,14 @@ pub(super) fn fold_unicode(text: &[u8], folding: Folding, joiner: Option<u8>, ou
     }
 }
 
-/// Where the usual fold of `c` is kept once it is known to be one character; until then 0.
-/// Working it out takes several look-ups, which tells on text in Cyrillic or kana.
-fn remembered(c: char, folding: Folding) -> Option<&'static AtomicU32> {
+/// Where the default fold of `c` is cached once it is known to be one character; until then 0.
+/// Working it out takes several look-ups, which is slow on text in Cyrillic or kana.
+fn cache_slot(c: char, folding: Folding) -> Option<&'static AtomicU32> {
     static FOLDS: [AtomicU32; 1 << 16] = [const { AtomicU32::new(0) }; 1 << 16];
     FOLDS.get(c as usize).filter(|_| folding == Folding::default())
 }
 
-fn recall(slot: &AtomicU32) -> Option<char> {
+fn cached(slot: &AtomicU32) -> Option<char> {
     char::from_u32(slot.load(Relaxed)).filter(|&known| known != '\0')
 }
 

@@ -26,14 +26,14 @@ impl<'a> Glob<'a> {
         mut end: Anchor,
         is_path: bool,
     ) -> Self {
-        let frees = |token: &GlobToken, anchor| match token {
+        let unanchors = |token: &GlobToken, anchor| match token {
             GlobToken::Deep => true,
             GlobToken::Run => !is_path || anchor != Anchor::Edge,
             _ => false,
         };
         while let [first, rest @ ..] = tokens {
             start = match first {
-                _ if frees(first, start) => Anchor::Free,
+                _ if unanchors(first, start) => Anchor::Free,
                 GlobToken::Folders if matches!(start, Anchor::Edge | Anchor::Component) => {
                     Anchor::Component
                 }
@@ -42,7 +42,7 @@ impl<'a> Glob<'a> {
             tokens = rest;
         }
         while let [rest @ .., last] = tokens
-            && frees(last, end)
+            && unanchors(last, end)
         {
             (tokens, end) = (rest, Anchor::Free);
         }

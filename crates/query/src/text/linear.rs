@@ -15,13 +15,13 @@ use regex_automata::{Anchored, Input, MatchKind, meta};
 use regex_syntax::hir::{Hir, Look};
 
 use super::PatternError;
-use super::measure::Measure;
-use super::meter::Meter;
+use super::cost::RegexCost;
+use super::steps::StepCounter;
 use crate::{CancelToken, Error};
 
 /// Bytes that a compiled regex may take.
 pub(super) const MAX_SIZE: usize = 10 << 20;
-/// The most steps that are left to the library at once: some tens of milliseconds at worst.
+/// The most steps of one uninterruptible call to the library: some tens of milliseconds at worst.
 const MAX_UNINTERRUPTED_STEPS: usize = 4 << 20;
 /// Bytes that one thread's caches may take, if they are for several regexes.
 const MAX_CACHES_SIZE: usize = 8 << 20;
@@ -30,12 +30,12 @@ const STRIDE: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct Linear {
-    /// Names its cache.
+    /// The key of its cache in [`Caches`].
     id: u64,
     source: String,
     regex: meta::Regex,
     hir: Hir,
-    pub measure: Measure,
+    pub cost: RegexCost,
     /// Built for the first long text.
     automata: OnceLock<Option<Box<Automata>>>,
     /// Built when groups are first asked for, since tracking them slows matching.
@@ -51,7 +51,9 @@ struct Automata {
 
 pub(super) fn too_large() -> PatternError {
     let megabytes = MAX_SIZE >> 20;
-    PatternError(format!("it compiles to more than {megabytes} MB; use smaller repeat counts"))
+    PatternError(format!(
+        "the regex compiles to more than {megabytes} MB; use smaller repeat counts"
+    ))
 }
 
 impl Linear {
@@ -71,15 +73,11 @@ impl Linear {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             source: source.to_owned(),
             regex,
-            measure: Measure::of_hir(&hir),
+            cost: RegexCost::of_hir(&hir),
             hir,
             automata: OnceLock::new(),
             capturing: OnceLock::new(),
         }))
-    }
-
-    pub fn source(&self) -> &str {
-        &self.source
     }
 
     pub fn size(&self) -> usize {
@@ -91,21 +89,21 @@ impl Linear {
         &self,
         text: &[u8],
         caches: &mut Caches,
-        meter: &mut Meter,
+        counter: &mut StepCounter,
         cancel: Option<&CancelToken>,
     ) -> Result<bool, Error> {
         let (mut input, cache) = (Input::new(text).earliest(true), caches.of(self, text));
-        if text.ends_with(b"\n") && self.takes_end_for_a_line(text, cache) {
+        if text.ends_with(b"\n") && self.matches_after_last_line(text, cache) {
             input.set_end(text.len() - 1);
         }
-        let steps = text.len().saturating_mul(self.measure.width);
+        let steps = text.len().saturating_mul(self.cost.width);
         if steps > MAX_UNINTERRUPTED_STEPS
             && let Some(automata) = self.automata.get_or_init(|| Automata::new(&self.hir))
         {
             return automata
-                .is_match(input, self.measure.width, &mut |steps| meter.spend(steps, cancel));
+                .is_match(input, self.cost.width, &mut |steps| counter.charge(steps, cancel));
         }
-        meter.spend(steps, cancel)?;
+        counter.charge(steps, cancel)?;
         Ok(self.regex.search_half_with(cache, &input).is_some())
     }
 
@@ -128,7 +126,7 @@ impl Linear {
     }
 
     /// Whether it matches after the last line break, as `^$` does, though no line starts there.
-    fn takes_end_for_a_line(&self, text: &[u8], cache: &mut meta::Cache) -> bool {
+    fn matches_after_last_line(&self, text: &[u8], cache: &mut meta::Cache) -> bool {
         let looks = self.hir.properties().look_set();
         let end = Input::new(text).range(text.len()..).anchored(Anchored::Yes);
         looks.contains_anchor_crlf()
@@ -137,7 +135,7 @@ impl Linear {
     }
 }
 
-type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<(), Error>;
+type Charge<'a> = &'a mut dyn FnMut(usize) -> Result<(), Error>;
 
 impl Automata {
     fn new(hir: &Hir) -> Option<Box<Automata>> {
@@ -149,27 +147,27 @@ impl Automata {
         Some(Box::new(Automata { nfa, dfa, prefilter }))
     }
 
-    fn is_match(&self, mut input: Input, width: usize, spend: Spend) -> Result<bool, Error> {
-        spend(input.end())?;
+    fn is_match(&self, mut input: Input, width: usize, charge: Charge) -> Result<bool, Error> {
+        charge(input.end())?;
         if let Some(prefilter) = &self.prefilter {
             let Some(first) = prefilter.find(input.haystack(), input.get_span()) else {
                 return Ok(false);
             };
             input.set_start(first.start);
         }
-        match self.run_dfa(&input, width, spend)? {
-            Some(verdict) => Ok(verdict),
-            None => self.run_nfa(&input, spend),
+        match self.run_dfa(&input, width, charge)? {
+            Some(outcome) => Ok(outcome),
+            None => self.run_nfa(&input, charge),
         }
     }
 
     /// `None` if the DFA cannot tell: it knows `\b` only in ASCII.
-    fn run_dfa(&self, input: &Input, width: usize, spend: Spend) -> Result<Option<bool>, Error> {
+    fn run_dfa(&self, input: &Input, width: usize, charge: Charge) -> Result<Option<bool>, Error> {
         let Some(dfa) = &self.dfa else { return Ok(None) };
         let (text, cache) = (input.haystack(), &mut dfa.create_cache());
         let Ok(mut state) = dfa.start_state_forward(cache, input) else { return Ok(None) };
         for stride in text[input.get_span()].chunks(STRIDE) {
-            spend(STRIDE.saturating_mul(width))?;
+            charge(STRIDE.saturating_mul(width))?;
             for &byte in stride {
                 let Ok(next) = dfa.next_state(cache, state, byte) else { return Ok(None) };
                 if next.is_tagged() {
@@ -178,7 +176,7 @@ impl Automata {
                 state = next;
             }
         }
-        // A match shows one byte late.
+        // The DFA reports a match one byte after its end.
         let last = match text.get(input.end()) {
             Some(&byte) => dfa.next_state(cache, state, byte),
             None => dfa.next_eoi_state(cache, state),
@@ -186,7 +184,7 @@ impl Automata {
         Ok(last.ok().map(|state| state.is_match()))
     }
 
-    fn run_nfa(&self, input: &Input, spend: Spend) -> Result<bool, Error> {
+    fn run_nfa(&self, input: &Input, charge: Charge) -> Result<bool, Error> {
         let (nfa, text) = (&self.nfa, input.haystack());
         // For each state, the last place in the text at which it was entered.
         let mut entered = vec![usize::MAX; nfa.states().len()];
@@ -216,14 +214,15 @@ impl Automata {
                     State::Capture { next, .. } => current.push(*next),
                 }
             }
-            spend(steps)?;
+            charge(steps)?;
             std::mem::swap(&mut current, &mut next);
         }
         Ok(false)
     }
 }
 
-/// One thread's caches. Left to the library, each regex would keep one for every thread, to the end.
+/// One thread's caches. In the library's own pool, each regex would keep one for every thread until
+/// dropped.
 #[derive(Debug, Default)]
 pub(super) struct Caches {
     /// In the order of the regexes' ids.

@@ -27,39 +27,40 @@ impl RequiredLiterals {
         skip_punctuation: bool,
     ) -> RequiredLiterals {
         let inherited = glob.is_path && glob.end != Anchor::Edge;
-        let mut needs = RequiredLiterals { inherited, ..RequiredLiterals::default() };
+        let mut required = RequiredLiterals { inherited, ..RequiredLiterals::default() };
         for (position, token) in glob.tokens.iter().enumerate() {
             match token {
-                // Punctuation may stand between any two characters, so only each one is sure.
+                // Punctuation may stand between any two characters, so only single ones are
+                // required.
                 GlobToken::Text(text) if skip_punctuation => {
                     let letters = text.chars().filter(char::is_ascii_alphanumeric);
-                    needs.literals.extend(letters.map(|c| vec![c.to_ascii_lowercase() as u8]));
+                    required.literals.extend(letters.map(|c| vec![c.to_ascii_lowercase() as u8]));
                 }
                 GlobToken::Text(text) => {
                     let at_start = position == 0 && glob.start == Anchor::Edge && !glob.is_path;
-                    needs.require(text, diacritics, at_start);
+                    required.require(text, diacritics, at_start);
                 }
-                GlobToken::Deep | GlobToken::Folders => needs.in_name.clear(),
+                GlobToken::Deep | GlobToken::Folders => required.in_name.clear(),
                 GlobToken::One | GlobToken::Run | GlobToken::Class { .. } => {}
             }
         }
         if inherited || !glob.is_path {
-            needs.in_name.clear();
+            required.in_name.clear();
         }
-        needs
+        required
     }
 
-    pub(super) fn of_regex(pattern: &str, lacks_prefix: bool) -> RequiredLiterals {
-        let mut needs = RequiredLiterals::default();
+    pub(super) fn of_regex(pattern: &str, has_no_prefix: bool) -> RequiredLiterals {
+        let mut required = RequiredLiterals::default();
         // Look-around and back-references do not parse here; such a pattern needs nothing.
         if let Ok(hir) = regex_syntax::parse(pattern) {
-            needs.require_all_of(&hir, false);
+            required.require_all_of(&hir, false);
         }
-        needs.in_name.clear();
-        if lacks_prefix {
-            needs.prefix.clear();
+        required.in_name.clear();
+        if has_no_prefix {
+            required.prefix.clear();
         }
-        needs
+        required
     }
 
     fn require_all_of(&mut self, hir: &Hir, at_start: bool) {

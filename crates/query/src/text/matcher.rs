@@ -11,36 +11,36 @@ use super::fold::{Folding, fold, fold_unicode};
 use super::glob::{Glob, JOINER};
 use super::linear::{Caches, Linear};
 use super::literals::RequiredLiterals;
-use super::meter::Meter;
+use super::steps::StepCounter;
 use super::{PatternError, perl};
 use crate::{Anchor, CancelToken, Error, Field, GlobToken, Pattern, PatternKind};
 
-/// Bytes of a long text that are folded between two looks at the stop signal.
-const FOLDED_AT_ONCE: usize = 128 << 10;
+/// Bytes of a long text that are folded between two checks for cancellation.
+const FOLD_CHUNK_BYTES: usize = 128 << 10;
 
-/// Buffers that let matching run without allocating. Use one a thread.
+/// Buffers that let matching run without allocating. Use one for each thread.
 #[derive(Debug, Default)]
 pub struct Scratch {
     folded: Vec<u8>,
     caches: Caches,
-    meter: Meter,
+    counter: StepCounter,
 }
 
 /// Tests text against one pattern.
 #[derive(Debug)]
 pub struct Matcher {
-    form: Form,
+    normalization: Normalization,
     strategy: Strategy,
-    needs: RequiredLiterals,
+    required: RequiredLiterals,
     /// In contents, though not in names, `_` is part of a word.
-    underscore_binds: bool,
+    underscore_is_word: bool,
     is_regex: bool,
     gave_up: AtomicBool,
 }
 
-/// What is done to a text before the strategy sees it.
+/// How a text is rewritten before it is matched.
 #[derive(Clone, Copy, Debug)]
-struct Form {
+struct Normalization {
     folding: Folding,
     unify_separators: bool,
     joiner: Option<u8>,
@@ -57,48 +57,54 @@ impl Matcher {
     /// Compiles `pattern` for the text of `field`.
     pub fn new(field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
         let is_path = field.is_path();
-        let (form, strategy, needs) = match &pattern.shape {
+        let (normalization, strategy, required) = match &pattern.shape {
             PatternKind::Glob { start, tokens, end, skip_punctuation } => {
-                let form = Form {
+                let normalization = Normalization {
                     folding: Folding { case: pattern.case, diacritics: pattern.diacritics },
                     unify_separators: is_path,
                     joiner: tokens.iter().any(GlobToken::is_one_character).then_some(JOINER),
                 };
                 let glob = Glob::new(*start, tokens, *end, is_path);
-                let needs = RequiredLiterals::of_glob(&glob, pattern.diacritics, *skip_punctuation);
-                (form, Strategy::for_glob(&glob, form, *skip_punctuation)?, needs)
+                let required =
+                    RequiredLiterals::of_glob(&glob, pattern.diacritics, *skip_punctuation);
+                (
+                    normalization,
+                    Strategy::for_glob(&glob, normalization, *skip_punctuation)?,
+                    required,
+                )
             }
             PatternKind::Regex(regex) => {
                 let regex = &perl::translate(regex);
                 let folding = Folding { case: true, diacritics: true };
-                let form = Form { folding, unify_separators: false, joiner: None };
+                let normalization =
+                    Normalization { folding, unify_separators: false, joiner: None };
                 (
-                    form,
+                    normalization,
                     Strategy::for_regex(regex, pattern.case, field)?,
                     RequiredLiterals::of_regex(regex, is_path || field == Field::Content),
                 )
             }
         };
-        let underscore_binds = field == Field::Content;
+        let underscore_is_word = field == Field::Content;
         let is_regex = matches!(pattern.shape, PatternKind::Regex(_));
         Ok(Matcher {
-            form,
+            normalization,
             strategy,
-            needs,
-            underscore_binds,
+            required,
+            underscore_is_word,
             is_regex,
             gave_up: AtomicBool::new(false),
         })
     }
 
-    /// Whether a name or a path matches. If that is too hard to tell it does not, and
+    /// Whether a name or a path matches. If a regex backtracks too much, it does not, and
     /// [`Matcher::check`] fails.
     #[inline]
     pub fn is_match(&self, text: &[u8], scratch: &mut Scratch) -> bool {
         self.is_match_or_give_up(text, scratch, None)
     }
 
-    /// The same, but nothing matches once the search is to stop. The caller must check for that.
+    /// The same, but nothing matches after a cancellation, for which the caller must check.
     #[inline]
     pub fn is_match_or_stop(
         &self,
@@ -110,14 +116,14 @@ impl Matcher {
     }
 
     /// Whether a text of any length matches; `None` if that takes too much backtracking to tell.
-    /// It fails soon after `cancel` says so.
+    /// It fails soon after a cancellation.
     pub fn is_match_until(
         &self,
         text: &[u8],
         scratch: &mut Scratch,
         cancel: &CancelToken,
     ) -> Result<Option<bool>, Error> {
-        self.decide(text, scratch, Some(cancel))
+        self.run(text, scratch, Some(cancel))
     }
 
     #[inline]
@@ -130,18 +136,18 @@ impl Matcher {
         if self.gave_up.load(Ordering::Relaxed) {
             return false;
         }
-        let verdict = self.decide(text, scratch, cancel);
-        if matches!(verdict, Ok(None)) {
+        let outcome = self.run(text, scratch, cancel);
+        if matches!(outcome, Ok(None)) {
             self.gave_up.store(true, Ordering::Relaxed);
         }
-        matches!(verdict, Ok(Some(true)))
+        matches!(outcome, Ok(Some(true)))
     }
 
     #[inline]
-    fn decide(
+    fn run(
         &self,
         text: &[u8],
-        Scratch { folded, caches, meter }: &mut Scratch,
+        Scratch { folded, caches, counter }: &mut Scratch,
         cancel: Option<&CancelToken>,
     ) -> Result<Option<bool>, Error> {
         // Valid UTF-8 is what a regex would be given anyway, and a file is not worth copying.
@@ -152,21 +158,21 @@ impl Matcher {
             let mut rest = text;
             while !rest.is_empty() {
                 let part;
-                (part, rest) = rest.split_at(end_of_part(rest));
-                meter.spend(part.len(), cancel)?;
-                self.form.append(part, folded);
+                (part, rest) = rest.split_at(chunk_end(rest));
+                counter.charge(part.len(), cancel)?;
+                self.normalization.append(part, folded);
             }
             folded
         };
         match &self.strategy {
             Strategy::Literal { start, finder, end } => {
-                let mut spend = || meter.spend(finder.needle().len(), cancel);
+                let mut charge = || counter.charge(finder.needle().len(), cancel);
                 let at =
-                    find_literal(text, *start, finder, *end, self.underscore_binds, &mut spend)?;
+                    find_literal(text, *start, finder, *end, self.underscore_is_word, &mut charge)?;
                 Ok(Some(at.is_some()))
             }
-            Strategy::Linear(regex) => regex.is_match(text, caches, meter, cancel).map(Some),
-            Strategy::Backtracking(regex) => regex.is_match(text, meter, cancel),
+            Strategy::Linear(regex) => regex.is_match(text, caches, counter, cancel).map(Some),
+            Strategy::Backtracking(regex) => regex.is_match(text, counter, cancel),
         }
     }
 
@@ -176,13 +182,13 @@ impl Matcher {
         // For each folded byte, the grapheme that it came from.
         let (mut folded, mut origins) = (Vec::new(), Vec::new());
         for (start, end, _) in text.grapheme_indices() {
-            self.form.append(&text[start..end], &mut folded);
+            self.normalization.append(&text[start..end], &mut folded);
             origins.resize(folded.len(), start..end);
         }
         let spans = match &self.strategy {
             Strategy::Literal { start, finder, end } => {
-                let binds = self.underscore_binds;
-                let at = find_literal(&folded, *start, finder, *end, binds, &mut || Ok(()));
+                let underscore = self.underscore_is_word;
+                let at = find_literal(&folded, *start, finder, *end, underscore, &mut || Ok(()));
                 Vec::from_iter(at.ok().flatten().map(|at| at..at + finder.needle().len()))
             }
             Strategy::Linear(regex) if self.is_regex => Vec::from_iter(regex.find(&folded)),
@@ -193,7 +199,7 @@ impl Matcher {
         spans.map(|span| origins[span.start].start..origins[span.end - 1].end).collect()
     }
 
-    /// Whether a text matches just when one of its lines does, so that it can be tested some whole
+    /// Whether a text matches exactly if one of its lines does, so that it can be tested a few
     /// lines at a time.
     pub fn is_within_lines(&self) -> bool {
         match &self.strategy {
@@ -201,21 +207,21 @@ impl Matcher {
                 [start, end].iter().all(|anchor| matches!(anchor, Anchor::Free | Anchor::Word))
                     && !finder.needle().contains(&b'\n')
             }
-            Strategy::Linear(regex) => !regex.measure.spans_lines,
-            Strategy::Backtracking(regex) => !regex.measure.spans_lines,
+            Strategy::Linear(regex) => !regex.cost.spans_lines,
+            Strategy::Backtracking(regex) => !regex.cost.spans_lines,
         }
     }
 
-    /// The bytes that it takes, roughly.
+    /// Its memory use in bytes, roughly.
     pub(super) fn size(&self) -> usize {
         match &self.strategy {
             Strategy::Literal { finder, .. } => finder.needle().len(),
             Strategy::Linear(regex) => regex.size(),
-            Strategy::Backtracking(regex) => regex.measure.size,
+            Strategy::Backtracking(regex) => regex.cost.size,
         }
     }
 
-    /// Fails if some text took too much backtracking, which makes every "no" so far unsure.
+    /// Fails if some text took too much backtracking, so that a miss may have been a match.
     pub fn check(&self) -> Result<(), Error> {
         if self.gave_up.load(Ordering::Relaxed) {
             return Err(Error::Backtracking);
@@ -223,22 +229,14 @@ impl Matcher {
         Ok(())
     }
 
-    /// What the pattern became, if the `regex` crate runs it.
-    pub fn regex(&self) -> Option<&str> {
-        match &self.strategy {
-            Strategy::Linear(regex) => Some(regex.source()),
-            _ => None,
-        }
-    }
-
     /// What every match contains.
     pub fn needs(&self) -> &RequiredLiterals {
-        &self.needs
+        &self.required
     }
 
     /// The folded text and its anchors, if that is all there is to the pattern.
     pub fn plain(&self) -> Option<(Anchor, &[u8], Anchor)> {
-        let is_plain = self.form.folding == Folding::default();
+        let is_plain = self.normalization.folding == Folding::default();
         match &self.strategy {
             Strategy::Literal { start, finder, end } if is_plain => {
                 Some((*start, finder.needle(), *end))
@@ -248,15 +246,16 @@ impl Matcher {
     }
 }
 
-/// Where the next part of `text` to fold ends: before a character, and an ASCII one if that is near.
+/// Where the next chunk of `text` to fold ends: before a character, and an ASCII one if that is
+/// near.
 #[inline]
-fn end_of_part(text: &[u8]) -> usize {
-    let Some(near) = text.get(FOLDED_AT_ONCE..FOLDED_AT_ONCE + 256) else { return text.len() };
+fn chunk_end(text: &[u8]) -> usize {
+    let Some(near) = text.get(FOLD_CHUNK_BYTES..FOLD_CHUNK_BYTES + 256) else { return text.len() };
     let any_start = || near.iter().position(|byte| byte & 0xC0 != 0x80);
-    FOLDED_AT_ONCE + near.iter().position(u8::is_ascii).or_else(any_start).unwrap_or(0)
+    FOLD_CHUNK_BYTES + near.iter().position(u8::is_ascii).or_else(any_start).unwrap_or(0)
 }
 
-impl Form {
+impl Normalization {
     #[inline]
     fn append(self, text: &[u8], buffer: &mut Vec<u8>) {
         let start = buffer.len();
@@ -273,11 +272,15 @@ impl Form {
 }
 
 impl Strategy {
-    fn for_glob(glob: &Glob, form: Form, skip_punctuation: bool) -> Result<Strategy, PatternError> {
-        let form = Form { joiner: None, ..form };
+    fn for_glob(
+        glob: &Glob,
+        normalization: Normalization,
+        skip_punctuation: bool,
+    ) -> Result<Strategy, PatternError> {
+        let normalization = Normalization { joiner: None, ..normalization };
         let prepare = |text: &str| {
             let mut prepared = Vec::new();
-            form.append(text.as_bytes(), &mut prepared);
+            normalization.append(text.as_bytes(), &mut prepared);
             prepared
         };
         Ok(match glob.text().filter(|_| !skip_punctuation) {
@@ -286,9 +289,9 @@ impl Strategy {
                 Strategy::Literal { start: glob.start, finder, end: glob.end }
             }
             None => {
-                let regex = glob.to_regex(skip_punctuation, form.folding, prepare);
+                let regex = glob.to_regex(skip_punctuation, normalization.folding, prepare);
                 let regex = Linear::new(&regex, true).and_then(Result::ok);
-                let too_many = || PatternError("it has too many wildcards".to_owned());
+                let too_many = || PatternError("the glob has too many wildcards".to_owned());
                 Strategy::Linear(Box::new(regex.ok_or_else(too_many)?))
             }
         })
@@ -310,14 +313,14 @@ fn find_literal(
     start: Anchor,
     finder: &Finder,
     end: Anchor,
-    underscore_binds: bool,
-    spend: &mut impl FnMut() -> Result<(), Error>,
+    underscore_is_word: bool,
+    charge: &mut impl FnMut() -> Result<(), Error>,
 ) -> Result<Option<usize>, Error> {
     let needle = finder.needle();
     let allows = |anchor, (neighbour, _): (Option<char>, usize)| match anchor {
         Anchor::Free => true,
         Anchor::Word => {
-            !neighbour.is_some_and(|c| c.is_alphanumeric() || (c == '_' && underscore_binds))
+            !neighbour.is_some_and(|c| c.is_alphanumeric() || (c == '_' && underscore_is_word))
         }
         Anchor::Component => neighbour.is_none_or(|c| c == '/'),
         Anchor::Edge => neighbour.is_none(),
@@ -337,7 +340,7 @@ fn find_literal(
                 if may_start(&text[..at]) && may_end(&text[at + needle.len()..]) {
                     return Ok(Some(at));
                 }
-                spend()?;
+                charge()?;
                 from = at + 1;
             }
             None

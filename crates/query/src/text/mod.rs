@@ -3,15 +3,15 @@
 mod backtracking;
 mod budget;
 mod collate;
+mod cost;
 mod fold;
 mod glob;
 mod linear;
 mod literals;
 mod matcher;
-mod measure;
-mod meter;
 mod perl;
 mod rules;
+mod steps;
 
 pub use budget::Budget;
 pub use collate::Collator;

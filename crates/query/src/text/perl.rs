@@ -1,4 +1,4 @@
-//! Respells a Perl-style regex for Rust's engines, where the two dialects disagree.
+//! Translates a Perl-style regex for Rust's engines, where the two dialects disagree.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -19,7 +19,7 @@ pub(super) fn translate(pattern: &str) -> String {
             }
             '\\' => escape(&mut rest, &mut out),
             '[' => class(&mut rest, &mut out),
-            '{' if !counts_repeats(rest.clone()) => out.push_str(r"\{"),
+            '{' if !is_repeat_count(rest.clone()) => out.push_str(r"\{"),
             _ => out.push(c),
         }
     }
@@ -54,7 +54,7 @@ fn escape(rest: &mut Peekable<Chars>, out: &mut String) {
     }
 }
 
-/// What follows a `[`. Classes do not nest, and `&&` and `~~` in them are no operators.
+/// What follows a `[`. Classes do not nest, and `&&` and `~~` in them are not operators.
 fn class(rest: &mut Peekable<Chars>, out: &mut String) {
     out.push('[');
     out.extend(rest.next_if_eq(&'^'));
@@ -83,7 +83,7 @@ fn class(rest: &mut Peekable<Chars>, out: &mut String) {
 }
 
 /// Whether what follows a `{` is as in `{2}` or `{2,5}`.
-fn counts_repeats(mut rest: Peekable<Chars>) -> bool {
+fn is_repeat_count(mut rest: Peekable<Chars>) -> bool {
     rest.next().is_some_and(|c| c.is_ascii_digit())
         && rest.find(|c| !c.is_ascii_digit() && *c != ',') == Some('}')
 }

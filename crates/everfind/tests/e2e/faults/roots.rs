@@ -81,7 +81,7 @@ fn an_added_root_that_moved_and_left_a_link_is_searched_where_it_is() {
         tree.symlink(tree.path("elsewhere"), moved);
         tree.write("above/root/new.txt", "");
         assert_eq!(tree.run(["count", "txt"]).lines(), ["2"]);
-        assert!(tree.run(["status"]).stdout.contains("behind a link"));
+        assert!(tree.run(["status"]).stdout.contains("through a link"));
 
         tree.configure("deny = ['elsewhere']");
         let hidden = tree.run(["count", "txt", "--json", "--hide-denied"]).json();

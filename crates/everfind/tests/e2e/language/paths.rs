@@ -62,7 +62,7 @@ fn dots_start_at_the_current_folder_if_it_is_in_scope_and_otherwise_at_the_scope
         assert_eq!(search_from(&tree, here, APP, &[query]), expected, "{query} in {here}");
     }
     let outside = tree.search_with("../other/*", &["--in", APP]);
-    assert!(outside.notes().contains("`../other/` leads to no folder"), "{outside:?}");
+    assert!(outside.notes().contains("`../other/` is outside the scope"), "{outside:?}");
     assert!(tree.run(["search", "*/../x"]).error().contains("cannot follow a wildcard"));
 }
 

@@ -1,4 +1,4 @@
-//! What the table says about each function and modifier.
+//! The description of a function or a modifier, as the table holds it.
 
 use crate::language::Modifiers;
 use crate::{Dupes, Field, Flags, Property, Relation};
@@ -46,7 +46,7 @@ impl Keyword {
 }
 
 /// Whether two names are equal but for case, `-` and `_`.
-pub(crate) fn same_word(a: &str, b: &str) -> bool {
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
         word.bytes().filter(|byte| !matches!(byte, b'-' | b'_')).map(|b| b.to_ascii_lowercase())
     }
@@ -56,9 +56,9 @@ pub(crate) fn same_word(a: &str, b: &str) -> bool {
 /// The classes that the broad-query guard sorts terms into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cost {
-    /// The index answers it, but it is not counted on to leave few matches.
+    /// The index answers it, but it may leave many matches.
     Indexed,
-    /// It is counted on to leave few matches.
+    /// It is expected to leave few matches.
     Narrowing,
     /// It opens files.
     Disk,

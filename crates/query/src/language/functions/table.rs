@@ -2,7 +2,7 @@
 
 use super::file_types::{ARCHIVES, AUDIO, DOCUMENTS, PICTURES, PROGRAMS, VIDEO};
 use super::keyword::Role::{self, *};
-use super::keyword::{Switch as S, same_word};
+use super::keyword::{Switch as S, is_same_name};
 use crate::language::Cost::{self, Disk, Indexed, Narrowing};
 use crate::language::{Keyword, Modifiers as M};
 use crate::{Dupes as D, Field, Flags, Property as P, Relation};
@@ -10,7 +10,7 @@ use crate::{Dupes as D, Field, Flags, Property as P, Relation};
 impl Keyword {
     /// Looks a name up, ignoring case, `-` and `_`.
     pub fn named(name: &str) -> Option<&'static Keyword> {
-        KEYWORDS.iter().find(|keyword| keyword.names.iter().any(|known| same_word(known, name)))
+        KEYWORDS.iter().find(|keyword| keyword.names.iter().any(|known| is_same_name(known, name)))
     }
 }
 
@@ -71,12 +71,13 @@ pub static KEYWORDS: &[Keyword] = &[
 
     row(&["ext"], Extensions, Narrowing, "ext:ts;tsx",
         "Files with one of these extensions; with no value, files that have none."),
-    row(&["extension"], Text(Field::Extension), Narrowing, "extension:ts", "Text in the extension."),
+    row(&["extension"], Text(Field::Extension), Narrowing, "extension:ts",
+        "Text in the extension."),
     row(&["name"], Text(Field::Name), Indexed, "name:main", "Text in the name."),
     row(&["filename"], NameOrPath, Indexed, "filename:main",
         "Text in the name; with a separator, in the path."),
     row(&["stem"], Text(Field::Stem), Indexed, "wfn:stem:main",
-        "Text in the name less its last extension."),
+        "Text in the name without its last extension."),
     row(&["filelist"], WholeNames, Indexed, "filelist:main.rs;lib.rs",
         "Any of these whole names, accents included."),
     row(&["len"], Number(P::NameLength), Indexed, "len:>20", "The name's length in UTF-16 units."),
@@ -88,7 +89,7 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["parentname"], Text(Field::ParentName), Indexed, "parentname:src",
         "Text in the name of the folder that holds it."),
     row(&["depth", "parents"], Number(P::Depth), Indexed, "depth:<=2",
-        "Steps down from the scope, whose children are at 1."),
+        "Levels below the scope, whose children are at 1."),
     row(&["root"], Switch(S::Root), Indexed, "!root:",
         "The scope itself, which is never among the results."),
     row(&["size"], Size, Narrowing, "size:>1mb", "Bytes; for a folder, the sum of its contents."),
@@ -102,15 +103,15 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["child"], Related(Relation::Child), Indexed, "child:package.json",
         "Folders with a child whose name matches."),
     row(&["descendant"], Related(Relation::Descendant), Indexed, "descendant:*.rs",
-        "Folders with such an entry anywhere below."),
+        "Folders with an entry anywhere below whose name matches."),
     row(&["sibling"], Related(Relation::Sibling), Indexed, "sibling:Cargo.toml",
-        "Entries beside another whose name matches."),
+        "Entries that share a folder with another whose name matches."),
     row(&["childcount"], Number(P::Children), Indexed, "childcount:>3",
         "Folders by their number of children."),
     row(&["childfilecount"], Number(P::ChildFiles), Indexed, "childfilecount:1",
-        "The same, counting files."),
+        "Folders by their number of child files."),
     row(&["childfoldercount"], Number(P::ChildFolders), Indexed, "childfoldercount:0",
-        "The same, counting folders."),
+        "Folders by their number of child folders."),
     row(&["ignored"], Switch(S::Flagged(Flags::IGNORED)), Indexed, "!ignored:",
         "What git ignores, and `.git`."),
     row(&["vendored"], Switch(S::Flagged(Flags::VENDORED)), Indexed, "vendored:",
@@ -132,7 +133,8 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["namepartdupe"], Switch(S::Dupes(D::STEM)), Indexed, "namepartdupe:", "As `dupe:stem`."),
     row(&["outermost"], Switch(S::Outermost), Indexed, "outermost: wfn:node_modules",
         "Drop matches that lie inside other matches."),
-    row(&["count"], Count, Indexed, "count:10", "Keep the first so many; the total shrinks too."),
+    row(&["count"], Count, Indexed, "count:10",
+        "Keep only this many matches; this also limits the total."),
     row(&["sort"], Sort, Indexed, "sort:size", "Override the order."),
 
     row(&["runcount"], Foreign, Indexed, "runcount:>3", "How often it was opened from Everything."),

@@ -1,7 +1,7 @@
 //! Turns the text of a term into a filter.
 //!
-//! Some text has two readings: `[id]` is a class to a shell and a name to a web framework, and
-//! `a\*` is an escape or a Windows path. The literal one holds where it matches something in scope.
+//! Some text is ambiguous: `[id]` is a class to a shell and a name to a web framework, and
+//! `a\*` is an escape or a Windows path. The literal meaning wins if it matches something in scope.
 
 use super::glob::{self, Lexeme};
 use super::paths::PathBuilder;
@@ -12,7 +12,7 @@ use crate::language::{Context, Dialect, Lookup, Modifiers as M, Term};
 use crate::model::joined;
 use crate::{Field, Filter, Flags, Matcher, PatternKind};
 
-/// The most searches that one query may make to choose between readings.
+/// The most searches that one query may make to resolve ambiguities.
 const MAX_PROBES: usize = 300;
 /// The most bracket classes in one glob.
 const MAX_CLASSES: usize = 64;
@@ -35,22 +35,22 @@ pub(crate) enum Target {
     },
 }
 
-pub(crate) struct Patterns<'a> {
+pub(crate) struct PatternBuilder<'a> {
     pub context: &'a Context,
     pub lookup: &'a dyn Lookup,
     pub dialect: Dialect,
-    /// The term in hand says what to leave out.
+    /// The current term is negated.
     pub negated: bool,
-    /// The term in hand was written with quotes.
+    /// The current term was written with quotes.
     pub quoted: bool,
     pub notes: Vec<String>,
     probes: Vec<(Filter, bool)>,
 }
 
-impl<'a> Patterns<'a> {
+impl<'a> PatternBuilder<'a> {
     pub fn new(context: &'a Context, lookup: &'a dyn Lookup, dialect: Dialect) -> Self {
         let (notes, probes) = Default::default();
-        Patterns { context, lookup, dialect, negated: false, quoted: false, notes, probes }
+        PatternBuilder { context, lookup, dialect, negated: false, quoted: false, notes, probes }
     }
 
     /// Matches `text` against the target, under the term's modifiers.
@@ -73,7 +73,7 @@ impl<'a> Patterns<'a> {
             return self.build(target, term, &lexemes);
         }
         if let Some(unescaped) = unescaped(text, wild) {
-            // Hardly a name starts with a closing bracket, so that backslash is no separator.
+            // Almost no name starts with a closing bracket, so that backslash is an escape.
             let is_certain = [r"\]", r"\)", r"\}"].iter().any(|escape| text.contains(escape));
             if is_certain || self.has_match(target, term, &unescaped)? {
                 lexemes = unescaped;
@@ -100,7 +100,8 @@ impl<'a> Patterns<'a> {
         };
         if lexemes.iter().filter(|lexeme| **lexeme == Lexeme::Char('(')).count() > MAX_GROUPS {
             return Err(format!(
-                "this has over {MAX_GROUPS} parentheses; use braces, as in `*.ts{{,x}}`"
+                "this glob has over {MAX_GROUPS} pairs of parentheses; \
+                 use braces, as in `*.ts{{,x}}`"
             ));
         }
         if self.has_match(target, term, lexemes)? {
@@ -116,7 +117,7 @@ impl<'a> Patterns<'a> {
             _ if open == 0 => return self.with_classes(target, term, inside),
             '@' => vec![inside],
             '?' => vec![inside, &[]],
-            // `*(1).jpg` and `c++(1).txt` ask for copies.
+            // `*(1).jpg` and `c++(1).txt` are the names of numbered copies.
             '*' | '+' if inside.iter().all(|it| it.literal().is_some_and(char::is_numeric)) => {
                 return self.with_classes(target, term, lexemes);
             }
@@ -142,7 +143,7 @@ impl<'a> Patterns<'a> {
         Ok(joined(alternatives.into_iter().map(each).collect::<Result<_, _>>()?, Filter::Any))
     }
 
-    /// Makes a class of each pair of brackets that is shaped like one and is in no name.
+    /// Makes a class of each pair of brackets that is shaped like one and matches no name as text.
     fn with_classes(
         &mut self,
         target: Target,
@@ -152,7 +153,8 @@ impl<'a> Patterns<'a> {
         let all = classes::find(lexemes, term.on.contains(M::CASE))?;
         if all.len() > MAX_CLASSES {
             return Err(format!(
-                "this has over {MAX_CLASSES} classes; use a regex, as in `regex:^\\d{{40}}$`"
+                "this glob has over {MAX_CLASSES} character classes; \
+                 use a regex, as in `regex:^\\d{{40}}$`"
             ));
         }
         let Some(last) = all.last() else { return self.build(target, term, lexemes) };
@@ -179,7 +181,8 @@ impl<'a> Patterns<'a> {
             }
             read.splice(brackets.span.clone(), [Lexeme::Class(brackets.class.clone())]);
             self.notes.push(format!(
-                "`{}` was read as a class of characters, as in a shell, since no name matches it as text.",
+                "`{}` was read as a class of characters, as in a shell, \
+                 because no name contains it as text.",
                 excerpt(&brackets.written)
             ));
         }
@@ -199,7 +202,8 @@ impl<'a> Patterns<'a> {
             return Ok(*found);
         } else if self.probes.len() == MAX_PROBES {
             return Err(format!(
-                "the query has over {MAX_PROBES} brackets or escapes that may be part of a name; split it up"
+                "the query has over {MAX_PROBES} brackets or escapes that may be part of a name; \
+                 split it up"
             ));
         }
         let found = self.lookup.has_match(&filter);
@@ -226,7 +230,7 @@ impl<'a> Patterns<'a> {
     }
 
     fn paths(&mut self) -> PathBuilder<'_> {
-        let Patterns { context, lookup, dialect, negated, .. } = *self;
+        let PatternBuilder { context, lookup, dialect, negated, .. } = *self;
         PathBuilder { context, lookup, dialect, negated, notes: &mut self.notes }
     }
 
@@ -240,7 +244,7 @@ impl<'a> Patterns<'a> {
             Target::Extension => (Field::Extension, format!("^(?:{text})$")),
             Target::Inside | Target::Below { .. } => {
                 return Err(
-                    r"this takes a name or wildcards; for a regex, write `path:regex:(^|/)src\d*/`"
+                    r"this function does not take a regex; instead write `path:regex:(^|/)src\d*/`"
                         .into(),
                 );
             }
@@ -257,7 +261,7 @@ fn tests_path(term: &Term, looks_like_path: bool) -> bool {
     term.on.contains(M::PATH) || (looks_like_path && !term.off.contains(M::PATH))
 }
 
-/// The tokens of `text` as a shell reads it, if it has backslashes and each could be an escape.
+/// The lexemes of `text` as a shell reads it, if it has backslashes and each could be an escape.
 fn unescaped(text: &str, wild: bool) -> Option<Vec<Lexeme>> {
     // No name on Windows holds a wildcard, so there `src\*.rs` costs no search.
     let can_escape = |c: &char| "[](){}!$&'".contains(*c) || (cfg!(unix) && "*?".contains(*c));
@@ -291,8 +295,8 @@ fn extended_group(lexemes: &[Lexeme], negated: bool) -> Option<(usize, usize)> {
     (close > open + 1 && (open > 0 || close + 1 == lexemes.len())).then_some((open, close))
 }
 
-/// A path cut after the folder that goes on at `at`, so that `app/[id]/*.css` is about the folder
-/// `[id]` whether or not that holds such a file.
+/// A path cut after the folder whose name includes `at`, so that `app/[id]/*.css` is about the
+/// folder `[id]` whether or not that holds such a file.
 fn up_to_name(target: Target, lexemes: &[Lexeme], at: usize) -> Vec<Lexeme> {
     match lexemes[at..].iter().position(Lexeme::is_separator) {
         Some(length) if target == Target::NameOrPath => {

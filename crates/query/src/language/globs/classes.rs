@@ -16,7 +16,7 @@ const MAX_UNORDERED: usize = 3;
 
 /// Brackets that are shaped like a class.
 pub(super) struct Brackets {
-    /// Their tokens, both brackets included.
+    /// Their lexemes, both brackets included.
     pub span: Range<usize>,
     pub written: String,
     pub class: GlobToken,
@@ -92,9 +92,11 @@ fn is_word(singles: &[char]) -> bool {
 fn named(name: &str, case: bool) -> Result<Vec<(char, char)>, String> {
     let regex = match name {
         "upper" | "lower" if !case => {
-            return Err("letter case is ignored unless you ask for it, as in \
+            return Err(
+                "this class needs `case:`, since letter case is ignored by default; write \
                         `case:[[:upper:]]*`"
-                .into());
+                    .into(),
+            );
         }
         "upper" => r"\p{Uppercase}",
         "lower" => r"\p{Lowercase}",

@@ -35,7 +35,7 @@ impl Lexeme {
     }
 }
 
-/// The tokens of `text`, whose `*` and `?` are wildcards if it is `wild`.
+/// The lexemes of `text`, whose `*` and `?` are wildcards if it is `wild`.
 pub(super) fn lexemes(text: &str, wild: bool) -> Vec<Lexeme> {
     let lexeme = |character| match character {
         '*' if wild => Lexeme::Star,
@@ -72,7 +72,7 @@ pub(super) fn anchors(term: &Term, lexemes: &[Lexeme]) -> (Anchor, Anchor) {
     (anchor(M::START, M::PREFIX, lexemes.first()), anchor(M::END, M::SUFFIX, lexemes.last()))
 }
 
-/// Matches `lexemes` against a field that is no path.
+/// Matches `lexemes` against a field that is not a path.
 pub(super) fn text(field: Field, term: &Term, lexemes: &[Lexeme]) -> Filter {
     let (start, end) = anchors(term, lexemes);
     filter(field, term, start, tokens(lexemes, false), end)

@@ -10,7 +10,7 @@ use crate::{Anchor, Field, Filter, Flags, GlobToken};
 const SLASH: Lexeme = Lexeme::Char('/');
 const DOT: Lexeme = Lexeme::Char('.');
 
-/// How a path's tokens are matched.
+/// How a path's lexemes are matched.
 #[derive(Clone, Copy)]
 struct Placement {
     start: Anchor,
@@ -32,11 +32,16 @@ impl PathBuilder<'_> {
     /// Entries whose path matches.
     pub(super) fn path(&mut self, term: &Term, lexemes: &[Lexeme]) -> Result<Filter, String> {
         let (mut start, mut end) = glob::anchors(term, lexemes);
-        let is_own = self.dialect == Dialect::Everfind;
-        let is_glob = glob::is_anchored(term, lexemes) && (is_own || glob::has_wildcard(lexemes));
+        let is_everfind = self.dialect == Dialect::Everfind;
+        let is_glob =
+            glob::is_anchored(term, lexemes) && (is_everfind || glob::has_wildcard(lexemes));
         if !is_glob {
             let follows_last = end == Anchor::Free;
-            if is_own && starts_with_dots(lexemes) && follows_last && !ends_in_separator(lexemes) {
+            if is_everfind
+                && starts_with_dots(lexemes)
+                && follows_last
+                && !ends_in_separator(lexemes)
+            {
                 // `./src` names one entry, and not `./src-old`.
                 end = Anchor::Component;
             }
@@ -47,25 +52,26 @@ impl PathBuilder<'_> {
         } else {
             Anchor::Component
         };
-        let lexemes = if is_own { without_any_parent(lexemes) } else { lexemes };
+        let lexemes = if is_everfind { without_any_parent(lexemes) } else { lexemes };
         let placement = |end| Placement { start, end, follows_last: false };
         let mut folders = |lexemes: &[Lexeme]| -> Result<Filter, String> {
             let path = self.place(term, lexemes, placement(Anchor::Edge))?;
             Ok(Filter::All(vec![Filter::Flags(Flags::FOLDER), path]))
         };
-        let mut readings = Vec::new();
-        readings.extend(globstar_base(lexemes).filter(|_| is_own).map(&mut folders).transpose()?);
+        let mut alternatives = Vec::new();
+        alternatives
+            .extend(globstar_base(lexemes).filter(|_| is_everfind).map(&mut folders).transpose()?);
         match lexemes {
             [folder @ .., last] if last.is_separator() => {
-                readings.extend(is_own.then(|| folders(folder)).transpose()?);
+                alternatives.extend(is_everfind.then(|| folders(folder)).transpose()?);
                 // As in an ignore file, a folder that is left out takes its contents with it.
-                if !is_own || self.negated {
-                    readings.push(self.place(term, lexemes, placement(Anchor::Free))?);
+                if !is_everfind || self.negated {
+                    alternatives.push(self.place(term, lexemes, placement(Anchor::Free))?);
                 }
             }
-            _ => readings.push(self.place(term, lexemes, placement(end))?),
+            _ => alternatives.push(self.place(term, lexemes, placement(end))?),
         }
-        Ok(joined(readings, Filter::Any))
+        Ok(joined(alternatives, Filter::Any))
     }
 
     /// What lies below a folder of this name.
@@ -79,7 +85,7 @@ impl PathBuilder<'_> {
             }
         }
         let placement = Placement { start, end: Anchor::Free, follows_last: false };
-        self.place(&spelling_of(term), &lexemes, placement)
+        self.place(&with_folding_only(term), &lexemes, placement)
     }
 
     /// What lies in the folder at this path, and with `deep` below it too.
@@ -90,23 +96,23 @@ impl PathBuilder<'_> {
         deep: bool,
     ) -> Result<Filter, String> {
         let mut lexemes = as_folder(lexemes);
-        let is_placed = is_absolute(&lexemes)
+        let is_rooted = is_absolute(&lexemes)
             || starts_at_home(&lexemes)
             || (self.dialect == Dialect::Everfind && starts_with_dots(&lexemes));
-        if !is_placed || lexemes.contains(&Lexeme::Char('*')) {
+        if !is_rooted || lexemes.contains(&Lexeme::Char('*')) {
             self.notes.push(
                 "`parent:` and `ancestor:` need a folder's whole path with no wildcard; \
                  for a folder's name, use `wfn:parentname:src` or `in:src`."
                     .to_owned(),
             );
         }
-        if !is_placed {
+        if !is_rooted {
             return Ok(Filter::NOTHING);
         }
         lexemes.extend((!deep).then_some(Lexeme::Star));
         let end = if deep { Anchor::Free } else { Anchor::Edge };
         let placement = Placement { start: Anchor::Edge, end, follows_last: false };
-        self.place(&spelling_of(term), &lexemes, placement)
+        self.place(&with_folding_only(term), &lexemes, placement)
     }
 
     /// Matches the path as it is written, and wherever its leading folders lead.
@@ -117,9 +123,9 @@ impl PathBuilder<'_> {
         if self.dialect == Dialect::Everything {
             return Ok(matching(Field::Path, term, start, &lexemes, how.end));
         }
-        let lexemes = tidied(&lexemes);
-        let mut readings = Vec::new();
-        readings.extend(match &lexemes[..] {
+        let lexemes = normalized(&lexemes);
+        let mut alternatives = Vec::new();
+        alternatives.extend(match &lexemes[..] {
             _ if is_absolute(&lexemes) => {
                 Some(matching(Field::Path, term, start, &lexemes, how.end))
             }
@@ -143,23 +149,23 @@ impl PathBuilder<'_> {
         let destinations = if folders.is_empty() { vec![] } else { self.lookup.follow(folders) };
         for destination in &destinations {
             if let Destination::Folder(folder) = destination {
-                readings.push(within(folder, term, rest, how.end));
+                alternatives.push(within(folder, term, rest, how.end));
             }
         }
         if !destinations.is_empty() && destinations.iter().all(|it| *it == Destination::Elsewhere) {
             self.notes.push(format!(
-                "`{}` leads to no folder that was searched; to look there, make it the scope.",
+                "`{}` is outside the scope; to search there, make it the scope.",
                 excerpt(folders)
             ));
         }
         if how.follows_last && !rest.is_empty() && !glob::has_wildcard(rest) {
             for destination in self.lookup.follow(&literal) {
                 if let Destination::Folder(folder) = destination {
-                    readings.push(within(&folder, term, &[], Anchor::Free));
+                    alternatives.push(within(&folder, term, &[], Anchor::Free));
                 }
             }
         }
-        Ok(joined(readings, Filter::Any))
+        Ok(joined(alternatives, Filter::Any))
     }
 }
 
@@ -186,7 +192,7 @@ pub(super) fn regex_field(regex: &str, dialect: Dialect) -> (Field, String) {
     (Field::RelativePath, below.map_or(regex.to_owned(), |rest| format!("^{rest}")))
 }
 
-/// Whether a term with no `path:` tests the path all the same.
+/// Whether a term with no `path:` still tests the path.
 pub(super) fn looks_like_path(lexemes: &[Lexeme]) -> bool {
     let is_star = |lexeme: &Lexeme| matches!(lexeme, Lexeme::Star | Lexeme::Char('*'));
     is_absolute(lexemes)
@@ -208,7 +214,7 @@ pub(super) fn expand_home(lexemes: &mut Vec<Lexeme>, context: &Context) -> Resul
         return Ok(false);
     }
     let home = context.home.as_ref().ok_or("the home folder is unknown; give the full path")?;
-    lexemes.splice(..1, folder_tokens(&home.to_string_lossy()));
+    lexemes.splice(..1, folder_lexemes(&home.to_string_lossy()));
     Ok(true)
 }
 
@@ -218,9 +224,9 @@ fn without_any_parent(lexemes: &[Lexeme]) -> &[Lexeme] {
     let [Lexeme::Star, separator, rest @ ..] = lexemes else { return lexemes };
     let folder = rest.iter().position(Lexeme::is_separator).map(|length| &rest[..length]);
     let is_name = |name: &[Lexeme]| name.iter().any(|it| *it != DOT) && !glob::has_wildcard(name);
-    let is_placed = is_absolute(rest) || starts_at_home(rest);
+    let is_rooted = is_absolute(rest) || starts_at_home(rest);
     let stays_a_glob = glob::has_wildcard(rest);
-    if separator.is_separator() && folder.is_some_and(is_name) && !is_placed && stays_a_glob {
+    if separator.is_separator() && folder.is_some_and(is_name) && !is_rooted && stays_a_glob {
         rest
     } else {
         lexemes
@@ -256,22 +262,22 @@ fn as_folder(lexemes: &[Lexeme]) -> Vec<Lexeme> {
     [&lexemes[..length], &[SLASH]].concat()
 }
 
-/// The path with `/` for each separator, and without the idle steps in `a//b` and `a/./b`.
-fn tidied(lexemes: &[Lexeme]) -> Vec<Lexeme> {
-    let mut tidy = Vec::new();
+/// The path with `/` for each separator, and without the empty components of `a//b` and `a/./b`.
+fn normalized(lexemes: &[Lexeme]) -> Vec<Lexeme> {
+    let mut normal = Vec::new();
     for lexeme in lexemes {
-        match &tidy[..] {
-            _ if !lexeme.is_separator() => tidy.push(lexeme.clone()),
+        match &normal[..] {
+            _ if !lexeme.is_separator() => normal.push(lexeme.clone()),
             [_, .., SLASH] => {}
-            [.., SLASH, DOT] => _ = tidy.pop(),
-            _ => tidy.push(SLASH),
+            [.., SLASH, DOT] => _ = normal.pop(),
+            _ => normal.push(SLASH),
         }
     }
-    tidy
+    normal
 }
 
 /// A folder's real path. A wildcard stands for bytes that are not UTF-8.
-fn folder_tokens(folder: &str) -> Vec<Lexeme> {
+fn folder_lexemes(folder: &str) -> Vec<Lexeme> {
     let lexeme =
         |it| if it == char::REPLACEMENT_CHARACTER { Lexeme::Star } else { Lexeme::Char(it) };
     let mut lexemes: Vec<_> = folder.trim_end_matches(SEPARATORS).chars().map(lexeme).collect();
@@ -281,7 +287,7 @@ fn folder_tokens(folder: &str) -> Vec<Lexeme> {
 
 /// Matches `rest` from this very folder, and not from one whose name differs in case or accents.
 fn within(folder: &str, term: &Term, rest: &[Lexeme], end: Anchor) -> Filter {
-    let head = [folder_tokens(folder), vec![SLASH]].concat();
+    let head = [folder_lexemes(folder), vec![SLASH]].concat();
     let exact = Term { on: M::CASE | M::DIACRITICS, ..Term::default() };
     let in_folder = matching(Field::Path, &exact, Anchor::Edge, &head, Anchor::Free);
     if rest.is_empty() {
@@ -322,6 +328,6 @@ fn matching(field: Field, term: &Term, start: Anchor, lexemes: &[Lexeme], end: A
 }
 
 /// The term with only the modifiers that say how letters compare.
-fn spelling_of(term: &Term) -> Term {
+fn with_folding_only(term: &Term) -> Term {
     Term { on: term.on & (M::CASE | M::DIACRITICS), ..Term::default() }
 }

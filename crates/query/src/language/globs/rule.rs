@@ -11,17 +11,19 @@ impl PathRule {
     /// the end of a path, or all of it if the glob is absolute or starts with `~/`. Case and
     /// accents are ignored, so that no spelling gets past a rule.
     pub fn parse(glob: &str, context: &Context) -> Result<PathRule, QueryError> {
-        let error = |problem: String| QueryError::new(glob, 0..glob.len(), problem);
+        let error = |message: String| QueryError::new(glob, 0..glob.len(), message);
         let letters: Vec<_> = glob.chars().map(|letter| (letter, true)).collect();
         if braces::expand(&letters).map_err(error)?.len() > 1 {
-            return Err(error("a rule takes no braces; write one for each alternative".into()));
+            return Err(error(
+                "a rule cannot contain braces; write one rule for each alternative".into(),
+            ));
         }
-        // A rule covers what lies below its matches, so these ends add nothing.
+        // A rule covers what lies below its matches, so these prefixes and suffixes add nothing.
         let text = glob.replace('\\', "/");
         let text = text.trim_end_matches('/').trim_end_matches("/**");
         let text = text.trim_start_matches("./").trim_start_matches("**/");
         if text.trim().is_empty() {
-            return Err(error("this names no file or folder; write a glob like `*.pem`".into()));
+            return Err(error("this rule is empty; write a glob like `*.pem`".into()));
         }
         let mut lexemes = lexemes(&format!("{text}/"), true);
         let is_from_home = expand_home(&mut lexemes, context).map_err(error)?;

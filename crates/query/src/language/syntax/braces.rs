@@ -3,10 +3,10 @@
 use crate::language::{MAX_ALTERNATIVES, MAX_NESTING, MAX_QUERY_BYTES};
 
 /// A character of a value, and whether it stood outside quotes and escapes.
-pub(crate) type Letter = (char, bool);
+pub(crate) type SourceChar = (char, bool);
 
 /// The texts that `letters` stand for, or why they are too many.
-pub(crate) fn expand(letters: &[Letter]) -> Result<Vec<String>, String> {
+pub(crate) fn expand(letters: &[SourceChar]) -> Result<Vec<String>, String> {
     // Pairing the braces first keeps unbalanced ones from being scanned again and again.
     let mut ends = vec![Vec::new(); letters.len()];
     let mut open: Vec<(usize, Vec<usize>)> = Vec::new();
@@ -24,7 +24,7 @@ pub(crate) fn expand(letters: &[Letter]) -> Result<Vec<String>, String> {
     }
     sequence(letters, &ends, 0..letters.len(), 0).ok_or_else(|| {
         format!(
-            "the braces expand to too much (at most {MAX_ALTERNATIVES} alternatives, \
+            "the braces expand to too much text (the limits are {MAX_ALTERNATIVES} alternatives, \
              {MAX_QUERY_BYTES} bytes and {MAX_NESTING} levels); use a wildcard, as in `*.ts*`"
         )
     })
@@ -32,7 +32,7 @@ pub(crate) fn expand(letters: &[Letter]) -> Result<Vec<String>, String> {
 
 /// `ends[i]` holds where each alternative of the list that opens at `i` ends.
 fn sequence(
-    letters: &[Letter],
+    letters: &[SourceChar],
     ends: &[Vec<usize>],
     mut range: std::ops::Range<usize>,
     depth: usize,

@@ -1,9 +1,9 @@
-//! Recognises the rest of a size or a date that stands after a space, as in `size:>100 mb`.
+//! Recognises the part of a size or a date that follows a space, as in `size:>100 mb`.
 
 use crate::language::functions::keyword::Role;
 use crate::language::values::{dates, sizes};
 
-/// Whether `word` continues the `value` before it, and is no term of its own.
+/// Whether `word` continues the `value` before it, and is not a term of its own.
 pub(super) fn continues(role: Role, value: &str, word: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     if value.is_empty() {

@@ -10,22 +10,22 @@ pub(super) struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
     /// The dialect is everfind's own.
-    pub is_own: bool,
+    pub is_everfind: bool,
     /// A `<` is open.
     pub in_group: bool,
     size: QuerySize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str, is_own: bool) -> Cursor<'a> {
-        Cursor { text, at: 0, is_own, in_group: false, size: QuerySize::default() }
+    pub fn new(text: &'a str, is_everfind: bool) -> Cursor<'a> {
+        Cursor { text, at: 0, is_everfind, in_group: false, size: QuerySize::default() }
     }
 
     /// Ends `term` here, and counts it against the limits.
     pub fn term(&mut self, mut term: Term) -> Result<Expr, QueryError> {
         term.span.end = self.at;
         term.verbatim &= term.function.is_some_and(|function| function.role.takes_lists());
-        self.size.add(&term).map_err(|problem| self.error(term.span.clone(), problem))?;
+        self.size.add(&term).map_err(|message| self.error(term.span.clone(), message))?;
         Ok(Expr::Term(term))
     }
 
@@ -53,7 +53,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
-    pub fn error(&self, span: Range<usize>, problem: impl Into<String>) -> QueryError {
-        QueryError::new(self.text, span, problem)
+    pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> QueryError {
+        QueryError::new(self.text, span, message)
     }
 }

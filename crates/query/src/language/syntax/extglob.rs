@@ -1,23 +1,23 @@
 //! Rewrites a shell's other ways to list alternatives as plain braces: `{1..3}`, `@(a|b)`,
 //! `?(a|b)` and zsh's `(a|b)`.
 
-use super::braces::Letter;
+use super::braces::SourceChar;
 use crate::language::error::excerpt;
 use crate::language::{MAX_ALTERNATIVES, MAX_QUERY_BYTES};
 
-/// The longest pair of brackets that is read as a range or as alternatives parted by bars.
+/// The longest pair of brackets that is read as a range or as alternatives separated by bars.
 pub(crate) const MAX_BRACKETS_LENGTH: usize = 512;
 
 /// A value whose only lists are `{a,b}`.
 pub(crate) struct Rewritten {
-    pub letters: Vec<Letter>,
+    pub letters: Vec<SourceChar>,
     /// It held a form that only a glob has, so it must cover the whole name.
     pub is_glob: bool,
 }
 
 /// Rewrites `letters`, or says what to write in place of an extended glob that we lack.
-pub(crate) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
-    let mut out: Vec<Letter> = Vec::new();
+pub(crate) fn rewrite(letters: &[SourceChar]) -> Result<Rewritten, String> {
+    let mut out: Vec<SourceChar> = Vec::new();
     let mut is_glob = false;
     let mut open: Vec<usize> = Vec::new();
     for (at, &letter) in letters.iter().enumerate() {
@@ -38,7 +38,7 @@ pub(crate) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
         };
         let inside = &out[start + 1..out.len() - 1];
         let has_bar = inside.contains(&('|', true));
-        let mut list: Vec<Letter> = match letter.0 {
+        let mut list: Vec<SourceChar> = match letter.0 {
             _ if is_escaped && out[..start].last() == Some(&('\\', true)) => {
                 out[start..].iter_mut().for_each(|letter| letter.1 = false);
                 continue;
@@ -68,7 +68,7 @@ pub(crate) fn rewrite(letters: &[Letter]) -> Result<Rewritten, String> {
         out.extend(list);
         out.extend(is_list.then_some(('}', true)));
         if out.len() > MAX_QUERY_BYTES {
-            return Err("the braces expand to too much; use a wildcard, as in `*.ts*`".into());
+            return Err("the braces expand to too much text; use a wildcard, as in `*.ts*`".into());
         }
     }
     Ok(Rewritten { letters: out, is_glob })
@@ -110,6 +110,6 @@ fn range(text: &str) -> Option<Vec<String>> {
     (width <= 32).then(|| numbers.map(|number| format!("{number:0width$}")).collect())
 }
 
-fn text(letters: &[Letter]) -> String {
+fn text(letters: &[SourceChar]) -> String {
     letters.iter().map(|letter| letter.0).collect()
 }

@@ -46,7 +46,7 @@ pub(super) fn leading(before: &str, rest: &str) -> Option<(Operator, usize)> {
 }
 
 /// Whether `word` could be taken for an operator.
-pub(super) fn is_spelling(word: &str) -> bool {
+pub(super) fn is_operator_word(word: &str) -> bool {
     SPELLINGS.iter().any(|(spelling, _)| spelling.eq_ignore_ascii_case(word))
 }
 

@@ -20,18 +20,19 @@ use crate::model::joined;
 /// Parses a query. Its values are checked later, by [`Syntax::resolve`].
 pub fn parse(text: &str, options: &Options) -> Result<Syntax, QueryError> {
     if text.len() > MAX_QUERY_BYTES {
-        let problem = format!("the query is longer than {MAX_QUERY_BYTES} bytes; split it up");
-        return Err(QueryError::new(text, 0..text.len(), problem));
+        let message = format!("the query is longer than {MAX_QUERY_BYTES} bytes; split it up");
+        return Err(QueryError::new(text, 0..text.len(), message));
     }
-    let mut around = Term::default();
-    around.on.set(Modifiers::CASE, options.case);
-    around.on.set(Modifiers::WHOLE_WORD, options.whole_word);
-    around.on.set(Modifiers::PATH, options.match_path);
-    around.on.set(Modifiers::DIACRITICS, options.diacritics);
-    around.on.set(Modifiers::REGEX, options.regex);
+    let mut inherited = Term::default();
+    inherited.on.set(Modifiers::CASE, options.case);
+    inherited.on.set(Modifiers::WHOLE_WORD, options.whole_word);
+    inherited.on.set(Modifiers::PATH, options.match_path);
+    inherited.on.set(Modifiers::DIACRITICS, options.diacritics);
+    inherited.on.set(Modifiers::REGEX, options.regex);
     let cursor = Cursor::new(text, options.dialect == Dialect::Everfind);
     let mut parser = Parser { cursor, uses_words: operators::are_used_in(text), depth: 0 };
-    let root = if options.regex { parser.operand(&around, true) } else { parser.and(&around) }?;
+    let root =
+        if options.regex { parser.operand(&inherited, true) } else { parser.and(&inherited) }?;
     Ok(Syntax { root, text: text.to_owned(), dialect: options.dialect })
 }
 
@@ -44,25 +45,25 @@ struct Parser<'a> {
     depth: usize,
 }
 
-/// In each method, `around` holds the modifiers and the function that the enclosing groups give.
+/// In each method, `inherited` holds the modifiers and the function that the enclosing groups give.
 impl Parser<'_> {
-    fn and(&mut self, around: &Term) -> Result<Expr, QueryError> {
+    fn and(&mut self, inherited: &Term) -> Result<Expr, QueryError> {
         let mut parts = Vec::new();
         let (mut has_and_word, mut or_word) = (false, None);
         while !self.cursor.skip_spaces_to_end() {
             if let Some(word) = self.eat_word(Operator::And) {
                 if parts.is_empty() || !self.at_operand() {
-                    return Err(self.lacks_operand(word));
+                    return Err(self.missing_operand(word));
                 }
                 has_and_word = true;
             }
-            parts.push(self.or(around, &mut or_word)?);
+            parts.push(self.or(inherited, &mut or_word)?);
         }
         match or_word.filter(|_| has_and_word) {
-            // Here OR binds tighter, and in most languages that spell it so, AND does.
+            // Here OR binds tighter, but in most languages that have these words AND does.
             Some(word) => Err(self.cursor.error(
                 word,
-                "AND beside OR can be read in two ways; add parentheses, as in \
+                "mixing AND and OR is ambiguous; add parentheses, as in \
                  `a AND (b OR c)` or `(a AND b) OR c`",
             )),
             None => Ok(all(parts)),
@@ -72,7 +73,7 @@ impl Parser<'_> {
     /// Sets `or_word` if the alternatives are joined by a word.
     fn or(
         &mut self,
-        around: &Term,
+        inherited: &Term,
         or_word: &mut Option<Range<usize>>,
     ) -> Result<Expr, QueryError> {
         let mut parts = Vec::new();
@@ -80,11 +81,10 @@ impl Parser<'_> {
         loop {
             if !self.at_operand() {
                 let length = self.word().map_or(1, |(_, length)| length);
-                return Err(
-                    self.lacks_operand(operator.unwrap_or(self.cursor.at..self.cursor.at + length))
-                );
+                return Err(self
+                    .missing_operand(operator.unwrap_or(self.cursor.at..self.cursor.at + length)));
             }
-            parts.push(self.negation(around)?);
+            parts.push(self.negation(inherited)?);
             self.cursor.skip_spaces_to_end();
             operator = self.eat_word(Operator::Or);
             if operator.is_some() {
@@ -97,26 +97,26 @@ impl Parser<'_> {
         }
     }
 
-    fn negation(&mut self, around: &Term) -> Result<Expr, QueryError> {
+    fn negation(&mut self, inherited: &Term) -> Result<Expr, QueryError> {
         let mut negated = false;
         while let Some(word) = self.eat_word(Operator::Not) {
             if !self.at_operand() {
-                return Err(self.lacks_operand(word));
+                return Err(self.missing_operand(word));
             }
             negated = !negated;
         }
-        self.unary(around, negated)
+        self.unary(inherited, negated)
     }
 
-    fn unary(&mut self, around: &Term, after_not: bool) -> Result<Expr, QueryError> {
-        let mut term = Term { span: self.cursor.at..self.cursor.at, ..around.clone() };
+    fn unary(&mut self, inherited: &Term, after_not: bool) -> Result<Expr, QueryError> {
+        let mut term = Term { span: self.cursor.at..self.cursor.at, ..inherited.clone() };
         let (mut negated, mut takes_the_rest) = (after_not, false);
         // In `file:!a` the kind is not negated.
         let mut kinds = if after_not { term.on & KINDS } else { Modifiers::empty() };
         term.on -= kinds;
         while !takes_the_rest {
-            // Keywords ignore `-`, so that `-ext:js` would mean its opposite.
-            let has_minus = self.cursor.is_own
+            // Keyword names ignore `-`, so without this `-ext:js` would mean `ext:js`.
+            let has_minus = self.cursor.is_everfind
                 && self.cursor.rest().starts_with('-')
                 && leading_keyword(self.cursor.rest()).is_some();
             if self.cursor.eat('!') || (has_minus && self.cursor.eat('-')) {
@@ -183,14 +183,15 @@ impl Parser<'_> {
     fn parentheses(&mut self, term: &Term) -> Result<Option<Expr>, QueryError> {
         let rest = self.cursor.rest();
         let is_text = term.on.contains(Modifiers::REGEX) || term.off.contains(Modifiers::WILDCARDS);
-        if !self.cursor.is_own || is_text || !rest.starts_with('(') {
+        if !self.cursor.is_everfind || is_text || !rest.starts_with('(') {
             return Ok(None);
         }
         let before = self.cursor.text[..self.cursor.at].trim_end();
         let Some(length) = operators::closing(rest.char_indices()) else {
             if self.uses_words && term.function.is_none() {
-                let problem = "this is never closed; to search for it, quote it: `\"(\"`";
-                return Err(self.cursor.error(self.cursor.at..self.cursor.at + 1, problem));
+                let message =
+                    "this parenthesis is never closed; to search for it, quote it: `\"(\"`";
+                return Err(self.cursor.error(self.cursor.at..self.cursor.at + 1, message));
             }
             return Ok(None);
         };
@@ -238,9 +239,9 @@ impl Parser<'_> {
     }
 
     fn relative(&mut self, term: &Term) -> Result<Expr, QueryError> {
-        let around =
+        let inherited =
             Term { on: term.on - KINDS - Modifiers::PATH, off: term.off, ..Term::default() };
-        let inner = self.nested(|parser| parser.unary(&around, false), false)?;
+        let inner = self.nested(|parser| parser.unary(&inherited, false), false)?;
         let on = term.on & KINDS;
         let (value, relative) = (inner.to_string(), Some(Box::new(inner)));
         self.cursor.term(Term { on, off: Modifiers::empty(), value, relative, ..term.clone() })
@@ -252,8 +253,11 @@ impl Parser<'_> {
         is_group: bool,
     ) -> Result<Expr, QueryError> {
         if self.depth == MAX_NESTING {
-            let problem = format!("this nests deeper than {MAX_NESTING}; `a|b c` needs no group");
-            return Err(self.cursor.error(self.cursor.at - 1..self.cursor.at, problem));
+            let message = format!(
+                "the query nests deeper than {MAX_NESTING} levels; \
+                 remove some groups (`a|b c` needs none)"
+            );
+            return Err(self.cursor.error(self.cursor.at - 1..self.cursor.at, message));
         }
         let outer = (self.depth, self.cursor.in_group);
         (self.depth, self.cursor.in_group) = (self.depth + 1, self.cursor.in_group || is_group);
@@ -272,7 +276,7 @@ impl Parser<'_> {
     /// The `AND`, `OR` or the like that stands here, and its length.
     fn word(&self) -> Option<(Operator, usize)> {
         operators::leading(&self.cursor.text[..self.cursor.at], self.cursor.rest())
-            .filter(|_| self.cursor.is_own)
+            .filter(|_| self.cursor.is_everfind)
     }
 
     fn eat_word(&mut self, wanted: Operator) -> Option<Range<usize>> {
@@ -281,16 +285,16 @@ impl Parser<'_> {
         Some(self.cursor.at - length..self.cursor.at)
     }
 
-    fn lacks_operand(&self, operator: Range<usize>) -> QueryError {
+    fn missing_operand(&self, operator: Range<usize>) -> QueryError {
         let word = &self.cursor.text[operator.clone()];
         let needs = match word {
             "|" | "||" => format!("on each side, as in `main{word}lib`"),
             _ if word.eq_ignore_ascii_case("NOT") => "after it, as in `main NOT test`".to_owned(),
             _ => format!("on each side, as in `main {word} lib`"),
         };
-        let problem =
+        let message =
             format!("this needs a term {needs}; to search for it, quote it: `\"{word}\"`");
-        self.cursor.error(operator, problem)
+        self.cursor.error(operator, message)
     }
 }
 

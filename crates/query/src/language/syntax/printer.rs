@@ -61,7 +61,7 @@ fn operand(expr: &Expr, f: &mut Formatter<'_>) -> fmt::Result {
 }
 
 fn group(expr: &Expr, f: &mut Formatter<'_>) -> fmt::Result {
-    // Straight after a colon, a closing bracket could compare.
+    // Straight after a colon, a closing bracket could be read as a comparison.
     let inner = expr.to_string();
     // After an empty value, so could an opening one before a digit.
     let start =
@@ -112,7 +112,7 @@ fn needs_quotes(value: &str, starts_the_term: bool) -> bool {
     let is_unclosed = |(at, _)| operators::closing(value[at..].char_indices().take(64)).is_none();
     (starts_the_term
         && (value.starts_with('!')
-            || operators::is_spelling(value.split('(').next().unwrap_or(value))))
+            || operators::is_operator_word(value.split('(').next().unwrap_or(value))))
         || value.starts_with('(')
         || value.contains("&&")
         || value.match_indices(['(', '[']).any(is_unclosed)

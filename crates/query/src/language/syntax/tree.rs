@@ -1,7 +1,7 @@
 //! The syntax tree: a query's structure, with its values still as text.
 //!
 //! What stands before a group is already applied to each term in it, and braces are expanded, so
-//! a term can be judged without looking at its surroundings.
+//! a term can be resolved without looking at its surroundings.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ pub struct Syntax {
     pub root: Expr,
     /// The text that the terms' spans refer to.
     pub text: String,
-    /// How it was read, and how its values are to be.
+    /// The dialect in which it was parsed, and is to be resolved.
     pub dialect: Dialect,
 }
 
@@ -62,7 +62,7 @@ pub struct Term {
     pub value: String,
     /// A `;` in the value was quoted, and so separates no list.
     pub verbatim: bool,
-    /// What one relative must match, for `child:<a b>` and its kin. The value is then its text.
+    /// What one relative must match, for `child:<a b>` and the like. The value is then its text.
     pub relative: Option<Box<Expr>>,
     /// Where the term stands in the query, from its first modifier on. Equality ignores this.
     pub span: Range<usize>,
@@ -90,7 +90,7 @@ impl Term {
 
     /// The term's cost class, from its function and modifiers.
     pub fn cost(&self) -> Cost {
-        // A modifier cannot make a term narrow that its function does not.
+        // With a function, the only modifiers that count are those that read the disk.
         let modifiers = KEYWORDS.iter().filter(|keyword| match keyword.role {
             Role::On(flag) => {
                 self.on.contains(flag) && (self.function.is_none() || keyword.cost == Cost::Disk)

@@ -1,6 +1,6 @@
 //! Reads a term's value: its quotes, escapes, lists and braces.
 
-use super::braces::{self, Letter};
+use super::braces::{self, SourceChar};
 use super::cursor::Cursor;
 use super::{continuation, escapes, extglob, operators};
 use crate::language::functions::keyword::Role;
@@ -13,13 +13,14 @@ pub(super) fn read(cursor: &mut Cursor, term: &Term) -> Result<Vec<Expr>, QueryE
     let expands = role.is_none_or(Role::takes_globs)
         && !term.on.contains(Modifiers::REGEX)
         && !term.off.contains(Modifiers::WILDCARDS);
-    let letters = read_letters(cursor, term, role, expands && cursor.is_own);
+    let letters = read_letters(cursor, term, role, expands && cursor.is_everfind);
     let verbatim = letters.contains(&(';', false));
     let splits = verbatim && role.is_some_and(Role::takes_lists);
     let mut parts = Vec::new();
     for item in letters.split(|&letter| splits && letter == (';', true)) {
         let (values, is_glob) = if expands {
-            expand(cursor, item).map_err(|why| cursor.error(term.span.start..cursor.at, why))?
+            expand(cursor, item)
+                .map_err(|message| cursor.error(term.span.start..cursor.at, message))?
         } else {
             (vec![item.iter().map(|letter| letter.0).collect()], false)
         };
@@ -36,8 +37,8 @@ pub(super) fn read(cursor: &mut Cursor, term: &Term) -> Result<Vec<Expr>, QueryE
 }
 
 /// The alternatives, and whether they are globs even without a wildcard.
-fn expand(cursor: &Cursor, letters: &[Letter]) -> Result<(Vec<String>, bool), String> {
-    if !cursor.is_own {
+fn expand(cursor: &Cursor, letters: &[SourceChar]) -> Result<(Vec<String>, bool), String> {
+    if !cursor.is_everfind {
         return Ok((braces::expand(letters)?, false));
     }
     let extglob::Rewritten { letters, is_glob } = extglob::rewrite(letters)?;
@@ -47,7 +48,12 @@ fn expand(cursor: &Cursor, letters: &[Letter]) -> Result<(Vec<String>, bool), St
 }
 
 /// In a `glob`, a bar between brackets and a space after a comma in braces do not end it.
-fn read_letters(cursor: &mut Cursor, term: &Term, role: Option<Role>, glob: bool) -> Vec<Letter> {
+fn read_letters(
+    cursor: &mut Cursor,
+    term: &Term,
+    role: Option<Role>,
+    glob: bool,
+) -> Vec<SourceChar> {
     let lists_names = matches!(role, Some(Role::WholeNames));
     let is_regex = term.on.contains(Modifiers::REGEX);
     let is_code = is_regex || term.calls("content");
@@ -60,7 +66,7 @@ fn read_letters(cursor: &mut Cursor, term: &Term, role: Option<Role>, glob: bool
         }
         let ends = match next {
             '|' => !lists_names && !is_regex && !in_brackets,
-            '&' => cursor.is_own && !is_code && cursor.rest().starts_with("&&"),
+            '&' => cursor.is_everfind && !is_code && cursor.rest().starts_with("&&"),
             '>' if letters.is_empty() && role.is_some_and(Role::compares) => false,
             ' ' if in_brackets && !quoted => {
                 cursor.at += 1;
@@ -69,7 +75,7 @@ fn read_letters(cursor: &mut Cursor, term: &Term, role: Option<Role>, glob: bool
             _ => next.is_whitespace() || cursor.at_end_of_group(),
         };
         if ends && !quoted {
-            match role.filter(|role| cursor.is_own && role.compares()) {
+            match role.filter(|role| cursor.is_everfind && role.compares()) {
                 Some(role) if join_continuation(cursor, role, &mut letters) => continue,
                 _ => break,
             }
@@ -87,8 +93,8 @@ fn read_letters(cursor: &mut Cursor, term: &Term, role: Option<Role>, glob: bool
     letters
 }
 
-/// Passes over the spaces here, if the word after them belongs to the value so far.
-fn join_continuation(cursor: &mut Cursor, role: Role, letters: &mut Vec<Letter>) -> bool {
+/// Skips the spaces here, if the word after them belongs to the value so far.
+fn join_continuation(cursor: &mut Cursor, role: Role, letters: &mut Vec<SourceChar>) -> bool {
     let ahead = cursor.rest().trim_start();
     let word = ahead.split(|c: char| c.is_whitespace() || c == '|').next().unwrap_or_default();
     let value: String = letters.iter().map(|letter| letter.0).collect();

@@ -11,7 +11,7 @@ pub(crate) struct Operand {
     pub alone: RangeInclusive<i64>,
     /// After an operator or in a range: `1kb` is a byte count.
     pub compared: RangeInclusive<i64>,
-    /// It is an age, such as `3days`, so that less is later.
+    /// It is an age, such as `3days`, so that a smaller one is a later time.
     pub is_age: bool,
 }
 
@@ -21,7 +21,7 @@ impl From<RangeInclusive<i64>> for Operand {
     }
 }
 
-/// No comparison that means anything is longer, and each `-` in one is tried as a range.
+/// The longest comparison. It needs a limit, since each `-` in it is tried as a range.
 pub(crate) const MAX_LENGTH: usize = 128;
 
 /// Reads one item such as `>5` or `1..9`, whose operands `read` understands.

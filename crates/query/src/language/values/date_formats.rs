@@ -86,7 +86,7 @@ fn offset_named(name: &str, moment: DateTime, zone: &TimeZone) -> Option<String>
 }
 
 /// The two days that a date like `01/03/2023` in `text` may name, the month-first one first.
-pub(crate) fn two_readings(text: &str) -> Option<[String; 2]> {
+pub(crate) fn ambiguous_days(text: &str) -> Option<[String; 2]> {
     text.split(|c: char| !c.is_ascii_digit() && c != '/').find_map(|date| {
         let [a, b, year] = date.split('/').collect::<Vec<_>>()[..] else { return None };
         let month = |part| digits(part).filter(|number| (1..=12).contains(number));

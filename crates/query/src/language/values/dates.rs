@@ -46,7 +46,7 @@ fn calendar(text: &str, now: &ZonedDateTime) -> Option<Operand> {
         [run] if matches!(run.len(), 6 | 8) && run.is_ascii() => {
             parts = std::iter::once(&run[..4]).chain(pairs(&run[4..])).collect();
         }
-        // The day comes first where dots part the numbers, or where it can be no month.
+        // The day comes first if dots separate the numbers, or if it is over 12.
         [day, _, year]
             if day.len() <= 2 && year.len() == 4 && (date.contains('.') || digits(day)? > 12) =>
         {
@@ -86,7 +86,7 @@ fn calendar(text: &str, now: &ZonedDateTime) -> Option<Operand> {
         0,
     );
     let mut operand = period(start.ok()?, unit, 0..1, &zone)?;
-    // What is newer than a time that `stat` printed may be so by less than a second.
+    // `stat` prints fractions of a second, and a file may be newer by less than a second.
     if unit == Unit::Second && fraction.len() >= 3 {
         let micros = &fraction[..fraction.len().min(6)];
         let width = 10_i64.pow(6 - micros.len() as u32);
@@ -159,7 +159,7 @@ fn relative(word: &str, now: &ZonedDateTime) -> Option<Operand> {
         "s" | "sec" | "secs" | "second" | "seconds" => Unit::Second,
         _ => return None,
     };
-    // The clock may show this time twice tonight.
+    // A fixed offset, since local time repeats when daylight saving ends.
     let zone = &match unit {
         Unit::Hour | Unit::Minute | Unit::Second => now.offset().to_time_zone(),
         _ => now.time_zone().clone(),
@@ -171,7 +171,7 @@ fn relative(word: &str, now: &ZonedDateTime) -> Option<Operand> {
             .map(|operand| Operand { is_age: true, ..operand }),
         "next" => period(now.datetime(), unit, 1..count.checked_add(1)?, zone),
         _ => {
-            // Rolling days are 24 hours long, whatever the clocks did.
+            // Rolling days are 24 hours long, even across a change of daylight saving.
             let span = match unit {
                 Unit::Week => Unit::Hour.times(count.checked_mul(7 * 24)?),
                 Unit::Day => Unit::Hour.times(count.checked_mul(24)?),
@@ -206,13 +206,13 @@ fn period(
     let edge = |count: i64| {
         let span = unit.times(count)?;
         let instant = match unit {
-            // The minute before the clocks go back does not last until they next show the one after.
+            // Elapsed time, or the last minute of daylight saving would last over an hour.
             Unit::Minute | Unit::Second => zone.to_timestamp(start).ok()?.checked_add(span),
             _ => zone.to_timestamp(DateTime::checked_add(start, span).ok()?),
         };
         Some(instant.ok()?.as_microsecond())
     };
-    // The year 9999 has no end that a clock can tell.
+    // The end of the year 9999 cannot be represented.
     Some((edge(units.start)?..=edge(units.end).map_or(i64::MAX, |end| end - 1)).into())
 }
 

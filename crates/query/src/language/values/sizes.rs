@@ -25,7 +25,7 @@ pub(crate) fn read(text: &str) -> Option<Operand> {
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let unit = if number.len() == text.len() { 1 } else { unit(&text[number.len()..])? };
     let (whole, fraction) = number.trim_end().split_once('.').unwrap_or((number.trim_end(), ""));
-    // A comma can only set off thousands: `1,5kb` might mean 1.5.
+    // A comma may only separate thousands: `1,5kb` might mean 1.5.
     whole.split(',').skip(1).all(|thousands| thousands.len() == 3).then_some(())?;
     let steps = u128::try_from(digits(&(whole.replace(',', "") + fraction))?).ok()?;
     let scale = 10_u128.checked_pow(u32::try_from(fraction.len()).ok()?)?;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::language::error::excerpt;
-use crate::language::functions::keyword::same_word;
+use crate::language::functions::keyword::is_same_name;
 use crate::{Sort, SortKey};
 
 const KEYS: [(&[&str], SortKey); 9] = [
@@ -26,9 +26,9 @@ impl FromStr for SortKey {
     type Err = String;
 
     fn from_str(text: &str) -> Result<SortKey, String> {
-        let is_meant = |name: &&str| same_word(name, text);
-        let own = KEYS.into_iter().find(|(names, _)| names.iter().any(is_meant));
-        let foreign = || FOREIGN.into_iter().find(is_meant).map(|key| SortKey::Foreign(key.into()));
+        let is_named = |name: &&str| is_same_name(name, text);
+        let own = KEYS.into_iter().find(|(names, _)| names.iter().any(is_named));
+        let foreign = || FOREIGN.into_iter().find(is_named).map(|key| SortKey::Foreign(key.into()));
         own.map(|(_, key)| key).or_else(foreign).ok_or_else(|| {
             format!("`{}` is not a sort key; use one of {}", excerpt(text), key_names())
         })
