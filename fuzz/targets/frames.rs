@@ -19,7 +19,7 @@ fn decode(frame: &[u8]) {
     if let Ok(Reply::Row(row)) = frame::decode(frame) {
         row.copy_to(&mut Row::default());
     }
-    if let Ok(Request::Call(Call::Search(search), time)) = frame::decode_request(frame) {
+    if let Ok(Request::Call(Call::Search(search), time)) = frame::decode(frame) {
         let cancel = time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
         let _ = TREE.search(&search, &cancel, &mut Vec::new());
     }

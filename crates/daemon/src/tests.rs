@@ -1,4 +1,4 @@
-//! A client and a session joined directly, for what no real index does on demand.
+//! A client and a session joined directly, to test what a real index cannot be made to do.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use everfind_live::{RootStatus, Status};
-use everfind_query::{Anchor, Facets, Field, Freshness, Pattern, Property, Relation, Warning};
+use everfind_query::{Anchor, Facets, Field, Pattern, Property, Relation, Warning};
 use everfind_query::{
     CancelToken, Error, Filter, Flags, RawPath, Row, Search, SearchSummary, Sink,
 };
@@ -42,7 +42,7 @@ fn with_session(
     let (ours, theirs) = UnixStream::pair().unwrap();
     ours.set_read_timeout(Some(HEARTBEAT_INTERVAL)).unwrap();
     thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(session::STACK);
+        let thread = thread::Builder::new().stack_size(session::STACK_BYTES);
         thread.spawn_scoped(scope, move || session::serve(&theirs, &Scripted(daemon))).unwrap();
         client(Connection::new(ours));
     });
@@ -131,7 +131,7 @@ fn a_panic_is_an_error_and_the_next_call_is_answered() {
 }
 
 #[test]
-fn cancelling_on_news_of_progress_cancels_the_work_in_the_daemon() {
+fn cancelling_during_indexing_cancels_the_work_in_the_daemon() {
     struct CancelOnProgress(CancelToken);
     impl Sink for CancelOnProgress {
         fn row(&mut self, _: &Row) -> ControlFlow<()> {
@@ -180,7 +180,7 @@ fn the_frames_are_those_of_this_protocol_version() {
         Filter::Related(Relation::Sibling, Box::new(Filter::Foreign("b".into()))),
     ];
     let summary = SearchSummary {
-        warnings: vec![Warning::Other("c".into(), Freshness::Partial)],
+        warnings: vec![Warning::Absent(RawPath::default())],
         facets: Some(Facets::default()),
         ..SearchSummary::default()
     };
@@ -201,7 +201,7 @@ fn the_frames_are_those_of_this_protocol_version() {
         frames.iter().fold(1_u64, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!(
         (VERSION, digest),
-        (3, 7694514115010919611),
+        (4, 2474585871393627146),
         "if the frames have changed, raise the version"
     );
 }
@@ -232,15 +232,26 @@ fn a_reply_over_the_size_limit_is_refused_by_its_length_alone() {
 }
 
 #[test]
+fn a_filter_of_every_shape_is_decoded_as_it_was_encoded() {
+    let text = Filter::Text(Field::Name, Pattern::literal(Anchor::Edge, "a", Anchor::Word));
+    let any = Filter::Any(vec![Filter::NOTHING, !Filter::Flags(Flags::HIDDEN), text.clone()]);
+    let related = Filter::Related(Relation::Child, Box::new(any));
+    let size = Filter::Number(Property::Size, 1..=2);
+    let filter = Filter::All(vec![text, related, Filter::Foreign("b".into()), size]);
+    assert_eq!(frame::decode::<Filter>(&postcard::to_stdvec(&filter).unwrap()).unwrap(), filter);
+}
+
+#[test]
 fn nesting_past_the_limit_is_refused_and_overflows_no_stack() {
-    let encoded = |filter| postcard::to_stdvec(&Request::Call(search_for(filter), None)).unwrap();
-    let (plain, negated) = (encoded(Filter::EVERYTHING), encoded(!Filter::EVERYTHING));
-    let at = plain.iter().zip(&negated).position(|(a, b)| a != b).unwrap();
-    let decodes = move |levels| {
-        let frame = [&plain[..at], &vec![negated[at]; levels], &plain[at..]].concat();
-        frame::decode_request(&frame).is_ok()
+    let encoded = postcard::to_stdvec(&!Filter::EVERYTHING).unwrap();
+    let [2, all, 0, not] = encoded[..] else { panic!("{encoded:?} is not two nodes") };
+    let decodes = |count: usize, nodes: &[u8]| {
+        let bytes = [&postcard::to_stdvec(&count).unwrap(), nodes].concat();
+        frame::decode::<Filter>(&bytes).is_ok()
     };
-    let thread = thread::Builder::new().stack_size(session::STACK);
-    let decoded = thread.spawn(move || [1000, 1100, 4_000_000].map(decodes)).unwrap().join();
-    assert_eq!(decoded.unwrap(), [true, false, false]);
+    let negated = |levels| decodes(levels + 1, &[vec![all, 0], vec![not; levels]].concat());
+    assert_eq!([1023, 1024, 4_000_000].map(negated), [true, false, false]);
+    // No filter, two filters, and operands that are missing.
+    assert!(!decodes(0, &[]) && !decodes(2, &[all, 0, all, 0]));
+    assert!(!decodes(1, &[not]) && !decodes(2, &[all, 0, all, 2]));
 }

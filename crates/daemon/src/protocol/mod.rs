@@ -16,7 +16,7 @@ pub(crate) use greeting::Greeting;
 pub use message::{Reply, Request, RowRef};
 
 /// Postcard is not self-describing: raise this when any type that crosses the wire changes.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 
 /// How often a busy daemon sends a heartbeat. A failed one tells it that the client has gone.
 pub(crate) const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(100);

@@ -101,7 +101,7 @@ impl Daemon {
         }
         self.clients.fetch_add(1, Ordering::Relaxed);
         let permit = ConnectionPermit(self.clone());
-        let thread = thread::Builder::new().name("client".into()).stack_size(session::STACK);
+        let thread = thread::Builder::new().name("client".into()).stack_size(session::STACK_BYTES);
         thread.spawn(move || session::serve(&stream, &*permit.0)).map(drop)
     }
 

@@ -15,8 +15,8 @@ use super::heartbeat::Heartbeat;
 use crate::protocol::{Call, Reply, Request, Response, RowRef, frame};
 use crate::sys;
 
-/// The stack that [`serve`] needs. Only what is touched takes memory.
-pub const STACK: usize = 4 * frame::DECODING_STACK;
+/// Enough to evaluate the deepest filter that can be decoded. Only the part in use takes memory.
+pub const STACK_BYTES: usize = 16 << 20;
 /// Rows are written once they fill this many bytes.
 const BATCH_BYTES: usize = 60 << 10;
 
@@ -108,7 +108,7 @@ impl Session<'_> {
 
     fn read(&mut self) -> io::Result<Request<'static>> {
         frame::read(&mut self.requests, &mut self.frame, frame::MAX_REQUEST_BYTES)?;
-        frame::decode_request(&self.frame)
+        frame::decode(&self.frame)
     }
 
     fn push(&mut self, reply: &Reply) -> io::Result<()> {

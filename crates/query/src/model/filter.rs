@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Flags;
 
 /// A condition on one file or folder.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Filter {
     /// Every part holds. With no parts, everything matches.
     All(Vec<Filter>),

@@ -3,6 +3,7 @@
 mod columns;
 mod filetime;
 mod filter;
+mod flat_filter;
 mod name;
 mod raw_path;
 mod row;
