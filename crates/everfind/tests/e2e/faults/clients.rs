@@ -1,8 +1,10 @@
 //! Many clients, and clients that are slow, vanish or send nonsense.
 
-use std::io::{Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Stdio};
+
+use everfind_daemon::protocol::{Reply, frame};
 
 use super::rig::{Daemon, Server, added, assert_live, grid, indexed, socket, unindexed};
 use crate::support::{Run, Tree, wait_until};
@@ -95,9 +97,10 @@ fn a_request_that_cannot_be_read_is_refused_and_harms_nobody() {
     for nonsense in [&b"\xFF\xFF\xFF\xFF"[..], b"\x02\0\0\0\x7F\x7F", b"\0\0\0\0"] {
         let mut stream = UnixStream::connect(socket(&tree.state())).unwrap();
         stream.write_all(nonsense).unwrap();
-        let mut reply = Vec::new();
-        stream.read_to_end(&mut reply).unwrap();
-        assert!(String::from_utf8_lossy(&reply).contains("cannot read the request"));
+        let (mut replies, mut last) = (BufReader::new(stream), Vec::new());
+        while frame::read(&mut replies, &mut last, frame::MAX_REPLY_BYTES).is_ok() {}
+        let Ok(Reply::End(Err(error))) = frame::decode(&last) else { panic!("{last:?}") };
+        assert!(error.to_string().contains("cannot read the request"));
     }
     assert_live(&tree);
     assert_eq!(Daemon::of(&tree), daemon);

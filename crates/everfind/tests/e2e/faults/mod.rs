@@ -11,6 +11,7 @@ mod changes;
 mod churn;
 mod clients;
 mod confinement;
+mod embedding;
 mod exclude;
 mod hard_links;
 mod lifetime;

@@ -7,14 +7,14 @@ use super::rig::{Daemon, Server, assert_live, indexed, socket, unindexed};
 use crate::support::{EVERFIND, Runnable, Tree};
 
 /// Puts a build of that date beside the tree, as an installer would, over any that was there.
-fn install(tree: &Tree, name: &str, date: &str) -> PathBuf {
+pub fn install(tree: &Tree, name: &str, date: &str) -> PathBuf {
     let (path, script) =
         (tree.outside(name), r#"cp "$0" "$1.new"; touch -d $2 "$1.new"; mv "$1.new" "$1""#);
     tree.program("sh").args(["-ec", script, EVERFIND]).arg(&path).arg(date).run().success();
     path
 }
 
-fn program_of(daemon: Daemon) -> PathBuf {
+pub fn program_of(daemon: Daemon) -> PathBuf {
     fs::read_link(format!("/proc/{}/exe", daemon.0)).unwrap()
 }
 
@@ -26,7 +26,7 @@ fn daemon_for(tree: &Tree, program: &Path) -> Daemon {
 
 /// Starts a daemon that looks like one of another protocol version. A second name for its socket
 /// would be found under this version too, so it runs in a home of its own.
-fn start_as_version(tree: &Tree, version: u32) -> Daemon {
+pub fn start_as_version(tree: &Tree, version: u32) -> Daemon {
     let elsewhere = tree.outside(&format!("state-{version}"));
     let run = |arguments: &[&str]| tree.command(arguments).env("EVERFIND_HOME", &elsewhere).run();
     run(&["daemon", "start"]).success();
