@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
 
-use super::{Error, NAME};
+use super::error::Error;
+use super::host::SERVER_NAME;
 
 /// Claude Code keeps its history beside its settings, and that can reach tens of megabytes.
 const MAX_BYTES: u64 = 128 << 20;
@@ -14,7 +15,7 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
-    /// The settings that go (`-`) and come (`+`). The rest of a file may be secret.
+    /// The settings removed (`-`) and added (`+`). Only these are shown: the rest may hold secrets.
     pub lines: Vec<String>,
 }
 
@@ -36,54 +37,54 @@ impl Change {
         Ok(Change { path, after: before.clone(), before, lines: Vec::new() })
     }
 
-    /// Fails if the file is not one to be changed, so that a dry run says so too.
+    /// Fails if the file cannot be changed, so that a dry run reports that too.
     pub(super) fn check(&self) -> Result<(), Error> {
         let cause = match self.path.metadata() {
             Ok(file) if file.permissions().readonly() => "it is read-only",
             Err(_) if self.path.is_symlink() => "it is a link that leads to no file",
             _ => return Ok(()),
         };
-        Err(self.malformed(cause.to_owned()))
+        Err(self.refuse(cause.to_owned()))
     }
 
-    pub(super) fn malformed(&self, cause: String) -> Error {
-        Error::Malformed { path: self.path.clone(), cause }
+    pub(super) fn refuse(&self, cause: String) -> Error {
+        Error::Refused { path: self.path.clone(), cause }
     }
 
-    /// Makes the change. A reader sees the old file or the new one, never a part.
+    /// Makes the change. A reader sees the old file or the new one, never a partial one.
     pub fn apply(&self) -> Result<(), Error> {
-        let outcome = match &self.after {
+        let result = match &self.after {
             Some(text) => self.write(text),
             None => self.delete(),
         };
-        outcome.map_err(|cause| Error::Io { path: self.path.clone(), cause })
+        result.map_err(|cause| Error::Io { path: self.path.clone(), cause })
     }
 
     fn write(&self, text: &str) -> io::Result<()> {
-        // Settings are often a link into a repository of dotfiles, and must stay one.
+        // SettingsFile are often a link into a repository of dotfiles, and must stay one.
         let path =
             if self.path.is_symlink() { self.path.canonicalize()? } else { self.path.clone() };
         let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
         if let Ok(original) = path.metadata() {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                // Only root may give a file away, and only root would otherwise take it.
-                let _ = fchown(draft.as_file(), Some(original.uid()), Some(original.gid()));
+                // Keeps the file its owner's when root runs this. For other users it may fail harmlessly.
+                let _ = fchown(temporary.as_file(), Some(original.uid()), Some(original.gid()));
             }
-            draft.as_file().set_permissions(original.permissions())?;
+            temporary.as_file().set_permissions(original.permissions())?;
         }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
+        temporary.write_all(text.as_bytes())?;
+        temporary.as_file().sync_all()?;
+        temporary.persist(path)?;
         Ok(())
     }
 
     fn delete(&self) -> io::Result<()> {
         fs::remove_file(&self.path)?;
-        if let Some(folder) = self.path.parent().filter(|folder| folder.ends_with(NAME)) {
+        if let Some(folder) = self.path.parent().filter(|folder| folder.ends_with(SERVER_NAME)) {
             // This fails, as it should, if the user has put anything else there.
             let _ = fs::remove_dir(folder);
         }

@@ -1,9 +1,9 @@
-//! Settings in TOML, as Codex keeps them.
+//! SettingsFile in TOML, as Codex keeps them.
 
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike};
 
-use super::document::Syntax;
+use super::syntax::Syntax;
 
 pub struct Toml(DocumentMut);
 
@@ -16,7 +16,7 @@ impl Toml {
         })
     }
 
-    /// Moves a new entry to the very end, so that it parts no comment from what that is about.
+    /// Moves a new entry to the very end, so that it does not separate a comment from its subject.
     fn put_last_if_new(&mut self, table: &str, name: &str) -> Option<()> {
         let closing = self.0.trailing().as_str().unwrap_or_default().to_owned();
         let entry = self.0.get_mut(table)?.as_table_mut()?.get_mut(name)?.as_table_mut();
@@ -30,12 +30,12 @@ impl Toml {
         Some(())
     }
 
-    /// Keeps comments that stood above a removed table: they may be about what came before it.
+    /// Keeps comments that were above a removed table: they may be about what came before it.
     fn keep_comments(&mut self, removed: &Table) {
         let Some(position) = removed.position() else { return };
         let above = lines_above(removed);
-        let less_its_gap = above.strip_suffix('\n').map(|it| it.trim_end_matches('\r'));
-        let comments = less_its_gap.filter(|it| it.ends_with('\n')).unwrap_or(above);
+        let without_blank_line = above.strip_suffix('\n').map(|it| it.trim_end_matches('\r'));
+        let comments = without_blank_line.filter(|it| it.ends_with('\n')).unwrap_or(above);
         if !comments.contains('#') {
             return;
         }
@@ -83,7 +83,7 @@ impl Syntax for Toml {
             let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) else { return };
             table = inner;
         }
-        let value = input(value);
+        let value = to_toml(value);
         match table.get_mut(last).and_then(Item::as_value_mut) {
             Some(present) => replace(present, value),
             None => drop(table.insert(last, Item::Value(value))),
@@ -103,7 +103,7 @@ impl Syntax for Toml {
         if let Some(Item::Table(removed)) = removed {
             self.keep_comments(&removed);
         }
-        // The table of servers stays if it has a header of its own, and otherwise vanishes.
+        // The table of servers stays if it has a header of its own, and otherwise is not printed.
         if is_empty && tables.len() > 1 {
             self.remove(tables);
         }
@@ -114,7 +114,7 @@ impl Syntax for Toml {
     }
 }
 
-/// Puts `value` in the place of `present`, and keeps the comments around and within that.
+/// Replaces `present` with `value`, and keeps the comments around and inside it.
 fn replace(present: &mut toml_edit::Value, mut value: toml_edit::Value) {
     let is_commented = |list: &&mut Array| list.to_string().contains('#');
     let (Some(list), Some(items)) = (present.as_array_mut().filter(is_commented), value.as_array())
@@ -139,11 +139,11 @@ fn replace(present: &mut toml_edit::Value, mut value: toml_edit::Value) {
     }
 }
 
-/// A server's entry holds only switches, strings and lists of them.
-fn input(value: &Value) -> toml_edit::Value {
+/// A server's entry holds only booleans, strings and lists of them.
+fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
-        Value::Array(items) => items.iter().map(input).collect(),
-        Value::Bool(switch) => (*switch).into(),
+        Value::Array(items) => items.iter().map(to_toml).collect(),
+        Value::Bool(flag) => (*flag).into(),
         other => other.as_str().unwrap_or_default().into(),
     }
 }

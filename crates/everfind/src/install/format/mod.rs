@@ -1,26 +1,20 @@
 //! A settings file in JSON or TOML, edited so that the rest of its text stays as it was.
 
+mod json;
+mod syntax;
+mod toml;
+
 use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
-use super::json::Json;
-use super::toml::Toml;
-use super::{Change, Error};
+use super::change::Change;
+use super::error::Error;
+use json::Json;
+use syntax::Syntax;
+use toml::Toml;
 
 const BOM: &str = "\u{feff}";
-
-/// What the two formats have in common.
-pub trait Syntax {
-    /// The data, without its layout.
-    fn value(&self) -> Result<Value, String>;
-    /// Sets a value, and makes the tables above it.
-    fn set(&mut self, keys: &[&str], value: &Value);
-    /// Removes a value, and its table if that leaves nothing in it.
-    fn remove(&mut self, keys: &[&str]);
-    /// The text.
-    fn text(&self) -> String;
-}
 
 pub struct Document {
     syntax: Box<dyn Syntax>,
@@ -48,10 +42,10 @@ impl Document {
                 with_crlf,
             })
         };
-        parse().map_err(|cause| file.malformed(cause))
+        parse().map_err(|cause| file.refuse(cause))
     }
 
-    /// The value that the file held there. Fails if something other than a table is in the way.
+    /// The original value at `keys`. Fails if one of the values above it is not a table.
     pub fn get(&self, keys: &[&str]) -> Result<Option<Value>, String> {
         let mut value = &self.original;
         for (depth, key) in keys.iter().enumerate() {
@@ -78,18 +72,18 @@ impl Document {
         self.syntax.text().chars().all(|c| c.is_whitespace() || "{}".contains(c))
     }
 
-    /// The text, with the byte order mark and the line ends that the file had.
+    /// The text, with the byte order mark and the line endings that the file had.
     pub fn text(&self) -> String {
         let mut text = self.syntax.text();
         if let Some(original) = &self.with_crlf {
-            text = with_line_ends_of(original, &text);
+            text = restore_line_endings(original, &text);
         }
         if self.bom { format!("{BOM}{text}") } else { text }
     }
 }
 
-/// `edited`, with each line that was kept ending as it did. A new one ends as the first line does.
-fn with_line_ends_of(original: &str, edited: &str) -> String {
+/// Restores the original line ending of each unchanged line. New lines get the first line's ending.
+fn restore_line_endings(original: &str, edited: &str) -> String {
     fn lines(text: &str) -> Vec<(&str, &str)> {
         let split = |(line, whole): (&str, _)| str::split_at(whole, line.len());
         text.lines().zip(text.split_inclusive('\n')).map(split).collect()

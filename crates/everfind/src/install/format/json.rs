@@ -1,13 +1,13 @@
-//! Settings in JSON, with the comments and trailing commas that several hosts allow.
+//! SettingsFile in JSON, with the comments and trailing commas that several hosts allow.
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::document::Syntax;
+use super::syntax::Syntax;
 
-/// Stands in for the backslash of an escape that the parser would refuse. It is no character.
+/// Replaces the backslash of an escape that the parser would reject. It is a Unicode noncharacter.
 const MASK: &str = "\u{fdd0}";
 
 pub struct Json {
@@ -29,7 +29,7 @@ impl Json {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        let masked = mask_half_pairs(text);
+        let masked = mask_lone_surrogates(text);
         let root = CstRootNode::parse(masked.as_deref().unwrap_or(text), &options);
         Ok(Json { root: root.map_err(|error| error.to_string())?, is_masked: masked.is_some() })
     }
@@ -48,10 +48,12 @@ impl Syntax for Json {
         });
         match named(&table, last).pop() {
             Some(property) => match (property.value().and_then(|it| it.as_array()), value) {
-                (Some(list), Value::Array(items)) if is_commented_text(&list) => edit(&list, items),
-                _ => property.set_value(input(value)),
+                (Some(list), Value::Array(items)) if is_commented_string_list(&list) => {
+                    edit(&list, items)
+                }
+                _ => property.set_value(to_cst(value)),
             },
-            None => drop(table.append(last, input(value))),
+            None => drop(table.append(last, to_cst(value))),
         }
     }
 
@@ -61,15 +63,15 @@ impl Syntax for Json {
         let Some(outer) = above.iter().try_fold(self.root.object_value_or_set(), inner) else {
             return;
         };
-        let mut holders = named(&outer, table);
-        let Some(holder) = holders.pop() else { return };
-        let Some(table) = holder.object_value() else { return };
+        let mut properties = named(&outer, table);
+        let Some(property) = properties.pop() else { return };
+        let Some(table) = property.object_value() else { return };
         named(&table, name).into_iter().for_each(CstObjectProp::remove);
         let is_empty =
             table.properties().is_empty() && !table.children().iter().any(CstNode::is_comment);
-        // Without it, an earlier table of its name would come into force.
-        if is_empty && holders.is_empty() {
-            holder.remove();
+        // If the key is repeated, removing this table would make the earlier one take effect.
+        if is_empty && properties.is_empty() {
+            property.remove();
         }
     }
 
@@ -79,7 +81,7 @@ impl Syntax for Json {
     }
 }
 
-fn is_commented_text(list: &CstArray) -> bool {
+fn is_commented_string_list(list: &CstArray) -> bool {
     list.children().iter().any(CstNode::is_comment)
         && list.elements().iter().all(|element| element.as_string_lit().is_some())
 }
@@ -88,17 +90,17 @@ fn is_commented_text(list: &CstArray) -> bool {
 fn edit(list: &CstArray, items: &[Value]) {
     let present: Vec<_> = list.elements().iter().filter_map(CstNode::as_string_lit).collect();
     for (position, text) in present.iter().enumerate() {
-        // Removing a surplus one would remove the comment beside it too.
+        // A surplus element is blanked, since removing it would remove the comment beside it.
         text.set_raw_value(items.get(position).map(Value::to_string).unwrap_or_default());
     }
     if present.len() > items.len() {
         let commas = list.children().into_iter().filter(CstNode::is_comma);
         commas.skip(items.len().saturating_sub(1)).for_each(CstNode::remove);
     }
-    items.iter().skip(present.len()).for_each(|item| drop(list.append(input(item))));
+    items.iter().skip(present.len()).for_each(|item| drop(list.append(to_cst(item))));
 }
 
-/// The properties of that name. A host takes the last.
+/// The properties with that name. If there are several, hosts use the last.
 fn named(table: &CstObject, name: &str) -> Vec<CstObjectProp> {
     let mut properties = table.properties();
     properties
@@ -106,8 +108,8 @@ fn named(table: &CstObject, name: &str) -> Vec<CstObjectProp> {
     properties
 }
 
-/// JavaScript writes half a surrogate pair where it has cut an emoji in two, as in a history.
-fn mask_half_pairs(text: &str) -> Option<String> {
+/// JavaScript writes a lone surrogate when it truncates text inside an emoji, as in a host's history.
+fn mask_lone_surrogates(text: &str) -> Option<String> {
     let escapes = Regex::new(r"\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|\\(u(?i:d[89a-f]))").ok()?;
     let masked = escapes.replace_all(text, |escape: &Captures| match escape.get(1) {
         Some(half) => format!("{MASK}{}", half.as_str()),
@@ -116,11 +118,11 @@ fn mask_half_pairs(text: &str) -> Option<String> {
     (masked != text && !text.contains(MASK)).then(|| masked.into_owned())
 }
 
-/// A server's entry holds only switches, strings and lists of them.
-fn input(value: &Value) -> CstInputValue {
+/// A server's entry holds only booleans, strings and lists of them.
+fn to_cst(value: &Value) -> CstInputValue {
     match value {
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Bool(switch) => CstInputValue::Bool(*switch),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_cst).collect()),
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
         other => other.as_str().unwrap_or_default().into(),
     }
 }

@@ -1,11 +1,14 @@
-//! The agent hosts: where each keeps its settings and skills, and how it wants a server described.
+//! The agent hosts: where each keeps its settings and skills, and the form of its server entry.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Error;
+use super::error::Error;
+
+/// The name of the server in a host's settings, and of the skill's folder.
+pub const SERVER_NAME: &str = "everfind";
 
 /// A program that can start an MCP server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -28,19 +31,19 @@ pub struct Server {
     pub program: PathBuf,
     /// The folders that its tools may see.
     pub roots: Vec<PathBuf>,
-    /// `EVERFIND_HOME`, where the user has set it: some hosts pass no variables on.
+    /// `EVERFIND_HOME`, if the user has set it. Some hosts start servers without the user's variables.
     pub home: Option<PathBuf>,
 }
 
-/// One user's files of a host.
-pub struct Places {
-    /// The folder that the host makes when it first runs.
+/// Where a host keeps the current user's files.
+pub struct HostPaths {
+    /// The folder that the host creates when it first runs.
     folder: PathBuf,
     /// Where a new entry goes.
     pub settings: PathBuf,
     /// A second file that the host merges with it, which may hold an entry too.
     pub merged: Option<PathBuf>,
-    /// The host's own folder of skills, so that leaving one host takes nothing from another.
+    /// The host's own folder of skills, so that uninstalling from one host does not affect another.
     pub skills: Option<PathBuf>,
 }
 
@@ -48,7 +51,7 @@ pub struct Places {
 type Entry = Vec<(&'static [&'static str], Value)>;
 
 impl Host {
-    /// The name that its makers use.
+    /// The product name.
     pub fn title(self) -> &'static str {
         match self {
             Host::Claude => "Claude Code",
@@ -61,7 +64,7 @@ impl Host {
         }
     }
 
-    /// Whether this user has run it, or could.
+    /// Whether this user has its settings, or has it on `PATH`.
     pub fn is_present(self) -> Result<bool, Error> {
         let command = match self {
             Host::Claude => "claude",
@@ -72,8 +75,8 @@ impl Host {
             Host::Vscode => "code",
             Host::ClaudeDesktop => "claude-desktop",
         };
-        let places = self.places()?;
-        Ok(places.folder.is_dir() || places.settings.exists() || on_path(command).next().is_some())
+        let paths = self.paths()?;
+        Ok(paths.folder.is_dir() || paths.settings.exists() || on_path(command).next().is_some())
     }
 
     /// The key that holds its servers.
@@ -120,7 +123,7 @@ impl Host {
         }
     }
 
-    /// A path as text that the host will take as it stands. None has a way to escape a variable.
+    /// The path as text, unless the host would expand a variable in it. No host can escape one.
     fn literal(self, path: &Path) -> Result<&str, Error> {
         let text = path.to_str().ok_or_else(|| Error::NotUnicode(path.to_owned()))?;
         let starts_a_name = |c: char| c.is_ascii_alphanumeric() || "_{".contains(c);
@@ -131,14 +134,14 @@ impl Host {
             Host::Codex | Host::ClaudeDesktop => false,
         };
         if has_variable {
-            return Err(Error::Variable { host: self.title(), path: path.to_owned() });
+            return Err(Error::VariableInPath { host: self.title(), path: path.to_owned() });
         }
         Ok(text)
     }
 
-    pub(super) fn places(self) -> Result<Places, Error> {
+    pub(super) fn paths(self) -> Result<HostPaths, Error> {
         let home = env::home_dir().ok_or(Error::NoHome)?;
-        let within = |folder: PathBuf, settings: &str| Places {
+        let in_folder = |folder: PathBuf, settings: &str| HostPaths {
             settings: folder.join(settings),
             merged: None,
             skills: Some(folder.join("skills")),
@@ -146,69 +149,69 @@ impl Host {
         };
         Ok(match self {
             Host::Claude => {
-                let moved = variable("CLAUDE_CONFIG_DIR");
-                let folder = moved.clone().unwrap_or(home.join(".claude"));
-                // Where this older file exists, it is the only one that is read.
-                let older = Some(folder.join(".config.json")).filter(|file| file.exists());
-                let settings = older.unwrap_or(moved.unwrap_or(home).join(".claude.json"));
-                Places { settings, ..within(folder, "") }
+                let custom = path_variable("CLAUDE_CONFIG_DIR");
+                let folder = custom.clone().unwrap_or(home.join(".claude"));
+                // If this legacy file exists, it is the only one that is read.
+                let legacy = Some(folder.join(".config.json")).filter(|file| file.exists());
+                let settings = legacy.unwrap_or(custom.unwrap_or(home).join(".claude.json"));
+                HostPaths { settings, ..in_folder(folder, "") }
             }
             Host::Codex => {
-                within(variable("CODEX_HOME").unwrap_or(home.join(".codex")), "config.toml")
+                in_folder(path_variable("CODEX_HOME").unwrap_or(home.join(".codex")), "config.toml")
             }
-            Host::Gemini => {
-                within(variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"), "settings.json")
-            }
+            Host::Gemini => in_folder(
+                path_variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"),
+                "settings.json",
+            ),
             Host::Opencode => {
                 let folder = xdg_config(&home).join("opencode");
                 let [json, jsonc] = ["opencode.json", "opencode.jsonc"];
                 if folder.join(jsonc).exists() {
-                    Places { merged: Some(folder.join(json)), ..within(folder, jsonc) }
+                    HostPaths { merged: Some(folder.join(json)), ..in_folder(folder, jsonc) }
                 } else {
-                    within(folder, json)
+                    in_folder(folder, json)
                 }
             }
-            Host::Cursor => within(home.join(".cursor"), "mcp.json"),
+            Host::Cursor => in_folder(home.join(".cursor"), "mcp.json"),
             Host::Vscode => {
-                let folder = applications(&home).join("Code").join("User");
+                let folder = app_data(&home).join("Code").join("User");
                 let skills = Some(home.join(".copilot").join("skills"));
-                Places { skills, ..within(folder, "mcp.json") }
+                HostPaths { skills, ..in_folder(folder, "mcp.json") }
             }
             Host::ClaudeDesktop => {
-                let (name, usual) =
-                    ("claude_desktop_config.json", applications(&home).join("Claude"));
-                // While it has no copy it reads the usual file, which a new copy would hide.
+                let (name, usual) = ("claude_desktop_config.json", app_data(&home).join("Claude"));
+                // Until the package has its own copy it reads the usual file, which a new copy would hide.
                 let is_read = |own: &PathBuf| own.join(name).exists() || !usual.join(name).exists();
-                let folder = store_claude().filter(is_read).unwrap_or(usual);
-                Places { skills: None, ..within(folder, name) }
+                let folder = msix_claude_folder().filter(is_read).unwrap_or(usual);
+                HostPaths { skills: None, ..in_folder(folder, name) }
             }
         })
     }
 }
 
 impl Server {
-    /// This binary, by its name on `PATH` if it has one there: a package manager's link outlives
-    /// the versioned folder that it leads to.
+    /// This binary, by its name on `PATH` if it has one there: a package manager's link survives an
+    /// upgrade, and the versioned folder that it points to does not.
     pub fn this_program() -> std::io::Result<PathBuf> {
         let program = env::current_exe()?;
         let resolved = program.canonicalize()?;
         let is_this = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == resolved);
-        Ok(on_path(super::NAME).find(is_this).unwrap_or(program))
+        Ok(on_path(SERVER_NAME).find(is_this).unwrap_or(program))
     }
 }
 
 fn on_path(command: &str) -> impl Iterator<Item = PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
+    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     let bare = folders.into_iter().map(move |folder| folder.join(command));
-    bare.flat_map(|path| endings.iter().map(move |ending| path.with_extension(ending)))
+    bare.flat_map(|path| extensions.iter().map(move |extension| path.with_extension(extension)))
         .filter(|path| path.is_absolute() && path.is_file())
 }
 
 /// Where desktop programs keep their settings.
-fn applications(home: &Path) -> PathBuf {
+fn app_data(home: &Path) -> PathBuf {
     if cfg!(windows) {
-        variable("APPDATA").unwrap_or(home.join(r"AppData\Roaming"))
+        path_variable("APPDATA").unwrap_or(home.join(r"AppData\Roaming"))
     } else if cfg!(target_os = "macos") {
         home.join("Library/Application Support")
     } else {
@@ -217,17 +220,17 @@ fn applications(home: &Path) -> PathBuf {
 }
 
 /// Installed as an MSIX package, Claude Desktop reads a private copy of `%APPDATA%`.
-fn store_claude() -> Option<PathBuf> {
-    let packages = variable("LOCALAPPDATA").filter(|_| cfg!(windows))?.join("Packages");
+fn msix_claude_folder() -> Option<PathBuf> {
+    let packages = path_variable("LOCALAPPDATA").filter(|_| cfg!(windows))?.join("Packages");
     let mut packages = packages.read_dir().ok()?.flatten();
     let package = packages.find(|it| it.file_name().to_string_lossy().starts_with("Claude_"))?;
     Some(package.path().join(r"LocalCache\Roaming\Claude"))
 }
 
 fn xdg_config(home: &Path) -> PathBuf {
-    variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
+    path_variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
