@@ -6,7 +6,9 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
-use everfind_live::{GIT_VARIABLES, Live, WatcherKind};
+use everfind_fs::ignore::GIT_VARIABLES;
+use everfind_fs::watch::WatcherKind;
+use everfind_live::Live;
 use everfind_query::{Error, GitEnvironment};
 
 use crate::state::StateDir;

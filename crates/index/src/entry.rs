@@ -1,7 +1,7 @@
 //! What the index knows about one file or folder.
 
-use everfind_query::{Flags, Micros};
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use everfind_query::Flags;
+pub use everfind_query::{Meta, Stamp};
 
 /// An entry's number. It stays the same until the index is compacted.
 pub type Id = u32;
@@ -12,41 +12,4 @@ pub const ROOT: Id = 0;
 /// A folder that a file list does not name, but that its paths pass through.
 pub(crate) const IMPLIED: Flags = Flags::from_bits_retain(1 << 30);
 /// A file list gave no size.
-pub(crate) const UNKNOWN_SIZE: Flags = Flags::from_bits_retain(1 << 31);
-
-/// An entry's metadata.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Meta {
-    /// Its kind, its attributes and flags such as ignored and vendored.
-    pub flags: Flags,
-    /// Bytes. The index sums up a folder's size itself.
-    pub size: u64,
-    /// When it was last written, or [`Meta::UNKNOWN_TIME`].
-    pub modified: Micros,
-}
-
-impl Meta {
-    /// The time of an entry whose metadata could not be read.
-    pub const UNKNOWN_TIME: Micros = Micros::MIN;
-
-    pub(crate) fn known_size(&self) -> Option<u64> {
-        (!self.flags.contains(UNKNOWN_SIZE)).then_some(self.size)
-    }
-
-    pub(crate) fn known_time(&self) -> Option<Micros> {
-        (self.modified != Meta::UNKNOWN_TIME).then_some(self.modified)
-    }
-}
-
-/// A folder's identity and version, read just before it was listed. While they are unchanged, so
-/// are the names in it.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout,
-)]
-#[repr(C)]
-pub struct Stamp {
-    /// Tells the folder from another at the same path; 0 if it was never listed.
-    pub identity: u64,
-    /// Changes whenever an entry is added or removed; 0 if it is unknown or unreliable.
-    pub version: u64,
-}
+pub(crate) const UNKNOWN_SIZE: Flags = Meta::UNKNOWN_SIZE;

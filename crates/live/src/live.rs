@@ -10,12 +10,13 @@ use everfind_query::{
 };
 use parking_lot::Mutex;
 
-use crate::mounts::{self, Kind};
 use crate::registry::Registry;
 use crate::root::{Context, Demand, Root};
 use crate::store::Store;
-use crate::watch::Budget;
-use crate::{RootStatus, Settings, Status, added_roots, disk};
+use crate::{RootStatus, Settings, Status, added_roots};
+use everfind_fs::disk;
+use everfind_fs::mounts::{self, Kind};
+use everfind_fs::watch::Budget;
 
 /// Indexes of any number of folders, each built on first use and kept equal to the disk.
 pub struct Live {
@@ -146,7 +147,7 @@ fn complete(
     let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
     let demand =
         Demand { began, metadata: true, classification: None, excluded, wait_limits, cancel };
-    let identity = crate::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
+    let identity = mounts::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
     root.catch_up(root.path(), identity.map(|stamp| stamp.identity), &demand, sink)?;
     root.save(cancel)
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use everfind_query::{Error, PathRule, RawPath};
 use parking_lot::Mutex;
 
-use crate::mounts::{self, Kind};
 use crate::root::{Context, Root};
+use everfind_fs::mounts::{self, Kind};
 
 pub struct Registry {
     pub context: Arc<Context>,

@@ -9,10 +9,11 @@ use everfind_query::{
     Scope, Search, SearchSummary, Sink, SortKey, Warning,
 };
 
-use crate::ignore::GIT;
-use crate::mounts::{self, Kind, Table};
 use crate::root::{Classification, Demand, Reach, Root};
-use crate::{Live, added_roots, disk, paths};
+use crate::{Live, added_roots};
+use everfind_fs::ignore::GIT;
+use everfind_fs::mounts::{self, Kind, Table};
+use everfind_fs::{disk, paths};
 
 impl Backend for Live {
     fn capabilities(&self) -> Capabilities {

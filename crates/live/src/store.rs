@@ -24,7 +24,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Live, system};
+use crate::Live;
+use everfind_fs::system;
 
 /// Snapshots kept of folders that were searched but never added.
 const MAX_CACHED_ROOTS: usize = 16;

@@ -5,21 +5,17 @@ use everfind_query::{
     CancelToken, Filter, Flags, Freshness, Gap, PathRule, RawPath, Search, SearchSummary, Warning,
 };
 
-use crate::disk::{self, Folder, Trouble};
-use crate::mounts::{self, Kind};
-use crate::{Live, added_roots, paths};
-
-/// Whether this process can list a folder as a crawl would. On a remote mount this may hang.
-pub fn can_list(folder: &RawPath) -> bool {
-    list(folder).is_ok()
-}
+use crate::{Live, added_roots};
+use everfind_fs::disk::{self, Trouble};
+use everfind_fs::mounts::{self, Kind};
+use everfind_fs::paths;
 
 /// Makes an answer partial if a folder that it names as unreadable is not closed to the user: a read
 /// error or a lack of descriptors hid its contents.
 pub fn mark_read_errors(summary: &mut SearchSummary) {
     let is_failure = |folder: &RawPath| {
         mounts::current().kind_at(folder) != Kind::Remote
-            && matches!(list(folder), Ok(()) | Err(Trouble::Failed))
+            && matches!(disk::try_list(folder), Ok(()) | Err(Trouble::Failed))
     };
     let has_failure = summary.warnings.iter().any(|warning| match warning {
         Warning::Gap { kind: Gap::Unreadable, examples, .. } => examples.iter().any(is_failure),
@@ -30,10 +26,6 @@ pub fn mark_read_errors(summary: &mut SearchSummary) {
             "A folder could not be read because of an error, not its permissions; ask again.";
         summary.add(Warning::Other(note.into(), Freshness::Partial));
     }
-}
-
-fn list(folder: &RawPath) -> Result<(), Trouble> {
-    Folder::open_root(folder, false)?.list(&|| {}).map(drop)
 }
 
 impl Live {

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use everfind_live::{Live, Settings, WatcherKind, identify};
+use everfind_fs::mounts::identify;
+use everfind_fs::watch::WatcherKind;
+use everfind_live::{Live, Settings};
 use everfind_query::{Backend, CancelToken, Freshness, RawPath, Scope, Search, WaitLimits};
 
 /// Each entry with its size; folders have none.

@@ -6,7 +6,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use everfind_live::{Live, Settings, identify, resolve};
+use everfind_fs::disk::resolve;
+use everfind_fs::mounts::identify;
+use everfind_live::{Live, Settings};
 use everfind_query::{Backend, CancelToken, Freshness, RawPath, Row, Scope, Search, WaitLimits};
 use tempfile::TempDir;
 
@@ -119,6 +121,6 @@ fn a_path_of_over_260_characters_is_indexed_and_opened() {
 
     tree.comes_to(&[name.clone(), format!("{name}/{name}"), format!("{name}/{name}/f")]);
     let opened =
-        everfind_live::Opener::default().open(&tree.root, file.as_os_str().as_encoded_bytes());
+        everfind_fs::disk::Opener::default().open(&tree.root, file.as_os_str().as_encoded_bytes());
     assert_eq!(std::io::read_to_string(opened.unwrap()).unwrap(), "text");
 }

@@ -19,9 +19,9 @@ pub use backend::{Backend, CancelToken, Capabilities, Sink};
 pub use error::{Error, ErrorKind};
 pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
 pub use model::{
-    Anchor, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping, Micros,
-    Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope, Search, Sort,
-    SortKey, WaitLimits, extension, from_filetime, stem, to_filetime, utf16_length,
+    Anchor, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping, Meta,
+    Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope, Search,
+    Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime, utf16_length,
 };
 pub use summary::{Facets, Group, SearchSummary};
 pub use text::{

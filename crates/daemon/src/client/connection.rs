@@ -128,17 +128,17 @@ impl Connection {
 }
 
 fn can_list_any(mut folders: Vec<RawPath>, cancel: &CancelToken) -> bool {
-    let mounts = everfind_live::remote_mounts();
+    let mounts = everfind_fs::mounts::remote_mounts();
     let is_remote = |folder: &mut RawPath| mounts.iter().any(|it| folder.below(it).is_some());
     let remote: Vec<_> = folders.extract_if(.., is_remote).collect();
-    if folders.iter().any(everfind_live::can_list) {
+    if folders.iter().any(everfind_fs::disk::can_list) {
         return true;
     }
     let timeout = cancel.within(REMOTE_TIMEOUT).remaining().unwrap_or_default();
     let (send, receive) = mpsc::channel();
     !remote.is_empty()
         && thread::Builder::new()
-            .spawn(move || send.send(remote.iter().any(everfind_live::can_list)))
+            .spawn(move || send.send(remote.iter().any(everfind_fs::disk::can_list)))
             .is_ok()
         && receive.recv_timeout(timeout).unwrap_or(false)
 }

@@ -59,7 +59,7 @@ pub struct DaemonInfo {
 impl Call<'_> {
     /// A [`Call::Index`] with this process's view of the folder.
     pub fn index(root: &RawPath, excluded: &[PathRule], rebuild: bool) -> Call<'static> {
-        let identity = everfind_live::identify(root);
+        let identity = everfind_fs::mounts::identify(root);
         Call::Index { root: root.clone(), identity, excluded: excluded.to_vec(), rebuild }
     }
 
@@ -78,7 +78,7 @@ impl Call<'_> {
                 Ok(Response::Search(summary))
             }
             Call::Index { root, identity, excluded, rebuild } => {
-                if everfind_live::identify(root) != *identity {
+                if everfind_fs::mounts::identify(root) != *identity {
                     return Err(Error::OtherTree);
                 }
                 let index = if *rebuild { Live::rebuild } else { Live::add };

@@ -92,7 +92,7 @@ impl Choice {
             Some(other) => return Err(format!("{VERIFY_OWNER} is `{other}`; set it to 0 or 1")),
         };
         let way = |transport: Transport| {
-            let usual = EverythingConfig::new(owners(), everfind_live::mark);
+            let usual = EverythingConfig::new(owners(), everfind_fs::ignore::classify_rows);
             // Everything_Mew checks only for its own transport, and its users may rely on that.
             let verifies = verifies && (transport == Transport::Native || !is_mew);
             Everything::new(EverythingConfig {

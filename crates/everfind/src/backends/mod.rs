@@ -15,7 +15,8 @@ use everfind_daemon::{
     Call, Client, ClientError, DaemonEnvironment, DaemonInfo, DaemonSettings, IfAbsent, Program,
     Response, StateDir,
 };
-use everfind_live::{Live, WatcherKind};
+use everfind_fs::watch::WatcherKind;
+use everfind_live::Live;
 use everfind_query::{
     Backend, CancelToken, Capabilities, Error, Freshness, Gap, PathRule, RawPath, Search,
     SearchSummary, Sink, Warning,
@@ -197,8 +198,11 @@ impl Backends {
     fn in_process(&self) -> Result<&Live, Error> {
         let settings = DaemonSettings { watcher: WatcherKind::Poll, ..environment().settings()? };
         Ok(self.in_process.get_or_init(|| {
-            everfind_live::bound_idle_memory();
-            settings.open(&StateDir::new(self.home.state()), everfind_live::git_environment())
+            everfind_fs::system::bound_idle_memory();
+            settings.open(
+                &StateDir::new(self.home.state()),
+                everfind_fs::ignore::git_environment(|name| std::env::var_os(name)),
+            )
         }))
     }
 }
@@ -210,7 +214,8 @@ fn environment() -> DaemonEnvironment {
 /// Keeps a status from calling a folder unreadable that only the index's maker could not read.
 fn correct(warning: &mut Warning) {
     let is_readable = |folder: &&RawPath| {
-        everfind_live::remote_mount(&folder.to_path()).is_none() && everfind_live::can_list(folder)
+        everfind_fs::mounts::remote_mount(&folder.to_path()).is_none()
+            && everfind_fs::disk::can_list(folder)
     };
     if let Warning::Gap { kind: Gap::Unreadable, examples, .. } = warning
         && let Some(folder) = examples.iter().find(is_readable)

@@ -22,8 +22,8 @@ pub fn run(command: &DaemonCommand) -> Outcome {
         }
         DaemonCommand::Stop => "No daemon was running.".to_owned(),
         DaemonCommand::Run => {
-            everfind_live::bound_idle_memory();
-            let git = everfind_live::git_environment();
+            everfind_fs::system::bound_idle_memory();
+            let git = everfind_fs::ignore::git_environment(|name| std::env::var_os(name));
             everfind_daemon::serve(&state, &environment.settings()?, git).map_err(super::failed)?;
             return Ok(super::SUCCESS);
         }

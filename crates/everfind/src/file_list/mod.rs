@@ -46,7 +46,7 @@ impl FileList {
             rows.push(row);
         });
         outcome.map_err(|cause| format!("cannot read {name}: {cause}"))?;
-        everfind_live::mark_listed(&mut rows, &CancelToken::default())
+        everfind_fs::ignore::classify_listed_rows(&mut rows, &CancelToken::default())
             .map_err(|it| it.to_string())?;
 
         let mut scopes = Vec::new();

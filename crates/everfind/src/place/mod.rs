@@ -59,7 +59,7 @@ pub fn locate(path: &Path, hidden: &Rules) -> Place {
         if hidden.matching(raw.as_bytes(), raw.name()).is_some() {
             return Some(Kind::Missing);
         }
-        share(at).or_else(|| everfind_live::remote_mount(at)).map(Kind::Remote)
+        share(at).or_else(|| everfind_fs::mounts::remote_mount(at)).map(Kind::Remote)
     })
 }
 
@@ -142,7 +142,7 @@ fn walk(path: &Path, known_without_looking: impl Fn(&Path) -> Option<Kind>) -> P
 /// The path in the letter case and long names that the filesystem keeps.
 fn as_stored(path: &Path) -> PathBuf {
     let stored = path.ancestors().find_map(|known| {
-        let mut stored = everfind_live::resolve(known).ok()?;
+        let mut stored = everfind_fs::disk::resolve(known).ok()?;
         stored.extend(path.strip_prefix(known).ok()?);
         Some(stored)
     });

@@ -40,7 +40,7 @@ impl Service {
                 && request.advice
                 && request.page.offset == 0
                 && request.page.limit != Some(0),
-            git: everfind_live::git_environment().into(),
+            git: everfind_fs::ignore::git_environment(|name| std::env::var_os(name)).into(),
             wait_limits: request
                 .wait_limits
                 .unwrap_or(WaitLimits { indexing, checking: limits.check_wait }),

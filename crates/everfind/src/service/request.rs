@@ -73,7 +73,9 @@ pub(super) fn cuts_short(warning: &Warning) -> bool {
     match warning {
         Warning::OutOfTime | Warning::Indexing(_) | Warning::Unresponsive(_) => true,
         // The check of a mount that has just gone silent runs out of time before that is certain.
-        Warning::Unchecked(folder, _) => everfind_live::remote_mount(&folder.to_path()).is_some(),
+        Warning::Unchecked(folder, _) => {
+            everfind_fs::mounts::remote_mount(&folder.to_path()).is_some()
+        }
         _ => false,
     }
 }

@@ -20,7 +20,7 @@ use super::request::{Reply, Request, Task, VariantKey};
 use super::state::{Lane, State, Waiter};
 use super::variant;
 use super::{Root, Shared, listener};
-use crate::paths;
+use everfind_fs::paths;
 
 /// How often a wait looks up, to report progress and to see if it was cancelled.
 const GLANCE: Duration = Duration::from_millis(50);

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::ignore_walk::{is_followed, stale_folders};
 use super::request::{Reply, VariantKey};
 use super::variant::Variant;
-use crate::ignore::{Extent, GIT, IgnoreStack, Repositories};
+use everfind_fs::ignore::{Extent, GIT, IgnoreStack, Repositories};
 
 /// The order of relevance waits for no refresh, so one follows this long after a change in `.git`.
 const REFRESH_DELAY: Duration = Duration::from_secs(1);

@@ -13,7 +13,7 @@ use super::queue::Look;
 use super::request::{Request, Task};
 use super::state::{Lane, State};
 use super::worker::Worker;
-use crate::ignore::Extent;
+use everfind_fs::ignore::Extent;
 
 impl Worker<'_> {
     /// Answers the requests that wait, or takes each a step further.

@@ -6,8 +6,8 @@ use everfind_query::{Flags, RawPath};
 use super::hard_links::{LinkFindings, size_and_time};
 use super::queue::Look;
 use super::visit::{Survey, Visit};
-use crate::disk::{HARD_LINKED, Listing, Trouble, WRITTEN_SINCE_LINKED};
-use crate::ignore::{IgnoreStack, is_ignore_input};
+use everfind_fs::disk::{HARD_LINKED, Listing, Trouble, WRITTEN_SINCE_LINKED};
+use everfind_fs::ignore::{IgnoreStack, is_ignore_input};
 
 /// Flags of a folder that is not entered.
 pub const BARRED: Flags = Flags::EXCLUDED.union(Flags::SKIPPED).union(Flags::REMOTE);

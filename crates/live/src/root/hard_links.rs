@@ -10,7 +10,7 @@ use everfind_index::{Index, Meta, SizeAndTime};
 use everfind_query::RawPath;
 
 use super::queue::{Epoch, Look};
-use crate::paths;
+use everfind_fs::paths;
 
 /// Sizes and times for which the names are remembered.
 const MAX_GROUPS: usize = 4096;

@@ -4,7 +4,7 @@ use everfind_index::{Id, Index};
 use everfind_query::{Flags, RawPath};
 
 use super::diff::BARRED;
-use crate::ignore::{Change, Extent, IgnoreStack};
+use everfind_fs::ignore::{Change, Extent, IgnoreStack};
 
 /// Whether any change in the folder at an absolute path leads to a visit before a query runs.
 pub fn is_followed(index: &Index, folder: &RawPath) -> bool {
@@ -41,7 +41,7 @@ pub fn stack_above(
 ) -> IgnoreStack {
     let (mut stack, mut absolute) = (stack.clone(), index.root().join(from.as_bytes()));
     let mut id = index.find(from.as_bytes());
-    for (_, name) in crate::paths::steps(&folder.below(from).unwrap_or_default().into()) {
+    for (_, name) in everfind_fs::paths::steps(&folder.below(from).unwrap_or_default().into()) {
         let child = |name: &[u8]| index.child(id?, name);
         stack = stack.enter(index.root(), &absolute, |name| child(name).is_some());
         id = child(name);

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::Shared;
 use super::queue::Look;
 use super::state::{Lane, Move, State};
-use crate::ignore::is_ignore_input;
-use crate::watch::Event;
+use everfind_fs::ignore::is_ignore_input;
+use everfind_fs::watch::Event;
 
 /// Lets events gather and merge. No query waits for this: it drains the queue itself.
 const NAP: Duration = Duration::from_millis(5);

@@ -31,10 +31,11 @@ use parking_lot::{Condvar, Mutex};
 
 pub use self::catch_up::{Classification, Demand, Reach};
 use self::state::State;
-use crate::mounts::{self, Kind};
+use crate::RootStatus;
 use crate::store::Store;
-use crate::watch::{self, Budget, Watcher};
-use crate::{RootStatus, WatcherKind};
+use everfind_fs::mounts::{self, Kind};
+use everfind_fs::watch::WatcherKind;
+use everfind_fs::watch::{self, Budget, Watcher};
 
 /// What all roots share.
 pub struct Context {

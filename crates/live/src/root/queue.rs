@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use everfind_index::Id;
 use everfind_query::RawPath;
 
-use crate::ignore::{IgnoreStack, is_ignore_input};
-use crate::paths;
+use everfind_fs::ignore::{IgnoreStack, is_ignore_input};
+use everfind_fs::paths;
 
 bitflags::bitflags! {
     /// How closely to look. With none set, the folder itself and the job's names are looked at.

@@ -13,9 +13,9 @@ use super::queue::{Epoch, Hint, Job, Look};
 use super::state::{Lane, Round, State};
 use super::visit::Survey;
 use super::worker::Worker;
-use crate::disk::Folder;
-use crate::mounts::{self, Table};
-use crate::system;
+use everfind_fs::disk::Folder;
+use everfind_fs::mounts::{self, Table};
+use everfind_fs::system;
 
 /// A round this small is done sooner than other threads wake up.
 const FEW_NAMES: usize = 64;

@@ -12,7 +12,7 @@ use super::state::{Lane, State};
 use super::worker::Worker;
 use super::{Root, Shared};
 use crate::store::{Backing, Label};
-use crate::system;
+use everfind_fs::system;
 
 /// An overlay is folded in when it outgrows both this and a sixteenth of the index,
 const MANY_CHANGES: usize = 20_000;

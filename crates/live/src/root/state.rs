@@ -10,10 +10,10 @@ use super::hard_links::LinkedFolders;
 use super::queue::{Epoch, Job, Look, Queue};
 use super::request::Request;
 use super::saving::Compacted;
-use crate::mounts::{self, Mount, Table};
-use crate::paths::{self, Subtrees};
 use crate::store::Backing;
-use crate::system;
+use everfind_fs::mounts::{self, Mount, Table};
+use everfind_fs::paths::{self, Subtrees};
+use everfind_fs::system;
 
 /// Why a folder is to be looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

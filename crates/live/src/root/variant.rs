@@ -12,8 +12,8 @@ use everfind_query::{Flags, RawPath};
 
 use super::ignore_walk::{is_followed, stack_above, stale_folders};
 use super::request::{Reply, VariantKey};
-use crate::ignore::{Extent, GIT, IgnoreStack, Repositories};
-use crate::paths;
+use everfind_fs::ignore::{Extent, GIT, IgnoreStack, Repositories};
+use everfind_fs::paths;
 
 /// Folders classified before the worker sees to other work.
 const FOLDERS_A_STEP: usize = 1024;

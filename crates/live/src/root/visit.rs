@@ -7,9 +7,9 @@ use super::Shared;
 use super::diff::{BARRED, Findings, Next, Target};
 use super::ignore_walk::stack_above;
 use super::queue::{Job, Look};
-use crate::disk::{Facts, Folder, Listing, Trouble};
-use crate::ignore::{IgnoreStack, is_ignore_input};
-use crate::mounts::{Kind, Table};
+use everfind_fs::disk::{Facts, Folder, Listing, Trouble};
+use everfind_fs::ignore::{IgnoreStack, is_ignore_input};
+use everfind_fs::mounts::{Kind, Table};
 
 /// Unchanged folders that one job checks before it leaves the rest to others.
 const STAMPS_A_JOB: usize = 32;
@@ -119,7 +119,10 @@ impl Visit<'_> {
         #[cfg(target_os = "linux")]
         if !self.lists() && !self.job.names.is_empty() && !shared.is_remote {
             // There, `a` is still found after it has become `A`; only a listing tells the spelling.
-            self.look.set(Look::LIST, crate::disk::ignores_case(std::os::fd::AsFd::as_fd(&folder)));
+            self.look.set(
+                Look::LIST,
+                everfind_fs::disk::ignores_case(std::os::fd::AsFd::as_fd(&folder)),
+            );
         }
         if self.look.contains(Look::FULL) {
             let mount = self

@@ -4,6 +4,7 @@ mod columns;
 mod filetime;
 mod filter;
 mod flat_filter;
+mod meta;
 mod name;
 mod raw_path;
 mod row;
@@ -15,6 +16,7 @@ pub(crate) use filter::joined;
 pub use filter::{
     Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation,
 };
+pub use meta::{Meta, Stamp};
 pub use name::{extension, stem, utf16_length};
 pub use raw_path::RawPath;
 pub use row::{Flags, Micros, Row};

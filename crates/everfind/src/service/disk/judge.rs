@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Seek};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use everfind_live::Opener;
+use everfind_fs::disk::Opener;
 use everfind_query::Unread;
 use everfind_query::{
     CancelToken, Filter, Flags, Micros, Property, RawPath, Row, Scope, Search, SortKey,

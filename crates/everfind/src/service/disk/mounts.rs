@@ -13,7 +13,7 @@ pub struct Mounts<'a> {
 
 impl Mounts<'_> {
     pub fn new(cancel: &CancelToken) -> Mounts<'_> {
-        let remote = everfind_live::remote_mounts().into_iter().map(|mount| (mount, None));
+        let remote = everfind_fs::mounts::remote_mounts().into_iter().map(|mount| (mount, None));
         Mounts { cancel, remote: remote.collect() }
     }
 

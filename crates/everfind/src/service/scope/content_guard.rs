@@ -46,7 +46,7 @@ pub fn folders(request: &Request, scopes: &Scopes) -> Result<Option<Vec<PathBuf>
 
 /// The condition that cuts a search of these named folders short, and the warning that says so.
 pub fn cut(scopes: &[Scope]) -> Option<(Filter, String)> {
-    let home = std::env::home_dir().and_then(|home| everfind_live::resolve(&home).ok());
+    let home = std::env::home_dir().and_then(|home| everfind_fs::disk::resolve(&home).ok());
     let broad = scopes.iter().filter(|scope| is_broad(&scope.path.to_path(), home.as_deref()));
     let names: Vec<_> = broad.map(|scope| clipped(scope.path.as_bytes())).collect();
     (!names.is_empty()).then(|| {

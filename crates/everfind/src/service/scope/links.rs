@@ -117,7 +117,7 @@ impl Service {
             let _ = backend.search(search, cancel, &mut rows);
         }
         let scopes = &Scopes { cancel: &scopes.cancel.within(FOLLOW_TIME), ..*scopes };
-        let mounts = everfind_live::remote_mounts();
+        let mounts = everfind_fs::mounts::remote_mounts();
         let in_time = rows.iter().take_while(|_| scopes.cancel.check().is_ok());
         let follow = |row: &Row| {
             let is_remote = mounts.iter().any(|mount| row.path.below(mount).is_some());

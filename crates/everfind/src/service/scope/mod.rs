@@ -309,7 +309,7 @@ pub fn device_path() -> Failure {
 
 /// The scope of a resolved folder, as this process sees it now.
 pub fn scope(path: RawPath) -> Scope {
-    Scope { identity: everfind_live::identify(&path), path }
+    Scope { identity: everfind_fs::mounts::identify(&path), path }
 }
 
 /// The condition that a name or a path is just this one.

@@ -36,6 +36,6 @@ pub fn exclusion<'a>(rules: &'a Rules, path: &Path, root: Option<&Path>) -> Opti
 }
 
 fn is_unlistable(folder: &Path) -> bool {
-    everfind_live::remote_mount(folder).is_none()
+    everfind_fs::mounts::remote_mount(folder).is_none()
         && folder.read_dir().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }

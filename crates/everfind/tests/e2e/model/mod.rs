@@ -101,7 +101,7 @@ fn the_live_index_answers_as_a_walk_does() {
                 let meant = meant.expect(&place);
                 let path = RawPath::from(scope.as_path());
                 let search = Search {
-                    scopes: vec![Scope { identity: everfind_live::identify(&path), path }],
+                    scopes: vec![Scope { identity: everfind_fs::mounts::identify(&path), path }],
                     denied: denied
                         .iter()
                         .map(|glob| PathRule::parse(glob, &context).unwrap())

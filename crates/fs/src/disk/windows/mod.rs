@@ -8,8 +8,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::windows::io::AsRawHandle;
 
-use everfind_index::{Meta, Stamp};
-use everfind_query::{RawPath, from_filetime};
+use everfind_query::{Meta, RawPath, Stamp, from_filetime};
 use windows_sys::Win32::Foundation::{ERROR_DELETE_PENDING, ERROR_NO_MORE_FILES};
 use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FILE_LIST_DIRECTORY, FileBasicInfo,

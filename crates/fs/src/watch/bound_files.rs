@@ -5,8 +5,7 @@
 
 use std::sync::Arc;
 
-use everfind_index::Meta;
-use everfind_query::RawPath;
+use everfind_query::{Meta, RawPath};
 use parking_lot::Mutex;
 
 use super::Event;

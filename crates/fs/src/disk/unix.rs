@@ -7,8 +7,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use everfind_index::{Meta, Stamp};
-use everfind_query::{Flags, Micros, RawPath};
+use everfind_query::{Flags, Meta, Micros, RawPath, Stamp};
 use rayon::prelude::*;
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 use rustix::io::Errno;

@@ -12,12 +12,12 @@ use notify::event::{CreateKind, EventKind, ModifyKind, RemoveKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::{Condvar, Mutex};
 
+use super::kind::WatcherKind;
 #[cfg(target_os = "macos")]
 use super::macos as os;
 #[cfg(windows)]
 use super::windows as os;
 use super::{Budget, Event, Watcher};
-use crate::WatcherKind;
 use crate::disk::{Facts, Folder};
 
 /// Changed paths that may wait. Past this, looking at the whole root again is less work.

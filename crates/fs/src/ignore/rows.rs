@@ -11,7 +11,7 @@ use super::stack::{IgnoreStack, VENDOR_TAGS};
 
 /// Sets the flags `IGNORED` and `VENDORED` on the rows of a search. Each folder above one is looked
 /// into once.
-pub fn mark(rows: &mut [Row], search: &Search, cancel: &CancelToken) -> Result<(), Error> {
+pub fn classify_rows(rows: &mut [Row], search: &Search, cancel: &CancelToken) -> Result<(), Error> {
     let repositories = Repositories::new((*search.git).clone());
     let in_scope = |scope: &RawPath| {
         let path = scope.to_path();
@@ -24,21 +24,21 @@ pub fn mark(rows: &mut [Row], search: &Search, cancel: &CancelToken) -> Result<(
     };
     let known = search.scopes.iter().map(|scope| in_scope(&scope.path)).collect();
     let top = IgnoreStack::new(&repositories, &RawPath::default());
-    mark_by(rows, &top, known, cancel, IgnoreStack::enter_on_disk)
+    classify_with(rows, &top, known, cancel, IgnoreStack::enter_on_disk)
 }
 
 /// The same for all the rows of a tree that is elsewhere, by their names alone.
-pub fn mark_listed(rows: &mut [Row], cancel: &CancelToken) -> Result<(), Error> {
+pub fn classify_listed_rows(rows: &mut [Row], cancel: &CancelToken) -> Result<(), Error> {
     let tags = rows.iter().filter(|row| VENDOR_TAGS.contains(&row.path.name()));
     let tags: HashSet<RawPath> = tags.map(|row| row.path.clone()).collect();
     let top = IgnoreStack::new(&Repositories::new(Default::default()), &RawPath::default());
-    mark_by(rows, &top, HashMap::new(), cancel, |stack, folder| {
+    classify_with(rows, &top, HashMap::new(), cancel, |stack, folder| {
         let folder = RawPath::from(folder);
         stack.enter(&folder, &folder, |name| tags.contains(&folder.join(name)))
     })
 }
 
-fn mark_by(
+fn classify_with(
     rows: &mut [Row],
     top: &IgnoreStack,
     mut known: HashMap<PathBuf, IgnoreStack>,
@@ -88,13 +88,14 @@ mod tests {
         };
         let mut rows = expected.map(|(path, _)| row(path));
 
-        mark(&mut rows, &Search::default(), &CancelToken::default()).unwrap();
+        classify_rows(&mut rows, &Search::default(), &CancelToken::default()).unwrap();
 
         assert_eq!(rows.map(|row| row.flags), expected.map(|(_, flags)| flags));
 
         let scopes = vec![Scope { path: row("out").path, identity: None }];
         let mut rows = ["out/deep/a.rs", "out/a.log"].map(row);
-        mark(&mut rows, &Search { scopes, ..Search::default() }, &CancelToken::default()).unwrap();
+        classify_rows(&mut rows, &Search { scopes, ..Search::default() }, &CancelToken::default())
+            .unwrap();
         assert_eq!(rows.map(|row| row.flags), [Flags::empty(), Flags::IGNORED]);
     }
 }

@@ -21,7 +21,7 @@ mod tracked;
 
 pub use self::environment::{GIT_VARIABLES, git_environment};
 pub use self::repositories::{Change, Extent, Repositories};
-pub use self::rows::{mark, mark_listed};
+pub use self::rows::{classify_listed_rows, classify_rows};
 pub use self::stack::{IgnoreStack, is_ignore_input};
 
 /// The entry that makes a folder the top of a working tree.

@@ -72,7 +72,7 @@ impl Repositories {
 
     /// Notes that something in `folder` may have changed. If that is a `.git` folder or its `info`,
     /// returns the top of the working tree.
-    pub(crate) fn note_change(&self, folder: &RawPath) -> Option<RawPath> {
+    pub fn note_change(&self, folder: &RawPath) -> Option<RawPath> {
         let top = match folder.split() {
             (above, INFO) => above.strip_suffix(GIT)?.strip_suffix(&[RawPath::SEPARATOR])?,
             (top, GIT) => top,
@@ -87,12 +87,12 @@ impl Repositories {
     }
 
     /// Whether a `.git` was met in `top` that led to no repository, as during `git init`.
-    pub(crate) fn is_incomplete(&self, top: &RawPath) -> bool {
+    pub fn is_incomplete(&self, top: &RawPath) -> bool {
         self.known.lock().get(top).is_some_and(|known| known.repository.is_none())
     }
 
     /// Forgets those at `folder` and below, as it is gone. Says whether there were any.
-    pub(crate) fn forget(&self, folder: &RawPath) -> bool {
+    pub fn forget(&self, folder: &RawPath) -> bool {
         let mut known = self.known.lock();
         let tops: Vec<_> = within(&mut known, folder).map(|(top, _)| top.clone()).collect();
         tops.iter().for_each(|top| drop(known.remove(top)));
@@ -103,11 +103,7 @@ impl Repositories {
     ///
     /// That takes a few `stat` calls for each. They are saved in the folders below `scope` for which
     /// `is_noted` holds: the caller promises to have noted each change there before it refreshes.
-    pub(crate) fn refresh(
-        &self,
-        scope: &RawPath,
-        is_noted: impl Fn(&RawPath) -> bool,
-    ) -> Vec<Change> {
+    pub fn refresh(&self, scope: &RawPath, is_noted: impl Fn(&RawPath) -> bool) -> Vec<Change> {
         let (mut all, mut cache) = (self.known.lock(), StatCache::default());
         let mut changes = Vec::new();
         for top in scope.to_path().ancestors().skip(1).map(RawPath::from) {
@@ -128,7 +124,7 @@ impl Repositories {
     }
 
     /// Reads again whatever has changed of the one repository at `top`.
-    pub(crate) fn refresh_at(&self, top: &RawPath) -> Option<Change> {
+    pub fn refresh_at(&self, top: &RawPath) -> Option<Change> {
         self.refresh_one(top, self.known.lock().get_mut(top)?, &mut StatCache::default())
     }
 
@@ -155,7 +151,7 @@ impl Repositories {
     }
 
     /// The working trees around `scope` and in it whose index could not be understood.
-    pub(crate) fn damaged(&self, scope: &RawPath) -> Vec<RawPath> {
+    pub fn damaged(&self, scope: &RawPath) -> Vec<RawPath> {
         let known = self.known.lock();
         let is_damaged = |known: &Known| known.repository.iter().any(|it| it.has_damaged_index());
         let tops = known.iter().filter(|(_, known)| is_damaged(known)).map(|(top, _)| top);

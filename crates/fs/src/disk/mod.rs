@@ -11,8 +11,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use everfind_index::{Meta, Stamp};
-use everfind_query::Flags;
+use everfind_query::{Flags, Meta, RawPath, Stamp};
 
 #[cfg(target_os = "linux")]
 pub use self::linux::ignores_case;
@@ -95,4 +94,14 @@ impl Listed {
     fn name<'a>(&self, names: &'a [u8]) -> &'a [u8] {
         &names[self.name_start..self.name_end]
     }
+}
+
+/// Whether this process can list a folder as a crawl would. On a remote mount this may hang.
+pub fn can_list(folder: &RawPath) -> bool {
+    try_list(folder).is_ok()
+}
+
+/// As [`can_list`], with the reason why not.
+pub fn try_list(folder: &RawPath) -> Result<(), Trouble> {
+    Folder::open_root(folder, false)?.list(&|| {}).map(drop)
 }

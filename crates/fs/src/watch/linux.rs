@@ -12,8 +12,8 @@ use rustix::event::{EventfdFlags, PollFd, PollFlags, eventfd, poll};
 use super::bound_files::BoundFiles;
 use super::fanotify::Fanotify;
 use super::inotify::Inotify;
+use super::kind::WatcherKind;
 use super::{Budget, Event, Watcher};
-use crate::WatcherKind;
 use crate::disk::{Facts, Folder};
 
 struct Watchers {

@@ -69,7 +69,7 @@ pub fn is_ignore_input(name: &[u8]) -> bool {
 
 impl IgnoreStack {
     /// The stack above the top of the filesystem, for a walk that leads to `scope` and below it.
-    pub(crate) fn new(repositories: &Arc<Repositories>, scope: &RawPath) -> IgnoreStack {
+    pub fn new(repositories: &Arc<Repositories>, scope: &RawPath) -> IgnoreStack {
         IgnoreStack {
             repositories: repositories.clone(),
             scope_length: scope.0.len(),
@@ -179,7 +179,7 @@ impl IgnoreStack {
     }
 
     /// Whether a folder called `name` here, and all in it, would be classified as anywhere else.
-    pub(crate) fn is_neutral_for(&self, name: &[u8]) -> bool {
+    pub fn is_neutral_for(&self, name: &[u8]) -> bool {
         !self.is_vendored
             && self.ignored == Ignored::Nothing
             && self.worktree.is_none()
@@ -188,7 +188,7 @@ impl IgnoreStack {
     }
 
     /// Differs whenever the rules do. It does not cover what is tracked below the folder.
-    pub(crate) fn digest(&self) -> u64 {
+    pub fn digest(&self) -> u64 {
         self.digest
     }
 

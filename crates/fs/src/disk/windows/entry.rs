@@ -3,8 +3,7 @@
 use std::io;
 use std::mem::offset_of;
 
-use everfind_index::Meta;
-use everfind_query::{Flags, RawPath, from_filetime};
+use everfind_query::{Flags, Meta, RawPath, from_filetime};
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_RECALL_ON_OPEN,

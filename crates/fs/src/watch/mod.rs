@@ -6,6 +6,7 @@ mod bound_files;
 mod fanotify;
 #[cfg(target_os = "linux")]
 mod inotify;
+mod kind;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
@@ -19,6 +20,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use everfind_query::RawPath;
 
+pub use self::kind::WatcherKind;
 #[cfg(target_os = "linux")]
 pub use self::linux::{default_budget, start};
 #[cfg(any(windows, target_os = "macos"))]
