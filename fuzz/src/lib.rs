@@ -35,7 +35,7 @@ pub static TREE: LazyLock<FixedIndex> = LazyLock::new(|| {
     }))
 });
 
-/// One search for each way in which the engine finds, orders or tallies entries.
+/// One search for each way in which the engine finds, orders or groups entries.
 pub static SEARCHES: LazyLock<Vec<Search>> = LazyLock::new(|| {
     let queries = [
         "",

@@ -2,14 +2,8 @@
 
 #![no_main]
 
-#[path = "../../crates/everything/src/transport/es_output.rs"]
-mod es_output;
-#[path = "../../crates/everything/src/transport/mod.rs"]
-mod transport;
-
-use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError};
+use everfind_everything::fuzzing::es_output;
 use everfind_query::from_filetime;
-use transport::{Item, field};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let _ = es_output::count(input);

@@ -2,18 +2,7 @@
 
 #![no_main]
 
-#[path = "../../crates/everything/src/transport/codec/mod.rs"]
-mod codec;
-#[path = "../../crates/everything/src/transport/mod.rs"]
-mod transport;
-
-use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError, Version};
-use everfind_query::Error;
-use transport::{Item, List, Request, field};
-
-fn malformed(what: &str) -> Error {
-    Error::Failed(what.to_owned())
-}
+use everfind_everything::fuzzing::codec;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(list) = codec::decode_list(input) else { return };

@@ -2,17 +2,11 @@
 
 #![no_main]
 
-#[path = "../../crates/everything/src/query/mod.rs"]
-mod query;
-#[path = "../../crates/everything/src/transport/mod.rs"]
-mod transport;
-
-use everfind_everything::{EverythingConfig, EverythingStatus, ConnectError, Version};
+use everfind_everything::fuzzing::{Printer, Syntax};
 use everfind_fuzz::{CONTEXT, TREE, search};
 use everfind_query::language::{self, Options, parse};
 use everfind_query::{Backend, PathRule, Rules, CancelToken};
 use jiff::tz::TimeZone;
-use query::{Dialect, Printer};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((bits, text)) = input.split_first() else { return };
@@ -46,9 +40,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(summary) = TREE.search(&search, &CancelToken::default(), &mut rows) {
         assert_eq!(summary.total, rows.len() as u64);
     }
-    for dialect in [Dialect::New, Dialect::Old(TimeZone::UTC)] {
-        let bounds = Printer::new(dialect, &[]).unwrap().print(&search.filter);
+    for syntax in [Syntax::V15, Syntax::V14(TimeZone::UTC)] {
+        let bounds = Printer::new(syntax, &[]).unwrap().print(&search.filter);
         // Everything would read no further, and so miss the terms that confine the search.
-        assert!(!format!("{}{}", bounds.wide, bounds.narrow).contains('\0'));
+        assert!(!format!("{}{}", bounds.superset, bounds.subset).contains('\0'));
     }
 });

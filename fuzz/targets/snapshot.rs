@@ -31,7 +31,7 @@ fn search(index: &Index) {
     for (search, folder) in SEARCHES.iter().zip([ROOT, ROOT, inner.unwrap_or(ROOT)].iter().cycle())
     {
         let scope = index.root().join(index.name(*folder));
-        let source = Subtree { index, folder: *folder, scope: &scope };
-        evaluate(search, &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
+        let subtree = Subtree { index, folder: *folder, scope: &scope };
+        evaluate(search, &[subtree], &CancelToken::default(), &mut Vec::new()).unwrap();
     }
 }

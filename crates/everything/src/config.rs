@@ -35,13 +35,15 @@ impl Transport {
     }
 }
 
-/// How to find and treat Everything.
+/// How to find, verify and query Everything.
 #[derive(Clone, Debug)]
 pub struct EverythingConfig {
-    /// The way to it.
+    /// How to reach it.
     pub transport: Transport,
     /// The instance's name. Without one: the unnamed instance, or else `1.5a`.
     pub instance: Option<String>,
+    /// The user's `%APPDATA%` folder, where es.exe's settings may name an instance.
+    pub app_data: Option<PathBuf>,
     /// The programs that may own Everything's window. `None` skips the check.
     pub owners: Option<Vec<PathBuf>>,
     /// How long a query of the index may take.
@@ -58,6 +60,7 @@ impl EverythingConfig {
         EverythingConfig {
             transport: Transport::Native,
             instance: None,
+            app_data: None,
             owners: Some(owners),
             reply_timeout: Duration::from_secs(15),
             disk_timeout: Duration::from_secs(20 * 60),

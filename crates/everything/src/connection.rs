@@ -1,4 +1,4 @@
-//! Finding Everything, and making sure that it is fit to answer.
+//! Finds Everything, and checks that it is ready to answer.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -6,82 +6,58 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use everfind_query::{
-    Backend, CancelToken, Capabilities, Columns, Error, Freshness, RawPath, Search, SearchSummary,
-    Sink, Warning,
+    Backend, CancelToken, Capabilities, Columns, Error, EverythingError, Freshness, RawPath,
+    Search, SearchSummary, Sink, Warning,
 };
 
-use crate::answer::Inquiry;
-use crate::query::{self, Dialect};
-use crate::transport::{self, Link, Request};
+use crate::execute::{self, Fetcher};
+use crate::query::{self, Syntax};
+use crate::transport;
+use crate::transport::message::{Client, Request};
 use crate::{EverythingConfig, EverythingStatus, Version};
 
-/// The first version that takes the query that we send.
-const OLDEST: Version = Version([1, 4, 1, 0]);
-/// How long we go on believing that Everything indexes a folder.
-const COVERAGE_LASTS: Duration = Duration::from_secs(60);
-/// The pause between looks at a database that is loading.
-const LOADING_PAUSE: Duration = Duration::from_millis(100);
+/// The oldest version that accepts QUERY2 messages.
+const MIN_VERSION: Version = Version([1, 4, 1, 0]);
+/// How long it is cached that Everything indexes a folder.
+const COVERAGE_TTL: Duration = Duration::from_secs(60);
+/// How often a database that is loading is polled.
+const LOADING_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// A [`Backend`] that looks for Everything anew on each search, so that it may come and go.
+/// A [`Backend`] that finds Everything again for each search, so Everything may start and stop
+/// meanwhile.
 #[derive(Debug)]
 pub struct Everything {
-    settings: EverythingConfig,
+    config: EverythingConfig,
     covered: Mutex<HashMap<RawPath, Instant>>,
 }
 
-/// Why there is no [`Connection`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ConnectError {
-    /// No such instance runs.
-    #[error("Everything is not running; start it, or name its instance in EVERYTHING_INSTANCE")]
-    NotRunning,
-    /// Some other program poses as Everything. Nothing was sent to it.
-    #[error("{0}")]
-    Untrusted(String),
-    /// It is silent or too old, the transport is broken, or the caller gave up.
-    #[error(transparent)]
-    Other(#[from] Error),
-}
-
-impl From<ConnectError> for Error {
-    fn from(reason: ConnectError) -> Error {
-        match reason {
-            ConnectError::Other(error) => error,
-            reason => Error::Unavailable(reason.to_string()),
-        }
-    }
-}
-
 impl Everything {
-    /// Touches nothing until the first call.
-    pub fn new(settings: EverythingConfig) -> Everything {
-        Everything { settings, covered: Mutex::default() }
+    /// Does no I/O until the first search or connection.
+    pub fn new(config: EverythingConfig) -> Everything {
+        Everything { config, covered: Mutex::default() }
     }
 
-    /// What it was made with.
-    pub fn settings(&self) -> &EverythingConfig {
-        &self.settings
+    /// Its configuration.
+    pub fn config(&self) -> &EverythingConfig {
+        &self.config
     }
 
-    /// Finds Everything and checks who it is. A database that is loading is given `wait_limits`.
+    /// Finds Everything and verifies its program. Waits up to `max_wait` for its database to load.
     pub fn connect(
         &self,
-        wait_limits: Duration,
+        max_wait: Duration,
         cancel: &CancelToken,
-    ) -> Result<Connection<'_>, ConnectError> {
+    ) -> Result<Connection<'_>, Error> {
         let started = Instant::now();
         loop {
-            let (link, status) = transport::open(&self.settings, cancel)?;
-            if status.version < OLDEST {
-                return Err(ConnectError::Other(Error::Unavailable(format!(
-                    "Everything {} is too old; install 1.4.1 or later",
-                    status.version
-                ))));
+            let (client, status) = transport::open(&self.config, cancel)?;
+            if status.version < MIN_VERSION {
+                return Err(EverythingError::TooOld(status.version.to_string()).into());
             }
-            if status.loaded || started.elapsed() >= wait_limits {
-                return Ok(Connection { everything: self, link, status });
+            if status.loaded || started.elapsed() >= max_wait {
+                return Ok(Connection { everything: self, client, status });
             }
-            thread::sleep(LOADING_PAUSE);
+            thread::sleep(LOADING_POLL_INTERVAL);
             cancel.check()?;
         }
     }
@@ -103,15 +79,15 @@ impl Backend for Everything {
         cancel: &CancelToken,
         sink: &mut dyn Sink,
     ) -> Result<SearchSummary, Error> {
-        let wait_limits = search.wait_limits.indexing.unwrap_or_default();
-        self.connect(wait_limits, cancel)?.search(search, cancel, sink)
+        let max_wait = search.wait_limits.indexing.unwrap_or_default();
+        self.connect(max_wait, cancel)?.search(search, cancel, sink)
     }
 }
 
-/// A running Everything that has passed the check of its owner.
+/// A running Everything whose program has been verified.
 pub struct Connection<'a> {
     everything: &'a Everything,
-    link: Box<dyn Link>,
+    client: Box<dyn Client>,
     status: EverythingStatus,
 }
 
@@ -125,13 +101,13 @@ impl Connection<'_> {
     pub fn covers(&self, folder: &RawPath, cancel: &CancelToken) -> Result<bool, Error> {
         self.ensure_loaded()?;
         let covered = || self.everything.covered.lock().unwrap_or_else(PoisonError::into_inner);
-        covered().retain(|_, seen| seen.elapsed() < COVERAGE_LASTS);
+        covered().retain(|_, seen| seen.elapsed() < COVERAGE_TTL);
         if covered().contains_key(folder) {
             return Ok(true);
         }
-        let Ok(text) = query::the_folder(folder) else { return Ok(false) };
-        let timeout = self.everything.settings.reply_timeout;
-        let found = self.link.ask(&Request::count(text), timeout, cancel)?.total > 0;
+        let Ok(text) = query::folder_query(folder) else { return Ok(false) };
+        let timeout = self.everything.config.reply_timeout;
+        let found = self.client.query(&Request::count(text), timeout, cancel)?.total > 0;
         if found {
             covered().insert(folder.clone(), Instant::now());
         }
@@ -149,25 +125,18 @@ impl Connection<'_> {
         let mut warnings = Vec::new();
         for scope in &search.scopes {
             if !self.covers(&scope.path, cancel)? {
-                let note = format!(
-                    "Everything does not index {}; add it in Everything's options, \
-                     or set EVERYTHING_MCP_BACKEND=index.",
-                    scope.path
-                );
-                warnings.push(Warning::Other(note, Freshness::Partial));
+                warnings.push(Warning::NotInEverything(scope.path.clone()));
             }
         }
-        let dialect = Dialect::of(self.status.version);
-        let settings = &self.everything.settings;
-        let mut summary =
-            Inquiry::new(&*self.link, settings, dialect, search, cancel)?.answer(sink)?;
+        let syntax = Syntax::of(self.status.version);
+        let fetcher = Fetcher::new(&*self.client, &self.everything.config, syntax, search, cancel)?;
+        let mut summary = execute::search(fetcher, sink)?;
         summary.freshness = summary.freshness.max(Freshness::Recent);
         warnings.into_iter().for_each(|warning| summary.add(warning));
         Ok(summary)
     }
 
     fn ensure_loaded(&self) -> Result<(), Error> {
-        let loading = "Everything is still loading its database; try again in a moment";
-        if self.status.loaded { Ok(()) } else { Err(Error::Unavailable(loading.into())) }
+        if self.status.loaded { Ok(()) } else { Err(EverythingError::Loading.into()) }
     }
 }

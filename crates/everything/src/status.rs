@@ -9,9 +9,9 @@ pub struct EverythingStatus {
     pub version: Version,
     /// Whether its database is loaded. Until then it would answer with empty lists.
     pub loaded: bool,
-    /// What it was built for, where it tells: `x86`, `x64`, `ARM` or `ARM64`.
+    /// Its processor architecture, if reported: `x86`, `x64`, `ARM` or `ARM64`.
     pub machine: Option<&'static str>,
-    /// Which of `name`, `path`, `size` and `date_modified` it keeps sorted, where it tells.
+    /// Which of `name`, `path`, `size` and `date_modified` it keeps sorted, if reported.
     pub fast_sorts: Option<Vec<&'static str>>,
 }
 
@@ -27,9 +27,9 @@ impl fmt::Display for Version {
 }
 
 impl EverythingStatus {
-    /// The questions that make up a status, as the arguments of Everything's `WM_USER` message:
+    /// The requests that make up a status, as the arguments of Everything's `WM_USER` message:
     /// the version's four parts, the machine, the database, and three sorts.
-    pub(crate) const QUESTIONS: [(usize, isize); 9] = [
+    pub(crate) const REQUESTS: [(usize, isize); 9] = [
         (0, 0),
         (1, 0),
         (2, 0),
@@ -42,9 +42,9 @@ impl EverythingStatus {
     ];
     pub(crate) const IS_LOADED: (usize, isize) = (401, 0);
 
-    /// Reads the answers to [`EverythingStatus::QUESTIONS`].
-    pub(crate) fn from_answers(answers: [u32; 9]) -> EverythingStatus {
-        let [major, minor, revision, build, machine, loaded, path, size, modified] = answers;
+    /// Reads the replies to [`EverythingStatus::REQUESTS`].
+    pub(crate) fn from_replies(replies: [u32; 9]) -> EverythingStatus {
+        let [major, minor, revision, build, machine, loaded, path, size, modified] = replies;
         let sorts = [("name", 1), ("path", path), ("size", size), ("date_modified", modified)];
         let fast = sorts.into_iter().filter(|(_, fast)| *fast != 0).map(|(name, _)| name);
         EverythingStatus {

@@ -8,10 +8,11 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use everfind_everything::{ConnectError, Everything, EverythingConfig, Transport};
+use everfind_everything::{Everything, EverythingConfig, Transport};
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
-    Backend, CancelToken, Error, Freshness, Page, Row, Scope, Search, SearchSummary,
+    Backend, CancelToken, Error, ErrorKind, EverythingError, Freshness, Page, Row, Scope, Search,
+    SearchSummary,
 };
 use tempfile::TempDir;
 
@@ -33,29 +34,29 @@ struct StandIn {
 
 impl StandIn {
     /// Windows are shared by the whole desktop, so each stand-in is an instance of its own.
-    fn start(mood: &str) -> StandIn {
+    fn start(mode: &str) -> StandIn {
         let folder = tempfile::Builder::new().prefix("instance").tempdir().unwrap();
         let instance = folder.path().file_name().unwrap().to_str().unwrap().to_owned();
-        StandIn::start_as(instance, folder, mood)
+        StandIn::start_as(instance, folder, mode)
     }
 
-    fn start_as(instance: String, folder: TempDir, mood: &str) -> StandIn {
+    fn start_as(instance: String, folder: TempDir, mode: &str) -> StandIn {
         let mut command = Command::new(built("stand_in.exe"));
-        command.args(["everything", &instance, mood]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(["everything", &instance, mode]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let mut log = BufReader::new(process.stdout.take().unwrap());
         log.read_line(&mut String::new()).unwrap();
         StandIn { process, log, instance, folder }
     }
 
-    fn settings(&self, way: Way) -> EverythingConfig {
+    fn config(&self, via: Via) -> EverythingConfig {
         let program = built("stand_in.exe");
-        let native = EverythingConfig::new(vec![program.clone()], |_, _| Ok(()));
+        let native = EverythingConfig::new(vec![program.clone()], |_, _, _| Ok(()));
         let instance = Some(self.instance.clone()).filter(|name| !name.is_empty());
-        match way {
-            Way::Native => EverythingConfig { instance, ..native },
-            Way::Es => EverythingConfig { transport: Transport::Es(program), instance, ..native },
-            Way::Sdk => {
+        match via {
+            Via::Native => EverythingConfig { instance, ..native },
+            Via::Es => EverythingConfig { transport: Transport::Es(program), instance, ..native },
+            Via::Sdk => {
                 let dll = self.folder.path().join(format!("{}.dll", self.instance));
                 fs::copy(built("stand_in_sdk.dll"), &dll).unwrap();
                 EverythingConfig {
@@ -82,17 +83,17 @@ impl Drop for StandIn {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Way {
+enum Via {
     Native,
     Sdk,
     Es,
 }
 
-fn each_way(mood: &str, test: impl Fn(EverythingConfig, &mut StandIn)) {
-    for way in [Way::Native, Way::Sdk, Way::Es] {
-        println!("{way:?}");
-        let mut stand_in = StandIn::start(mood);
-        test(stand_in.settings(way), &mut stand_in);
+fn each_transport(mode: &str, test: impl Fn(EverythingConfig, &mut StandIn)) {
+    for via in [Via::Native, Via::Sdk, Via::Es] {
+        println!("{via:?}");
+        let mut stand_in = StandIn::start(mode);
+        test(stand_in.config(via), &mut stand_in);
     }
 }
 
@@ -102,29 +103,30 @@ fn search_in(scope: &str, query: &str) -> Search {
     Search { scopes, filter: query.filter, ..Search::default() }
 }
 
-fn run(
-    settings: &EverythingConfig,
-    search: &Search,
-) -> Result<(Vec<String>, SearchSummary), Error> {
+fn run(config: &EverythingConfig, search: &Search) -> Result<(Vec<String>, SearchSummary), Error> {
     let mut rows = Vec::new();
     let summary =
-        Everything::new(settings.clone()).search(search, &CancelToken::default(), &mut rows)?;
+        Everything::new(config.clone()).search(search, &CancelToken::default(), &mut rows)?;
     Ok((rows.iter().map(|row: &Row| row.path.to_string()).collect(), summary))
 }
 
-fn find(settings: &EverythingConfig, query: &str) -> Result<Vec<String>, Error> {
-    run(settings, &search_in(r"C:\p", query)).map(|(paths, _)| paths)
+fn find(config: &EverythingConfig, query: &str) -> Result<Vec<String>, Error> {
+    run(config, &search_in(r"C:\p", query)).map(|(paths, _)| paths)
+}
+
+fn is(error: &Error, kind: ErrorKind, cause: &str) -> bool {
+    error.kind() == kind && error.to_string().contains(cause)
 }
 
 #[test]
 fn a_page_comes_with_its_total_and_is_never_called_live() {
-    each_way("well", |settings, _| {
+    each_transport("well", |config, _| {
         let page = Page { offset: 1, limit: Some(1) };
         let search = Search { page, details: true, ..search_in(r"C:\p", "x") };
         let mut rows = Vec::new();
 
         let summary =
-            Everything::new(settings).search(&search, &CancelToken::default(), &mut rows).unwrap();
+            Everything::new(config).search(&search, &CancelToken::default(), &mut rows).unwrap();
 
         assert_eq!((summary.total, summary.freshness), (3, Freshness::Recent));
         let rows: Vec<_> = rows.iter().map(|row| (row.path.to_string(), row.size)).collect();
@@ -134,8 +136,8 @@ fn a_page_comes_with_its_total_and_is_never_called_live() {
 
 #[test]
 fn awkward_queries_arrive_whole_and_nothing_else_is_sent() {
-    each_way("well", |settings, stand_in| {
-        find(&settings, r#"-exit "a  b" 보고서🎉 \\server\share\"#).unwrap();
+    each_transport("well", |config, stand_in| {
+        find(&config, r#"-exit "a  b" 보고서🎉 \\server\share\"#).unwrap();
 
         let messages = stand_in.messages();
         let (queries, others): (Vec<_>, Vec<_>) =
@@ -149,8 +151,8 @@ fn awkward_queries_arrive_whole_and_nothing_else_is_sent() {
 
 #[test]
 fn status_gives_version_machine_database_and_fast_sorts() {
-    each_way("well", |settings, _| {
-        let everything = Everything::new(settings);
+    each_transport("well", |config, _| {
+        let everything = Everything::new(config);
         let connection = everything.connect(Duration::ZERO, &CancelToken::default()).unwrap();
         let status = connection.status();
         assert_eq!(status.version.to_string(), "1.5.0.1418");
@@ -162,14 +164,14 @@ fn status_gives_version_machine_database_and_fast_sorts() {
 #[test]
 fn an_impostor_is_sent_nothing() {
     let mut impostor = StandIn::start_as(String::new(), TempDir::new().unwrap(), "well");
-    for way in [Way::Native, Way::Sdk, Way::Es] {
+    for via in [Via::Native, Via::Sdk, Via::Es] {
         let owners = Some(vec![r"C:\Elsewhere\Everything.exe".into()]);
-        let everything = Everything::new(EverythingConfig { owners, ..impostor.settings(way) });
+        let everything = Everything::new(EverythingConfig { owners, ..impostor.config(via) });
 
         let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
 
         assert!(
-            matches!(refusal, Some(ConnectError::Untrusted(why)) if why.contains("EVERYTHING_EXE"))
+            matches!(refusal, Some(Error::Everything(why @ EverythingError::Untrusted { .. })) if why.to_string().contains("EVERYTHING_EXE"))
         );
     }
     assert_eq!(impostor.messages(), [""; 0]);
@@ -186,7 +188,7 @@ fn the_instance_that_es_ini_names_is_the_one_that_is_checked_and_asked() {
     let trusting = EverythingConfig {
         transport: Transport::Es(es),
         instance: None,
-        ..stand_in.settings(Way::Es)
+        ..stand_in.config(Via::Es)
     };
     let wary = EverythingConfig {
         owners: Some(vec![r"C:\Elsewhere\Everything.exe".into()]),
@@ -202,47 +204,47 @@ fn the_instance_that_es_ini_names_is_the_one_that_is_checked_and_asked() {
 fn the_owner_may_be_spelled_in_any_case_and_with_either_slash() {
     let stand_in = StandIn::start("well");
     let owner = built("stand_in.exe").to_str().unwrap().to_uppercase().replace('\\', "/");
-    let settings =
-        EverythingConfig { owners: Some(vec![owner.into()]), ..stand_in.settings(Way::Native) };
-    assert_eq!(find(&settings, "x").unwrap(), FILES);
+    let config =
+        EverythingConfig { owners: Some(vec![owner.into()]), ..stand_in.config(Via::Native) };
+    assert_eq!(find(&config, "x").unwrap(), FILES);
 }
 
 #[test]
-fn a_stopped_everything_is_told_from_other_trouble() {
-    each_way("well", |settings, stand_in| {
+fn a_stopped_everything_is_told_from_other_errors() {
+    each_transport("well", |config, stand_in| {
         stand_in.messages();
         stand_in.process.wait().unwrap();
-        let everything = Everything::new(settings);
+        let everything = Everything::new(config);
         let refusal = everything.connect(Duration::ZERO, &CancelToken::default()).err();
-        assert_eq!(refusal, Some(ConnectError::NotRunning));
+        assert_eq!(refusal, Some(EverythingError::NotRunning.into()));
     });
 }
 
 #[test]
 fn a_frozen_everything_is_unavailable() {
-    each_way("frozen", |settings, _| {
-        assert!(matches!(find(&settings, "x"), Err(Error::Unavailable(_))));
+    each_transport("frozen", |config, _| {
+        assert!(find(&config, "x").unwrap_err().kind() == ErrorKind::Unavailable);
     });
 }
 
 #[test]
 fn a_query_that_hangs_times_out_and_spoils_no_later_one() {
-    each_way("hang", |settings, _| {
+    each_transport("hang", |config, _| {
         let hasty =
-            EverythingConfig { reply_timeout: Duration::from_millis(300), ..settings.clone() };
+            EverythingConfig { reply_timeout: Duration::from_millis(300), ..config.clone() };
         let error = find(&hasty, "slow").unwrap_err();
-        assert!(matches!(error, Error::Failed(why) if why.contains("did not reply")));
-        assert_eq!(find(&settings, "x").unwrap(), FILES);
+        assert!(is(&error, ErrorKind::Failed, "did not reply"));
+        assert_eq!(find(&config, "x").unwrap(), FILES);
     });
 }
 
 #[test]
 fn a_query_that_hangs_can_be_cancelled() {
-    each_way("hang", |settings, stand_in| {
+    each_transport("hang", |config, stand_in| {
         let (cancel, search) = (CancelToken::default(), search_in(r"C:\p", "slow"));
         thread::scope(|threads| {
-            let asking = threads
-                .spawn(|| Everything::new(settings).search(&search, &cancel, &mut Vec::new()));
+            let asking =
+                threads.spawn(|| Everything::new(config).search(&search, &cancel, &mut Vec::new()));
             (&mut stand_in.log).lines().find(|line| line.as_ref().unwrap().starts_with("query"));
             cancel.cancel();
             assert_eq!(asking.join().unwrap(), Err(Error::Cancelled));
@@ -252,96 +254,94 @@ fn a_query_that_hangs_can_be_cancelled() {
 
 #[test]
 fn a_crash_before_the_reply_is_an_error() {
-    each_way("crash", |settings, _| {
-        let is_native = settings.transport == Transport::Native;
+    each_transport("crash", |config, _| {
+        let is_native = config.transport == Transport::Native;
         // Only we can see the window go. The DLL and es.exe wait on, until they are ended.
         let reply_timeout = Duration::from_secs(if is_native { 60 } else { 2 });
-        let error = find(&EverythingConfig { reply_timeout, ..settings }, "x").unwrap_err();
-        assert!(matches!(&error, Error::Failed(why) if !why.contains("60s")), "{error}");
+        let error = find(&EverythingConfig { reply_timeout, ..config }, "x").unwrap_err();
+        assert!(error.kind() == ErrorKind::Failed && !error.to_string().contains("60s"), "{error}");
     });
 }
 
 #[test]
 fn a_cut_or_malformed_reply_is_an_error() {
-    for mood in ["cut", "wild"] {
-        each_way(mood, |settings, _| {
-            assert!(matches!(find(&settings, "x"), Err(Error::Failed(_))))
+    for mode in ["cut", "wild"] {
+        each_transport(mode, |config, _| {
+            assert!(find(&config, "x").unwrap_err().kind() == ErrorKind::Failed)
         });
     }
 }
 
 #[test]
 fn a_reply_to_someone_else_is_ignored() {
-    each_way("foreign", |settings, _| assert_eq!(find(&settings, "x").unwrap(), FILES));
+    each_transport("foreign", |config, _| assert_eq!(find(&config, "x").unwrap(), FILES));
 }
 
 #[test]
 fn rows_outside_the_scope_are_dropped_and_not_counted() {
-    each_way("stray", |settings, _| {
-        let (paths, summary) = run(&settings, &search_in(r"C:\p", "x")).unwrap();
+    each_transport("stray", |config, _| {
+        let (paths, summary) = run(&config, &search_in(r"C:\p", "x")).unwrap();
         assert_eq!((paths, summary.total), (vec![r"C:\p\kept".to_owned()], 1));
     });
 }
 
 #[test]
 fn a_loading_database_is_an_error_and_not_an_empty_list() {
-    each_way("loading", |settings, _| {
-        let error = find(&settings, "x").unwrap_err();
-        assert!(matches!(error, Error::Unavailable(why) if why.contains("loading")));
+    each_transport("loading", |config, _| {
+        let error = find(&config, "x").unwrap_err();
+        assert!(is(&error, ErrorKind::Unavailable, "loading"));
     });
 }
 
 #[test]
 fn a_patient_search_waits_for_the_database() {
-    each_way("starting", |settings, _| {
+    each_transport("starting", |config, _| {
         let mut search = search_in(r"C:\p", "x");
         search.wait_limits.indexing = Some(Duration::from_secs(60));
-        assert_eq!(run(&settings, &search).unwrap().0, FILES);
+        assert_eq!(run(&config, &search).unwrap().0, FILES);
     });
 }
 
 #[test]
 fn a_scope_that_everything_does_not_index_makes_the_answer_partial() {
-    each_way("well", |settings, _| {
-        let (paths, summary) = run(&settings, &search_in(r"\\server\unindexed", "x")).unwrap();
+    each_transport("well", |config, _| {
+        let (paths, summary) = run(&config, &search_in(r"\\server\unindexed", "x")).unwrap();
         assert_eq!((paths.len(), summary.freshness), (0, Freshness::Partial));
     });
 }
 
 #[test]
 fn a_long_list_comes_whole() {
-    each_way("many", |settings, _| assert_eq!(find(&settings, "x").unwrap().len(), 60_000));
+    each_transport("many", |config, _| assert_eq!(find(&config, "x").unwrap().len(), 60_000));
 }
 
 #[test]
 fn a_query_too_long_for_a_command_line_is_refused_for_es() {
     let stand_in = StandIn::start("well");
-    let (es, long) = (stand_in.settings(Way::Es), "x".repeat(30_000));
-    assert!(matches!(find(&es, &long), Err(Error::Unsupported(why)) if why.contains("too long")));
+    let (es, long) = (stand_in.config(Via::Es), "x".repeat(30_000));
+    assert!(is(&find(&es, &long).unwrap_err(), ErrorKind::Unsupported, "too long"));
     assert_eq!(find(&es, &long[100..]).unwrap(), FILES);
 }
 
 #[test]
 fn output_that_never_ends_is_cut_off_at_the_size_limit() {
     let stand_in = StandIn::start("well");
-    let settings =
-        EverythingConfig { reply_timeout: Duration::from_secs(120), ..stand_in.settings(Way::Es) };
-    assert!(
-        matches!(find(&settings, "endless"), Err(Error::Failed(why)) if why.contains("too large"))
-    );
+    let config =
+        EverythingConfig { reply_timeout: Duration::from_secs(120), ..stand_in.config(Via::Es) };
+    assert!(is(&find(&config, "endless").unwrap_err(), ErrorKind::Failed, "too large"));
 }
 
 #[test]
 fn searches_from_several_threads_get_their_own_replies() {
     let stand_in = StandIn::start("well");
-    let settings = stand_in.settings(Way::Native);
+    let config = stand_in.config(Via::Native);
     thread::scope(|threads| {
         for offset in [0, 1, 2, 0, 1, 2] {
             let search = Search { page: Page { offset, limit: None }, ..search_in(r"C:\p", "x") };
-            let settings = &settings;
+            let config = &config;
             threads.spawn(move || {
                 (0..10).for_each(|_| {
-                    assert_eq!(run(settings, &search).unwrap().0, FILES[offset as usize..])
+                    assert_eq!(run(config, &search).unwrap().0, FILES[offset as usize..])
                 });
             });
         }
@@ -351,7 +351,7 @@ fn searches_from_several_threads_get_their_own_replies() {
 #[test]
 fn what_cannot_serve_is_named() {
     let stand_in = StandIn::start("ancient");
-    let native = stand_in.settings(Way::Native);
+    let native = stand_in.config(Via::Native);
     let sdk = |dll: &str| Transport::Sdk { dll: dll.into(), host: built("stand_in.exe") };
     let cases = [
         (Transport::Native, "too old"),
@@ -363,8 +363,8 @@ fn what_cannot_serve_is_named() {
     for (transport, cause) in cases {
         let instance =
             native.instance.clone().filter(|_| !matches!(transport, Transport::Sdk { .. }));
-        let settings = EverythingConfig { transport, instance, owners: None, ..native.clone() };
-        let error = find(&settings, "x").unwrap_err();
-        assert!(matches!(&error, Error::Unavailable(why) if why.contains(cause)), "{error}");
+        let config = EverythingConfig { transport, instance, owners: None, ..native.clone() };
+        let error = find(&config, "x").unwrap_err();
+        assert!(is(&error, ErrorKind::Unavailable, cause), "{error}");
     }
 }

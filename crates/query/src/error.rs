@@ -109,7 +109,9 @@ pub enum Error {
     #[error("the answer is too large ({0}); narrow the search")]
     ResponseTooLarge(String),
     // Everything.
-
+    /// A running Everything could not be found, trusted or queried.
+    #[error(transparent)]
+    Everything(#[from] crate::EverythingError),
     // File lists, contents and policy.
 }
 
@@ -138,6 +140,8 @@ impl Error {
             | Error::NotIndexed
             | Error::RelatedOnDisk => ErrorKind::Unsupported,
             Error::InvalidVariable { .. } => ErrorKind::Unavailable,
+            Error::Everything(error) if error.is_unavailable() => ErrorKind::Unavailable,
+            Error::Everything(error) if error.is_unsupported() => ErrorKind::Unsupported,
             Error::Cancelled | Error::TimedOut => ErrorKind::Interrupted,
             _ => ErrorKind::Failed,
         }

@@ -9,6 +9,7 @@ mod backend;
 mod error;
 pub mod escape;
 mod eval;
+mod everything_error;
 pub mod language;
 mod model;
 mod summary;
@@ -18,6 +19,7 @@ mod warning;
 pub use backend::{Backend, CancelToken, Capabilities, Sink};
 pub use error::{Error, ErrorKind};
 pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
+pub use everything_error::EverythingError;
 pub use model::{
     Anchor, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping, Meta,
     Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope, Search,

@@ -63,6 +63,16 @@ pub enum Warning {
     Linked(RawPath),
 
     // Everything.
+    /// Everything does not index this folder.
+    NotInEverything(RawPath),
+    /// There are more matches than this, so they are in name order and not ranked.
+    Unranked(u32),
+    /// Everything sorted by another key than the requested one.
+    OtherSort,
+    /// Everything left out some requested fields.
+    MissingFields,
+    /// Everything's matches changed between two pages.
+    ChangedWhileRead,
 
     // File lists, contents and policy.
     /// The contents of some files were not searched.
@@ -117,6 +127,11 @@ impl Warning {
             | Warning::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
                 Freshness::Live
             }
+            Warning::NotInEverything(_) => Freshness::Partial,
+            Warning::Unranked(_)
+            | Warning::OtherSort
+            | Warning::MissingFields
+            | Warning::ChangedWhileRead => Freshness::Recent,
             Warning::Unchecked(..) | Warning::Unplugged(..) => Freshness::Stale,
             Warning::Indexing(_)
             | Warning::Absent(_)
@@ -177,6 +192,26 @@ impl fmt::Display for Warning {
             ),
 
             // Everything.
+            Warning::NotInEverything(path) => write!(
+                f,
+                "Everything does not index {}; add it in Everything's options, \
+                 or set EVERYTHING_MCP_BACKEND=index.",
+                name(path)
+            ),
+            Warning::Unranked(limit) => write!(
+                f,
+                "More than {limit} matches from Everything cannot be ranked by relevance, \
+                 so they are in name order."
+            ),
+            Warning::OtherSort => {
+                f.write_str("Everything could not sort as asked, and used another order.")
+            }
+            Warning::MissingFields => {
+                f.write_str("Everything did not return some sizes, dates or attributes.")
+            }
+            Warning::ChangedWhileRead => f.write_str(
+                "The matches changed while they were being read; some may be missing or repeated.",
+            ),
 
             // File lists, contents and policy.
             Warning::Unread { reason, count, examples } => {

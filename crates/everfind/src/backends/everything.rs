@@ -4,10 +4,8 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use everfind_everything::{
-    ConnectError, Connection, Everything, EverythingConfig, EverythingStatus, Transport,
-};
-use everfind_query::{CancelToken, Error, Search};
+use everfind_everything::{Connection, Everything, EverythingConfig, EverythingStatus, Transport};
+use everfind_query::{CancelToken, Error, ErrorKind, EverythingError, Search};
 
 const BACKEND: &str = "EVERYTHING_MCP_BACKEND";
 const VERIFY_OWNER: &str = "EVERYTHING_MCP_VERIFY_IPC_OWNER";
@@ -98,6 +96,7 @@ impl Choice {
             Everything::new(EverythingConfig {
                 transport,
                 instance: text("EVERYTHING_INSTANCE"),
+                app_data: env::var_os("APPDATA").map(PathBuf::from),
                 owners: usual.owners.filter(|_| verifies),
                 disk_timeout: if is_mew { usual.reply_timeout } else { usual.disk_timeout },
                 ..usual
@@ -118,12 +117,8 @@ impl Choice {
         let wait_limits = search.wait_limits.indexing.filter(|_| !falls_back && !self.is_mew);
         let found = match self.connect(wait_limits.unwrap_or_default(), cancel) {
             Ok(found) => found,
-            Err(ConnectError::NotRunning | ConnectError::Other(Error::Unavailable(_)))
-                if falls_back =>
-            {
-                None
-            }
-            Err(reason) => return Err(reason.into()),
+            Err(error) if falls_back && is_unavailable(&error) => None,
+            Err(error) => return Err(error),
         };
         let Some((_, connection)) = found else { return Ok(None) };
         for scope in search.scopes.iter().filter(|_| falls_back) {
@@ -138,7 +133,7 @@ impl Choice {
     pub fn takes_unscoped(&self) -> bool {
         match self.connect(Duration::ZERO, &CancelToken::default()) {
             Ok(found) => found.is_some(),
-            Err(ConnectError::Untrusted(_)) => true,
+            Err(error) if is_untrusted(&error) => true,
             Err(_) => !self.falls_back,
         }
     }
@@ -157,8 +152,10 @@ impl Choice {
                     loading,
                 )
             }
-            Err(ConnectError::NotRunning) if self.falls_back => ("index", None, None),
-            Err(ConnectError::Untrusted(reason)) => ("none", None, Some(reason)),
+            Err(Error::Everything(EverythingError::NotRunning)) if self.falls_back => {
+                ("index", None, None)
+            }
+            Err(error) if is_untrusted(&error) => ("none", None, Some(error.to_string())),
             Err(reason) => (otherwise, None, Some(reason.to_string())),
         };
         let is_installed =
@@ -172,22 +169,29 @@ impl Choice {
         &self,
         wait_limits: Duration,
         cancel: &CancelToken,
-    ) -> Result<Option<(&'static str, Connection<'_>)>, ConnectError> {
+    ) -> Result<Option<(&'static str, Connection<'_>)>, Error> {
         let ways = self.ways.as_ref().map_err(Error::clone)?;
-        let mut failure = ConnectError::NotRunning;
+        let mut failure = Error::from(EverythingError::NotRunning);
         for (tried, way) in ways.iter().enumerate() {
             match way.connect(wait_limits, cancel) {
-                Ok(connection) => return Ok(Some((way.settings().transport.name(), connection))),
-                Err(ConnectError::NotRunning) => {}
+                Ok(connection) => return Ok(Some((way.config().transport.name(), connection))),
+                Err(Error::Everything(EverythingError::NotRunning)) => {}
                 // A broken DLL leaves es.exe to try, but a window that fails us would fail them all.
-                Err(broken @ ConnectError::Other(Error::Unavailable(_))) if tried > 0 => {
-                    failure = broken
-                }
+                Err(broken) if tried > 0 && is_unavailable(&broken) => failure = broken,
                 Err(reason) => return Err(reason),
             }
         }
         if ways.is_empty() { Ok(None) } else { Err(failure) }
     }
+}
+
+fn is_untrusted(error: &Error) -> bool {
+    matches!(error, Error::Everything(EverythingError::Untrusted { .. }))
+}
+
+/// Whether another backend may answer instead. An impostor is always reported.
+fn is_unavailable(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unavailable && !is_untrusted(error)
 }
 
 /// The programs that may own Everything's window.

@@ -34,7 +34,9 @@ impl Failure {
         match self {
             Failure::Denied(_) => "denied",
             Failure::Configuration(_) => "configuration_error",
-            Failure::Backend(Error::Unavailable(_)) => "backend_unavailable",
+            Failure::Backend(error) if error.kind() == everfind_query::ErrorKind::Unavailable => {
+                "backend_unavailable"
+            }
             _ => "query_failed",
         }
     }

@@ -10,7 +10,7 @@ pub enum Cost {
     Column,
     Name,
     Path,
-    /// A regex, or a look at other entries.
+    /// A regex, or a term on relatives.
     Slow,
     /// What Everything fetches from the disk unless it was told to index it.
     Metadata,
@@ -27,7 +27,7 @@ pub enum Expr {
 
 impl Expr {
     pub const EVERYTHING: Expr = Expr::All(Vec::new());
-    /// Has no spelling: a search for nothing is never sent.
+    /// Cannot be printed, and is never sent.
     pub const NOTHING: Expr = Expr::Any(Vec::new());
 
     pub fn term(text: impl Into<String>, cost: Cost) -> Expr {
@@ -125,45 +125,45 @@ impl fmt::Display for Expr {
     }
 }
 
-/// How near a query can come to a filter, from either side.
+/// The closest queries to a filter: a superset and a subset of its matches.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bounds {
     /// Finds every match, and perhaps more.
-    pub wide: Expr,
+    pub superset: Expr,
     /// Finds only matches, but perhaps not all.
-    pub narrow: Expr,
+    pub subset: Expr,
 }
 
 impl Bounds {
-    /// Everything can tell nothing about the filter.
-    pub const UNKNOWN: Bounds = Bounds { wide: Expr::EVERYTHING, narrow: Expr::NOTHING };
+    /// Everything cannot evaluate any part of the filter.
+    pub const UNKNOWN: Bounds = Bounds { superset: Expr::EVERYTHING, subset: Expr::NOTHING };
 
     pub fn exact(expr: Expr) -> Bounds {
-        Bounds { wide: expr.clone(), narrow: expr }
+        Bounds { superset: expr.clone(), subset: expr }
     }
 
-    pub fn at_most(wide: Expr) -> Bounds {
-        Bounds { wide, narrow: Expr::NOTHING }
+    pub fn inexact(superset: Expr) -> Bounds {
+        Bounds { superset, subset: Expr::NOTHING }
     }
 
-    pub fn loosened(self) -> Bounds {
-        Bounds::at_most(self.wide)
+    pub fn into_inexact(self) -> Bounds {
+        Bounds::inexact(self.superset)
     }
 
     pub fn is_exact(&self) -> bool {
-        self.wide == self.narrow
+        self.superset == self.subset
     }
 
     pub fn all(parts: impl IntoIterator<Item = Bounds>) -> Bounds {
-        let (wide, narrow): (Vec<_>, Vec<_>) =
-            parts.into_iter().map(|b| (b.wide, b.narrow)).unzip();
-        Bounds { wide: Expr::all(wide), narrow: Expr::all(narrow) }
+        let (superset, subset): (Vec<_>, Vec<_>) =
+            parts.into_iter().map(|b| (b.superset, b.subset)).unzip();
+        Bounds { superset: Expr::all(superset), subset: Expr::all(subset) }
     }
 
     pub fn any(parts: impl IntoIterator<Item = Bounds>) -> Bounds {
-        let (wide, narrow): (Vec<_>, Vec<_>) =
-            parts.into_iter().map(|b| (b.wide, b.narrow)).unzip();
-        Bounds { wide: Expr::any(wide), narrow: Expr::any(narrow) }
+        let (superset, subset): (Vec<_>, Vec<_>) =
+            parts.into_iter().map(|b| (b.superset, b.subset)).unzip();
+        Bounds { superset: Expr::any(superset), subset: Expr::any(subset) }
     }
 }
 
@@ -171,6 +171,6 @@ impl Not for Bounds {
     type Output = Bounds;
 
     fn not(self) -> Bounds {
-        Bounds { wide: !self.narrow, narrow: !self.wide }
+        Bounds { superset: !self.subset, subset: !self.superset }
     }
 }

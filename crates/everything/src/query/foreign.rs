@@ -3,7 +3,8 @@
 use everfind_query::language::Keyword;
 use everfind_query::{Field, Filter, GlobToken, Pattern, PatternKind};
 
-use super::{Bounds, Cost, Expr, quote};
+use super::expr::{Bounds, Cost, Expr};
+use super::quote;
 
 const COMPARISONS: [&str; 7] = ["<=", ">=", "!=", "==", "<", ">", "="];
 
@@ -17,11 +18,11 @@ pub fn print(term: &str) -> Bounds {
     let compared = COMPARISONS.iter().find_map(|sign| Some((*sign, value.strip_prefix(sign)?)));
     let (sign, operand) = compared.unwrap_or(("", value));
     let is_plain = operand.chars().all(|c| c.is_alphanumeric() || "-./:;".contains(c));
-    let sealed = if is_plain { operand.to_owned() } else { quote::text(&operand.replace('"', "")) };
+    let quoted = if is_plain { operand.to_owned() } else { quote::text(&operand.replace('"', "")) };
     // A bracket with nothing to compare would open or close a group.
-    let sign = if sealed.is_empty() { "" } else { sign };
+    let sign = if quoted.is_empty() { "" } else { sign };
     // What it costs is unknown, so it comes last.
-    Bounds::exact(Expr::term(format!("{functions}{sign}{sealed}"), Cost::Contents))
+    Bounds::exact(Expr::term(format!("{functions}{sign}{quoted}"), Cost::Contents))
 }
 
 /// Whether `filter` is a `foo:bar` that our language took for text.
@@ -41,7 +42,7 @@ pub fn unknown_function(field: Field, pattern: &Pattern) -> Option<String> {
     Keyword::named(name).is_none().then(|| super::glob::spell(tokens, field))
 }
 
-/// `name:rest`, where the name is no drive letter.
+/// Splits `name:rest`, unless the name is a drive letter.
 fn split_function(text: &str) -> Option<(&str, &str)> {
     text.split_once(':').filter(|(name, _)| {
         name.len() > 1

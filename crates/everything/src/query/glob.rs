@@ -4,37 +4,39 @@
 
 use everfind_query::{Anchor, Field, GlobToken, Pattern, PatternKind, Relation};
 
-use super::{Bounds, Cost, Dialect, Expr, quote};
+use super::expr::{Bounds, Cost, Expr};
+use super::quote;
+use super::syntax::Syntax;
 
 /// Each `**/` doubles the alternatives of a path glob. Past this many, rows are tested here.
 const MAX_OPTIONAL_FOLDERS: usize = 3;
 
-pub fn print(field: Field, pattern: &Pattern, dialect: &Dialect) -> Bounds {
-    let (function, cost) = match (field, dialect) {
-        (Field::Extension, _) => return extension(pattern, dialect),
+pub fn print(field: Field, pattern: &Pattern, syntax: &Syntax) -> Bounds {
+    let (function, cost) = match (field, syntax) {
+        (Field::Extension, _) => return extension(pattern, syntax),
         (Field::Name, _) => ("", Cost::Name),
         (Field::Path, _) => ("path:", Cost::Path),
-        (Field::RelativePath, _) => return fragments(Field::Path, pattern, dialect),
+        (Field::RelativePath, _) => return fragments(Field::Path, pattern, syntax),
         (Field::Content, _) => ("content:", Cost::Contents),
-        (Field::Stem, Dialect::New) => ("stem:", Cost::Name),
-        (Field::ParentName, Dialect::New) => ("parentname:", Cost::Name),
-        (Field::Stem, Dialect::Old(_)) => return fragments(Field::Name, pattern, dialect),
-        (Field::ParentName, Dialect::Old(_)) => return fragments(Field::Path, pattern, dialect),
+        (Field::Stem, Syntax::V15) => ("stem:", Cost::Name),
+        (Field::ParentName, Syntax::V15) => ("parentname:", Cost::Name),
+        (Field::Stem, Syntax::V14(_)) => return fragments(Field::Name, pattern, syntax),
+        (Field::ParentName, Syntax::V14(_)) => return fragments(Field::Path, pattern, syntax),
     };
-    Term { function, cost, field, pattern, dialect }.print()
+    Term { function, cost, field, pattern, syntax }.print()
 }
 
 /// Matches entries that have a relative whose name matches.
-pub fn print_related(relation: Relation, pattern: &Pattern, dialect: &Dialect) -> Bounds {
+pub fn print_related(relation: Relation, pattern: &Pattern, syntax: &Syntax) -> Bounds {
     let function = match relation {
         Relation::Child => "child:",
         Relation::Descendant => "descendant:",
         Relation::Sibling => "sibling:",
     };
-    Term { function, cost: Cost::Slow, field: Field::Name, pattern, dialect }.print()
+    Term { function, cost: Cost::Slow, field: Field::Name, pattern, syntax }.print()
 }
 
-/// The pieces with Everything's wildcards and separators.
+/// The tokens, written with Everything's wildcards and separators.
 pub fn spell(tokens: &[GlobToken], field: Field) -> String {
     let is_path = field.is_path();
     let spelled = tokens.iter().map(|token| match token {
@@ -54,7 +56,7 @@ struct Term<'a> {
     cost: Cost,
     field: Field,
     pattern: &'a Pattern,
-    dialect: &'a Dialect,
+    syntax: &'a Syntax,
 }
 
 impl Term<'_> {
@@ -74,7 +76,7 @@ impl Term<'_> {
         if tokens.iter().filter(|token| **token == GlobToken::Folders).count()
             > MAX_OPTIONAL_FOLDERS
         {
-            return fragments(self.field, self.pattern, self.dialect);
+            return fragments(self.field, self.pattern, self.syntax);
         }
         let each = alternatives(start, tokens, self.field).into_iter().map(|(start, tokens)| {
             let (start, tokens, end) = trimmed(start, &tokens, end, self.field);
@@ -86,7 +88,7 @@ impl Term<'_> {
         });
         // A class is sent as `?`.
         let has_class = tokens.iter().any(|token| matches!(token, GlobToken::Class { .. }));
-        if has_class { Bounds::any(each).loosened() } else { Bounds::any(each) }
+        if has_class { Bounds::any(each).into_inexact() } else { Bounds::any(each) }
     }
 
     /// What Windows forbids in names would be a wildcard or a separator to Everything.
@@ -118,7 +120,7 @@ impl Term<'_> {
     fn without_punctuation(self, start: Anchor, tokens: &[GlobToken], end: Anchor) -> Bounds {
         match tokens {
             [GlobToken::Text(text)]
-                if self.dialect.is_new()
+                if self.syntax.is_v15()
                     && self.field != Field::Path
                     && (start, end) == (Anchor::Free, Anchor::Free)
                     && text.chars().all(char::is_alphanumeric) =>
@@ -136,12 +138,12 @@ impl Term<'_> {
             return if is_any_name { Bounds::exact(Expr::EVERYTHING) } else { Bounds::UNKNOWN };
         }
         let value = quote::text(text);
-        let modifiers = match (start, end, self.dialect.is_new()) {
+        let modifiers = match (start, end, self.syntax.is_v15()) {
             (Free, Free, _) => "",
             (Edge, Free, _) if self.field == Field::Path && starts_at_a_root(text) => "",
             (Edge, Edge, _) => "wfn:",
-            // 1.4 joins words at `_`, which is near enough where we cannot look ourselves.
-            (Word, Word, is_new) if is_new || self.field == Field::Content => "ww:",
+            // 1.4 joins words at `_`, which is accepted for contents, as we cannot test those here.
+            (Word, Word, is_v15) if is_v15 || self.field == Field::Content => "ww:",
             (Edge, Free, true) => "startwith:",
             (Free, Edge, true) => "endwith:",
             (Word, Free, true) => "prefix:",
@@ -149,7 +151,7 @@ impl Term<'_> {
             (Edge | Free, Edge | Free, false) if self.field != Field::Content => {
                 return self.wildcards(start, &[GlobToken::Text(text.to_owned())], end);
             }
-            _ => return Bounds::at_most(self.term("", &value)),
+            _ => return Bounds::inexact(self.term("", &value)),
         };
         Bounds::exact(self.term(modifiers, &value))
     }
@@ -167,7 +169,7 @@ impl Term<'_> {
                 return Bounds::UNKNOWN;
             }
             Field::Content => ("wildcards:", true),
-            Field::Path if self.dialect.is_new() => {
+            Field::Path if self.syntax.is_v15() => {
                 let is_rooted = spelled.starts_with("**") || starts_at_a_root(&spelled);
                 ("wfn:", is_rooted && !spelled.ends_with('\\'))
             }
@@ -177,11 +179,11 @@ impl Term<'_> {
         let term = self.term(modifiers, &quote::text(&spelled));
         let has_word_edge =
             [start, end].iter().any(|a| matches!(a, Anchor::Word | Anchor::Component));
-        if is_exact && !has_word_edge { Bounds::exact(term) } else { Bounds::at_most(term) }
+        if is_exact && !has_word_edge { Bounds::exact(term) } else { Bounds::inexact(term) }
     }
 }
 
-fn extension(pattern: &Pattern, dialect: &Dialect) -> Bounds {
+fn extension(pattern: &Pattern, syntax: &Syntax) -> Bounds {
     if let PatternKind::Glob {
         start: Anchor::Edge,
         tokens,
@@ -195,16 +197,16 @@ fn extension(pattern: &Pattern, dialect: &Dialect) -> Bounds {
         return Bounds::exact(Expr::term(format!("{case}ext:{text}"), Cost::Column));
     }
     let file = Bounds::exact(!Expr::term("folder:", Cost::Column));
-    Bounds::all([file, fragments(Field::Name, pattern, dialect)])
+    Bounds::all([file, fragments(Field::Name, pattern, syntax)])
 }
 
 /// The last resort: each run of text is somewhere in `field`.
-fn fragments(field: Field, pattern: &Pattern, dialect: &Dialect) -> Bounds {
+fn fragments(field: Field, pattern: &Pattern, syntax: &Syntax) -> Bounds {
     let PatternKind::Glob { tokens, skip_punctuation: false, .. } = &pattern.shape else {
         return Bounds::UNKNOWN;
     };
     let each = texts(tokens).map(|text| Pattern::literal(Anchor::Free, text, Anchor::Free));
-    Bounds::all(each.map(|fragment| print(field, &fragment, dialect))).loosened()
+    Bounds::all(each.map(|fragment| print(field, &fragment, syntax))).into_inexact()
 }
 
 fn texts(tokens: &[GlobToken]) -> impl Iterator<Item = &str> {
@@ -213,12 +215,13 @@ fn texts(tokens: &[GlobToken]) -> impl Iterator<Item = &str> {
         .filter_map(|token| if let GlobToken::Text(text) = token { Some(&**text) } else { None })
 }
 
-/// A drive or a UNC prefix can stand nowhere else in a path.
+/// A drive or a UNC prefix can only be at the start of a path.
 fn starts_at_a_root(text: &str) -> bool {
     matches!(text.as_bytes(), [b'\\', b'\\', ..] | [_, b':', ..])
 }
 
-/// The glob without what Everything lacks: `**/` that may match no folder, and a start at a component.
+/// Expands the glob into alternatives, as Everything lacks `**/` that may match no folder, and a
+/// start at a component.
 fn alternatives(
     start: Anchor,
     tokens: &[GlobToken],

@@ -1,78 +1,57 @@
 //! Prints a [`Filter`] in the syntax of the running Everything.
 //!
-//! Everything cannot say all that a filter can, and 1.4 less than 1.5. So a filter is printed as
-//! [`Bounds`]: one query that finds at least its matches, and one that finds no others. Where the
-//! two differ, `answer` tests the candidates itself. None of the user's text is passed on as it was
-//! typed, so no query can reach outside the terms that confine it.
+//! Everything cannot express every filter, and 1.4 expresses less than 1.5. So a filter is printed
+//! as [`Bounds`]: one query that finds at least its matches, and one that finds no others. Where
+//! the two differ, `execute` tests the candidates itself. None of the user's text is passed on as
+//! it was typed, so no query can reach outside the terms that confine it.
 
 mod expr;
 mod foreign;
 mod glob;
 mod numbers;
-mod places;
+mod paths;
 mod quote;
 mod relative;
+mod syntax;
 #[cfg(test)]
 mod tests;
 
 use everfind_query::{Error, Field, Filter, Flags, Relation, Scope};
-use jiff::tz::TimeZone;
 
-use crate::Version;
 pub use expr::{Bounds, Cost, Expr};
 pub use foreign::is_unknown_function;
-pub use places::{below_matches, exactly, matches, the_folder};
-
-/// The two syntaxes.
-#[derive(Clone, Debug)]
-pub enum Dialect {
-    /// 1.4, which reads dates only as local time in this zone.
-    Old(TimeZone),
-    /// 1.5 and later.
-    New,
-}
-
-impl Dialect {
-    pub fn of(version: Version) -> Dialect {
-        if version < Version([1, 5, 0, 0]) {
-            Dialect::Old(TimeZone::system())
-        } else {
-            Dialect::New
-        }
-    }
-
-    fn is_new(&self) -> bool {
-        matches!(self, Dialect::New)
-    }
-}
+pub use paths::{below_matches, exactly, folder_query, matches};
+pub use syntax::Syntax;
 
 /// Prints the filters of one search.
 #[derive(Debug)]
 pub struct Printer {
-    dialect: Dialect,
+    syntax: Syntax,
     /// The scopes, each with a trailing backslash.
     scopes: Vec<String>,
-    /// Everything sees entries that the caller must not, so `child:` and its kin find too much.
+    /// Everything sees entries that the caller must not, so terms on relatives match too much.
     pub hides_entries: bool,
-    /// `foo:bar` is sent as a function, in case Everything has one of that name.
+    /// `foo:bar` is sent as a function, in case Everything has a function of that name.
     pub passes_unknown_functions: bool,
 }
 
 impl Printer {
-    pub fn new(dialect: Dialect, scopes: &[Scope]) -> Result<Printer, Error> {
-        let scopes = scopes.iter().map(|scope| places::with_backslash(&scope.path));
+    /// Fails if a scope cannot be written in a query.
+    pub fn new(syntax: Syntax, scopes: &[Scope]) -> Result<Printer, Error> {
+        let scopes = scopes.iter().map(|scope| paths::with_backslash(&scope.path));
         let scopes = scopes.collect::<Result<_, _>>()?;
-        Ok(Printer { dialect, scopes, hides_entries: false, passes_unknown_functions: false })
+        Ok(Printer { syntax, scopes, hides_entries: false, passes_unknown_functions: false })
     }
 
     /// Matches what lies in the scopes.
     pub fn scope(&self) -> Expr {
         match self.scopes.as_slice() {
             [] => Expr::EVERYTHING,
-            scopes => Expr::any(scopes.iter().map(|scope| places::inside(scope))),
+            scopes => Expr::any(scopes.iter().map(|scope| paths::inside(scope))),
         }
     }
 
+    /// The closest queries to `filter`.
     pub fn print(&self, filter: &Filter) -> Bounds {
         match filter {
             Filter::All(parts) => Bounds::all(parts.iter().map(|part| self.print(part))),
@@ -80,25 +59,29 @@ impl Printer {
             Filter::Not(inner) => !self.print(inner),
             Filter::Text(field, pattern) => match foreign::unknown_function(*field, pattern) {
                 Some(term) if self.passes_unknown_functions => foreign::print(&term),
-                _ if *field == Field::RelativePath => relative::print(pattern, self),
-                _ => glob::print(*field, pattern, &self.dialect),
+                _ if *field == Field::RelativePath => {
+                    relative::print(pattern, &self.scopes, &self.syntax)
+                }
+                _ => glob::print(*field, pattern, &self.syntax),
             },
             Filter::Flags(flags) => Bounds::all(flags.iter().map(flag)),
-            Filter::Number(property, range) => numbers::print(*property, range, self),
+            Filter::Number(property, range) => {
+                numbers::print(*property, range, &self.scopes, &self.syntax)
+            }
             Filter::Related(relation, inner) => self.related(*relation, inner),
             Filter::Foreign(term) => foreign::print(term),
         }
     }
 
     fn related(&self, relation: Relation, inner: &Filter) -> Bounds {
-        let printed = match (inner, relation, &self.dialect) {
-            (Filter::Text(Field::Name, pattern), Relation::Child, Dialect::Old(_))
-            | (Filter::Text(Field::Name, pattern), _, Dialect::New) => {
-                glob::print_related(relation, pattern, &self.dialect)
+        let printed = match (inner, relation, &self.syntax) {
+            (Filter::Text(Field::Name, pattern), Relation::Child, Syntax::V14(_))
+            | (Filter::Text(Field::Name, pattern), _, Syntax::V15) => {
+                glob::print_related(relation, pattern, &self.syntax)
             }
             _ => Bounds::UNKNOWN,
         };
-        let printed = if self.hides_entries { printed.loosened() } else { printed };
+        let printed = if self.hides_entries { printed.into_inexact() } else { printed };
         match relation {
             Relation::Child | Relation::Descendant if !printed.is_exact() => {
                 Bounds::all([flag(Flags::FOLDER), printed])

@@ -5,20 +5,27 @@ use std::ops::RangeInclusive;
 use everfind_query::{Micros, Property, to_filetime};
 use jiff::Timestamp;
 
-use super::{Bounds, Cost, Dialect, Expr, Printer, places, quote};
+use super::expr::{Bounds, Cost, Expr};
+use super::syntax::Syntax;
+use super::{paths, quote};
 
-/// From the second day of 1601 to 9990. A date beyond that is beyond every file's.
+/// From the second day of 1601 to 9990. No file has a date outside this range.
 const DATES: RangeInclusive<Micros> = -11_644_387_200_000_000..=253_086_768_000_000_000;
 /// Everything keeps counts in 32 bits.
 const MAX_COUNT: i64 = i32::MAX as i64;
 /// A regex that counts more folders than this grows too large.
 const MAX_DEPTH: i64 = 200;
 
-pub fn print(property: Property, range: &RangeInclusive<i64>, printer: &Printer) -> Bounds {
+pub fn print(
+    property: Property,
+    range: &RangeInclusive<i64>,
+    scopes: &[String],
+    syntax: &Syntax,
+) -> Bounds {
     let count = |function, cost| number(function, range, MAX_COUNT, cost);
-    let date = |function, cost| date(function, range, &printer.dialect, cost);
+    let date = |function, cost| date(function, range, syntax, cost);
     Bounds::exact(match property {
-        Property::Depth => return depth(range, &printer.scopes),
+        Property::Depth => return depth(range, scopes),
         Property::Size => number("size:", range, i64::MAX, Cost::Column),
         Property::NameLength => count("len:", Cost::Column),
         Property::Children => count("childcount:", Cost::Slow),
@@ -31,27 +38,27 @@ pub fn print(property: Property, range: &RangeInclusive<i64>, printer: &Printer)
 }
 
 /// Without a unit, since the two versions round units differently.
-fn number(function: &str, range: &RangeInclusive<i64>, most: i64, cost: Cost) -> Expr {
+fn number(function: &str, range: &RangeInclusive<i64>, max: i64, cost: Cost) -> Expr {
     match (*range.start().max(&0), *range.end()) {
-        (low, high) if low > high.min(most) => Expr::NOTHING,
-        (low, high) if high >= most => Expr::term(format!("{function}>={low}"), cost),
+        (low, high) if low > high.min(max) => Expr::NOTHING,
+        (low, high) if high >= max => Expr::term(format!("{function}>={low}"), cost),
         (low, high) => Expr::term(format!("{function}{low}..{high}"), cost),
     }
 }
 
-fn date(function: &str, range: &RangeInclusive<Micros>, dialect: &Dialect, cost: Cost) -> Expr {
+fn date(function: &str, range: &RangeInclusive<Micros>, syntax: &Syntax, cost: Cost) -> Expr {
     let (low, high) = (*range.start().max(DATES.start()), *range.end().min(DATES.end()));
     let (Ok(first), Ok(last), true) =
         (Timestamp::from_microsecond(low), Timestamp::from_microsecond(high), low <= high)
     else {
         return Expr::NOTHING;
     };
-    let [from, to] = match dialect {
-        Dialect::New => {
+    let [from, to] = match syntax {
+        Syntax::V15 => {
             let ticks = |time| to_filetime(time).unwrap_or_default();
             [ticks(low).to_string(), (ticks(high) + 9).to_string()]
         }
-        Dialect::Old(zone) => {
+        Syntax::V14(zone) => {
             [first, last].map(|at| zone.to_datetime(at).strftime("%Y-%m-%dT%H:%M:%S").to_string())
         }
     };
@@ -76,7 +83,7 @@ fn depth(range: &RangeInclusive<i64>, scopes: &[String]) -> Bounds {
                 Bounds::exact(Expr::term(parent, Cost::Path))
             }
             (low, high) => Bounds::all([
-                Bounds::exact(places::inside(scope)),
+                Bounds::exact(paths::inside(scope)),
                 separators(low.saturating_add(above), high.saturating_add(above)),
             ]),
         }
@@ -87,9 +94,9 @@ fn separators(low: i64, high: i64) -> Bounds {
     if low > high {
         return Bounds::exact(Expr::NOTHING);
     }
-    let most = if high <= MAX_DEPTH { high.to_string() } else { String::new() };
-    let regex = format!(r#"regex:path:"^(?:[^\\]*\\){{{},{most}}}[^\\]*$""#, low.min(MAX_DEPTH));
+    let max = if high <= MAX_DEPTH { high.to_string() } else { String::new() };
+    let regex = format!(r#"regex:path:"^(?:[^\\]*\\){{{},{max}}}[^\\]*$""#, low.min(MAX_DEPTH));
     let term = Expr::term(regex, Cost::Slow);
     let is_exact = low <= MAX_DEPTH && (high <= MAX_DEPTH || high >= MAX_COUNT);
-    if is_exact { Bounds::exact(term) } else { Bounds::at_most(term) }
+    if is_exact { Bounds::exact(term) } else { Bounds::inexact(term) }
 }

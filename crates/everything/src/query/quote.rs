@@ -1,4 +1,4 @@
-//! Makes text stay text in a query.
+//! Escapes text for a query.
 //!
 //! Quotes are not enough. Even inside them, Everything 1.5 expands `%PATH%`, `&amp:`, `$name:` and
 //! its preprocessor's `#lower:<A>`, so the characters that start those are written by number.
@@ -28,7 +28,7 @@ pub fn text(text: &str) -> String {
     value
 }
 
-/// A regex as one value. Here the numbers are the regex's own escapes.
+/// A regex as one value. Risky characters become the regex's own hex escapes.
 pub fn regex(regex: &str) -> String {
     let is_risky = |letter: char| matches!(letter, '"' | '%' | '#' | '&') || letter.is_control();
     let mut value = String::from('"');

@@ -3,44 +3,45 @@
 use bstr::ByteSlice;
 use everfind_query::{Anchor, Field, Folding, GlobToken, Pattern, PatternKind, fold};
 
-use super::{Bounds, Printer, glob, places};
+use super::expr::Bounds;
+use super::syntax::Syntax;
+use super::{glob, paths};
 
 /// With more scopes, a term is not spelled out for each, and its matches are tested here.
 const MAX_SCOPES: usize = 16;
 
-pub fn print(pattern: &Pattern, printer: &Printer) -> Bounds {
-    let on_path = |shape, case| {
-        glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, &printer.dialect)
-    };
+pub fn print(pattern: &Pattern, scopes: &[String], syntax: &Syntax) -> Bounds {
+    let on_path =
+        |shape, case| glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, syntax);
     let (start, tokens, end) = match &pattern.shape {
         PatternKind::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
         PatternKind::Glob { start, tokens, end, .. } => (*start, tokens, *end),
         PatternKind::Regex(regex) => {
             let Some(regex) = unanchored(regex) else { return Bounds::UNKNOWN };
-            return on_path(PatternKind::Regex(regex.to_owned()), pattern.case).loosened();
+            return on_path(PatternKind::Regex(regex.to_owned()), pattern.case).into_inexact();
         }
     };
     let glob = |start, tokens| PatternKind::Glob { start, tokens, end, skip_punctuation: false };
-    if start != Anchor::Edge && !printer.scopes.iter().any(|scope| may_start_in(scope, tokens)) {
+    if start != Anchor::Edge && !scopes.iter().any(|scope| may_start_in(scope, tokens)) {
         return on_path(pattern.shape.clone(), pattern.case);
     }
-    if !(1..=MAX_SCOPES).contains(&printer.scopes.len()) {
+    if !(1..=MAX_SCOPES).contains(&scopes.len()) {
         let start = if start == Anchor::Edge { Anchor::Component } else { start };
-        return on_path(glob(start, tokens.clone()), pattern.case).loosened();
+        return on_path(glob(start, tokens.clone()), pattern.case).into_inexact();
     }
     let below = anchored(start, tokens);
-    let bounds = Bounds::any(printer.scopes.iter().map(|scope| {
+    let bounds = Bounds::any(scopes.iter().map(|scope| {
         let head = GlobToken::Text(scope.replace('\\', "/"));
         let tokens = std::iter::once(head).chain(below.iter().cloned()).collect();
         // Everything may spell the scope in another case.
         let whole = on_path(glob(Anchor::Edge, tokens), false);
-        match printer.scopes.len() {
+        match scopes.len() {
             1 => whole,
             // The glob would take `café\` for `cafe\`.
-            _ => Bounds::all([Bounds::exact(places::inside(scope)), whole]),
+            _ => Bounds::all([Bounds::exact(paths::inside(scope)), whole]),
         }
     }));
-    if pattern.case || start == Anchor::Word { bounds.loosened() } else { bounds }
+    if pattern.case || start == Anchor::Word { bounds.into_inexact() } else { bounds }
 }
 
 /// Whether a match in a whole path could begin within `scope`.
@@ -66,7 +67,8 @@ fn anchored(start: Anchor, tokens: &[GlobToken]) -> Vec<GlobToken> {
     [&[gap], rest].concat()
 }
 
-/// A regex that matches a whole path wherever `regex` matches the end of it, if one is plain to see.
+/// A regex that matches a whole path wherever `regex` matches the end of it, if one is easily
+/// derived.
 fn unanchored(regex: &str) -> Option<&str> {
     let rest = regex.strip_prefix('^').unwrap_or(regex);
     let bare = rest.replace("[^", "");

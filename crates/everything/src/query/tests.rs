@@ -1,32 +1,37 @@
-//! What queries become. The terms were tried on the real Everything 1.5 and 1.4, but for `(*ANYCRLF)`.
+//! What queries become. The terms were tried on the real Everything 1.5 and 1.4, but for
+//! `(*ANYCRLF)`.
 
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{Anchor, GlobToken, Pattern, PatternKind};
+use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
 use super::*;
 
-fn printer(dialect: Dialect) -> Printer {
+fn printer(syntax: Syntax) -> Printer {
     let scope = Scope { path: br"C:\p"[..].into(), identity: None };
-    Printer { passes_unknown_functions: true, ..Printer::new(dialect, &[scope]).unwrap() }
+    Printer { passes_unknown_functions: true, ..Printer::new(syntax, &[scope]).unwrap() }
 }
 
 fn filter(query: &str) -> Option<Filter> {
     let now = "2024-07-15T12:00[UTC]".parse().unwrap();
-    let syntax = parse(query, &Options::default()).ok()?;
-    Some(syntax.resolve(&Context { now: Some(now), home: None }).ok()?.filter)
+    let parsed = parse(query, &Options::default()).ok()?;
+    Some(parsed.resolve(&Context { now: Some(now), home: None }).ok()?.filter)
 }
 
 /// The query that is sent, after a `~` if its matches must be tested again.
-fn printed(dialect: Dialect, query: &str) -> String {
-    let bounds = printer(dialect).print(&filter(query).unwrap());
-    let text =
-        if bounds.wide == Expr::NOTHING { "nothing".into() } else { bounds.wide.to_string() };
+fn printed(syntax: Syntax, query: &str) -> String {
+    let bounds = printer(syntax).print(&filter(query).unwrap());
+    let text = if bounds.superset == Expr::NOTHING {
+        "nothing".into()
+    } else {
+        bounds.superset.to_string()
+    };
     format!("{}{text}", if bounds.is_exact() { "" } else { "~" })
 }
 
-fn old() -> Dialect {
-    Dialect::Old(TimeZone::fixed(jiff::tz::offset(9)))
+fn old() -> Syntax {
+    Syntax::V14(TimeZone::fixed(jiff::tz::offset(9)))
 }
 
 #[test]
@@ -48,7 +53,7 @@ fn both_versions_get_the_same_where_they_agree() {
         ("project: main", r#"~"main""#),
         ("ext:jp*", r#"~!folder: "jp""#),
     ] {
-        assert_eq!(printed(Dialect::New, query), sent, "{query}");
+        assert_eq!(printed(Syntax::V15, query), sent, "{query}");
         assert_eq!(printed(old(), query), sent, "{query} on 1.4");
     }
 }
@@ -68,7 +73,7 @@ fn the_old_version_gets_what_it_can_understand() {
             "dm:2024-07-15T09:00:00..2024-07-16T08:59:59",
         ),
     ] {
-        assert_eq!(printed(Dialect::New, query), new, "{query}");
+        assert_eq!(printed(Syntax::V15, query), new, "{query}");
         assert_eq!(printed(old(), query), sent_to_old, "{query} on 1.4");
     }
 }
@@ -76,7 +81,7 @@ fn the_old_version_gets_what_it_can_understand() {
 #[test]
 fn two_stars_may_match_no_folder() {
     let sent = r#"wfn:path:"**\src\*.rs" | wfn:path:"**\src\**\*.rs""#;
-    assert_eq!(printed(Dialect::New, "src/**/*.rs"), sent);
+    assert_eq!(printed(Syntax::V15, "src/**/*.rs"), sent);
 }
 
 #[test]
@@ -106,10 +111,13 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
         let shape = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
         let filter =
             Filter::Text(Field::RelativePath, Pattern { shape, case: false, diacritics: false });
-        for (dialect, is_exact) in [Dialect::New, old()].into_iter().zip(are_exact) {
+        for (syntax, is_exact) in [Syntax::V15, old()].into_iter().zip(are_exact) {
             let scope = Scope { path: br"C:\src\latest"[..].into(), identity: None };
-            let bounds = Printer::new(dialect, &[scope]).unwrap().print(&filter);
-            assert_eq!((bounds.wide.to_string(), bounds.is_exact()), (sent.to_owned(), is_exact));
+            let bounds = Printer::new(syntax, &[scope]).unwrap().print(&filter);
+            assert_eq!(
+                (bounds.superset.to_string(), bounds.is_exact()),
+                (sent.to_owned(), is_exact)
+            );
         }
     }
 }
@@ -117,7 +125,7 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
 #[test]
 fn anchors_in_a_regex_on_contents_hold_at_each_line() {
     let sent = r#"regex:content:"(*ANYCRLF)(?m)^import""#;
-    assert_eq!(printed(Dialect::New, "regex:content:^import"), sent);
+    assert_eq!(printed(Syntax::V15, "regex:content:^import"), sent);
 }
 
 #[test]
@@ -133,10 +141,10 @@ fn a_rule_covers_its_matches_and_what_lies_below_them() {
     let context = Context { home: Some(r"C:\Users\me".into()), ..Context::current() };
     let rules =
         ["*.pem", "~/.aws"].map(|glob| everfind_query::PathRule::parse(glob, &context).unwrap());
-    for dialect in [Dialect::New, old()] {
-        let below = printer(dialect).print(&below_matches(&rules));
+    for syntax in [Syntax::V15, old()] {
+        let below = printer(syntax).print(&below_matches(&rules));
         assert!(below.is_exact());
-        assert_eq!(below.wide.to_string(), r#"path:".pem\" | path:"C:\Users\me\.aws\""#);
+        assert_eq!(below.superset.to_string(), r#"path:".pem\" | path:"C:\Users\me\.aws\""#);
     }
 }
 
@@ -149,7 +157,7 @@ proptest! {
         query in r##"(( |\||!|<|>|"|\\|/|\*|%|&|#|:|a|#34:|#62:|&vert:|regex:|content:|runcount:|foo:|path:)){1,9}"##
     ) {
         let Some(filter) = filter(&query) else { return Ok(()) };
-        let sent = printer(Dialect::New).print(&filter).wide.to_string();
+        let sent = printer(Syntax::V15).print(&filter).superset.to_string();
         let bare: String = sent.split('"').step_by(2).collect::<Vec<_>>().join("_");
         prop_assert!(sent.matches('"').count().is_multiple_of(2) && !sent.contains('%'), "{sent}");
         let mut depth = 0;

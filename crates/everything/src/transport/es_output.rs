@@ -1,8 +1,8 @@
 //! Reads what es.exe prints.
 
-use everfind_query::Error;
+use everfind_query::{Error, EverythingError};
 
-use super::{Item, field};
+use super::message::{Item, field};
 
 /// For each field: es.exe's switch, and the heading of its column.
 pub const COLUMNS: [(u32, &str, &str); 6] = [
@@ -20,7 +20,7 @@ pub fn items(output: &[u8]) -> Result<Vec<Item>, Error> {
         return Ok(Vec::new());
     }
     if !output.ends_with(b"\n") {
-        return Err(unexpected("it breaks off in a line"));
+        return Err(unexpected("its last line is truncated"));
     }
     let mut reader = csv::Reader::from_reader(output);
     let headings = reader.byte_headers().map_err(|_| unexpected("it is not CSV"))?;
@@ -32,7 +32,9 @@ pub fn items(output: &[u8]) -> Result<Vec<Item>, Error> {
         let record = record.map_err(|_| unexpected("its rows differ in length"))?;
         let number = |column: Option<usize>| match column.map(|column| &record[column]) {
             None | Some(b"") => Ok(None),
-            Some(cell) => parse(cell).map(Some).ok_or_else(|| unexpected("a cell is no number")),
+            Some(cell) => {
+                parse(cell).map(Some).ok_or_else(|| unexpected("a size or date is not a number"))
+            }
         };
         let folder = record[path].strip_suffix(b"\\");
         Ok(Item {
@@ -51,7 +53,7 @@ pub fn items(output: &[u8]) -> Result<Vec<Item>, Error> {
 
 /// Reads the answer to `-get-result-count`.
 pub fn count(output: &[u8]) -> Result<u32, Error> {
-    parse(output).ok_or_else(|| unexpected("the count is no number"))
+    parse(output).ok_or_else(|| unexpected("the count is not a number"))
 }
 
 fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
@@ -59,9 +61,7 @@ fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
 }
 
 fn unexpected(what: &str) -> Error {
-    Error::Failed(format!(
-        "the output of es.exe is malformed ({what}); use version 1.1.0.37 or later"
-    ))
+    EverythingError::MalformedEsOutput(what.to_owned()).into()
 }
 
 #[cfg(test)]

@@ -1,133 +1,18 @@
-//! Carries one question to Everything and brings back its list.
+//! Sends a query to Everything and receives its reply.
 
-mod codec;
-mod es_output;
+pub mod codec;
+pub mod es_output;
+pub mod message;
 #[cfg(windows)]
 mod windows;
-
-use std::time::Duration;
-
-use everfind_query::{CancelToken, Error, RawPath, Sort, SortKey};
 
 #[cfg(windows)]
 pub use windows::{open, serve_sdk_if_asked};
 
-/// The most bytes that one reply may have. A page of the longest usual paths is a tenth of it.
-const MAX_REPLY_BYTES: usize = 256 << 20;
-
-/// An open way to Everything.
-pub trait Link {
-    /// Fails with [`Error::Failed`] if no sound reply comes within `timeout`.
-    fn ask(
-        &self,
-        request: &Request,
-        timeout: Duration,
-        cancel: &CancelToken,
-    ) -> Result<List, Error>;
-}
-
 #[cfg(not(windows))]
 pub fn open(
     _: &crate::EverythingConfig,
-    _: &CancelToken,
-) -> Result<(Box<dyn Link>, crate::EverythingStatus), crate::ConnectError> {
-    Err(crate::ConnectError::NotRunning)
-}
-
-/// The bits with which a request names fields, in the order in which a reply holds them.
-pub mod field {
-    pub const NAME: u32 = 0x1;
-    pub const PARENT: u32 = 0x2;
-    pub const PATH: u32 = 0x4;
-    pub const EXTENSION: u32 = 0x8;
-    pub const SIZE: u32 = 0x10;
-    pub const CREATED: u32 = 0x20;
-    pub const MODIFIED: u32 = 0x40;
-    pub const ACCESSED: u32 = 0x80;
-    pub const ATTRIBUTES: u32 = 0x100;
-}
-
-/// es.exe's names for the sorts. Everything numbers them from 1, ascending and descending in turn.
-const SORTS: [&str; 13] = [
-    "name",
-    "path",
-    "size",
-    "extension",
-    "type",
-    "date-created",
-    "date-modified",
-    "attributes",
-    "filelist-filename",
-    "run-count",
-    "date-recently-changed",
-    "date-accessed",
-    "date-run",
-];
-
-/// Everything's number for a sort, if it has that sort.
-pub fn sort_number(sort: &Sort) -> Option<u32> {
-    let name = match &sort.key {
-        SortKey::Name => "name",
-        SortKey::Path => "path",
-        SortKey::Size => "size",
-        SortKey::Modified => "date-modified",
-        SortKey::Created => "date-created",
-        SortKey::Accessed => "date-accessed",
-        SortKey::Extension => "extension",
-        SortKey::Attributes => "attributes",
-        SortKey::Relevance => return None,
-        SortKey::Foreign(name) => name,
-    };
-    let position = SORTS.iter().position(|known| *known == name)? as u32;
-    Some(2 * position + 1 + u32::from(sort.descending))
-}
-
-/// One question.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Request {
-    pub text: String,
-    pub offset: u32,
-    pub max_results: u32,
-    pub fields: u32,
-    pub sort: u32,
-}
-
-impl Request {
-    /// The order that costs Everything nothing.
-    pub const BY_NAME: u32 = 1;
-
-    /// Asks for the total alone.
-    pub fn count(text: String) -> Request {
-        Request { text, offset: 0, max_results: 0, fields: 0, sort: Request::BY_NAME }
-    }
-}
-
-/// One reply. Everything may serve other fields and another sort than it was asked for.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct List {
-    pub total: u32,
-    pub offset: u32,
-    pub fields: u32,
-    pub sort: u32,
-    pub items: Vec<Item>,
-}
-
-/// One file or folder. Times are FILETIMEs; what is unknown is `None`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Item {
-    pub is_folder: bool,
-    pub is_root: bool,
-    pub name: RawPath,
-    pub parent: RawPath,
-    pub path: RawPath,
-    pub extension: RawPath,
-    pub size: Option<u64>,
-    pub created: Option<u64>,
-    pub modified: Option<u64>,
-    pub accessed: Option<u64>,
-    pub attributes: Option<u32>,
-}
-
-fn malformed(what: &str) -> Error {
-    Error::Failed(format!("Everything's reply is malformed ({what}); restart Everything"))
+    _: &everfind_query::CancelToken,
+) -> Result<(Box<dyn message::Client>, crate::EverythingStatus), everfind_query::Error> {
+    Err(everfind_query::EverythingError::NotRunning.into())
 }

@@ -1,4 +1,4 @@
-//! A window that answers as Everything does, or misbehaves as its mood says.
+//! A window that answers as Everything does, or misbehaves as its mode says.
 //!
 //! It does not read queries: each one matches the same files, in `C:\p` or else in the folder that
 //! `STAND_IN_FOLDER` names. It prints each message that it gets.
@@ -21,12 +21,12 @@ static WAS_ASKED: AtomicBool = AtomicBool::new(false);
 
 thread_local!(static QUERIES: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) });
 
-fn is(mood: &str) -> bool {
-    MOOD.get().is_some_and(|own| own == mood)
+fn is(mode: &str) -> bool {
+    MOOD.get().is_some_and(|own| own == mode)
 }
 
-pub fn run(instance: &str, mood: &str) {
-    MOOD.get_or_init(|| mood.into());
+pub fn run(instance: &str, mode: &str) {
+    MOOD.get_or_init(|| mode.into());
     // It ends with the test that holds its input.
     thread::spawn(|| {
         let _ = io::read_to_string(io::stdin());

@@ -13,7 +13,7 @@ fn main() {
         everfind_everything::serve_sdk_if_asked();
         let arguments: Vec<String> = std::env::args().skip(1).collect();
         match arguments.as_slice() {
-            [role, instance, mood] if role == "everything" => everything::run(instance, mood),
+            [role, instance, mode] if role == "everything" => everything::run(instance, mode),
             _ => es::run(&arguments),
         }
     }

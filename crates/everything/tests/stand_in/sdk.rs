@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard};
 
 struct State {
     search: String,
-    /// The offset, the most, the fields and the sort.
+    /// The offset, the limit, the fields and the sort.
     request: [u32; 4],
     total: u32,
     items: Vec<(String, u64)>,

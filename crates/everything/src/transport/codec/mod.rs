@@ -1,14 +1,14 @@
 //! The bytes of Everything's QUERY2 and LIST2 messages. Integers are little-endian.
 //!
-//! QUERY2 is seven `u32` (reply window, reply id, search flags, offset, most, fields, sort) and
+//! QUERY2 is seven `u32` (reply window, reply id, search flags, offset, limit, fields, sort) and
 //! UTF-16 text that ends in a zero. LIST2 is five `u32` (total, count, offset, fields, sort), then
 //! for each item its flags and the offset of its data. The data is packed, in the order of the
-//! fields' bits; text is a length, UTF-16 units and a zero. Any process can send a reply, so no
-//! offset or length is believed.
+//! fields' bits; text is a length, UTF-16 units and a zero. Any process can send a reply, so every
+//! offset and length is checked.
 
 use everfind_query::{Error, RawPath};
 
-use super::{Item, List, Request, field, malformed};
+use super::message::{Item, Reply, Request, field, malformed};
 
 const IS_FOLDER: u32 = 1;
 const IS_ROOT: u32 = 2;
@@ -16,13 +16,14 @@ const LIST_HEADER_BYTES: usize = 20;
 const TEXTS: [u32; 4] = [field::NAME, field::PARENT, field::PATH, field::EXTENSION];
 const NUMBERS: [u32; 4] = [field::SIZE, field::CREATED, field::MODIFIED, field::ACCESSED];
 
-/// The search flags stay off: the query's modifiers say it all.
+/// The search flags stay off, since the query's modifiers set every option.
 pub fn encode_query(request: &Request, window: u32, id: u32) -> Vec<u8> {
     let header = [window, id, 0, request.offset, request.max_results, request.fields, request.sort];
     let text = request.text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes);
     header.into_iter().flat_map(u32::to_le_bytes).chain(text).collect()
 }
 
+/// The request in a QUERY2.
 pub fn decode_query(bytes: &[u8]) -> Option<Request> {
     let mut reader = Reader(bytes);
     let [_, _, _, offset, max_results, fields, sort] = reader.numbers()?;
@@ -30,12 +31,13 @@ pub fn decode_query(bytes: &[u8]) -> Option<Request> {
     Some(Request { text, offset, max_results, fields, sort })
 }
 
-pub fn decode_list(bytes: &[u8]) -> Result<List, Error> {
+/// The reply in a LIST2.
+pub fn decode_list(bytes: &[u8]) -> Result<Reply, Error> {
     let mut table = Reader(bytes);
     let [total, count, offset, fields, sort] =
         table.numbers().ok_or_else(|| malformed("it is shorter than its header"))?;
     if count as usize > table.0.len() / 8 || count > total {
-        return Err(malformed("it counts more items than it has"));
+        return Err(malformed("it has fewer items than its header says"));
     }
     // Items that shared their data would let a small reply take any amount of memory.
     let mut unread = table.0.len() - 8 * count as usize;
@@ -48,27 +50,30 @@ pub fn decode_list(bytes: &[u8]) -> Result<List, Error> {
         Some(item)
     };
     let items: Option<_> = (0..count).map(|_| item()).collect();
-    let items = items.ok_or_else(|| malformed("an item reaches past its end"))?;
-    Ok(List { total, offset, fields, sort, items })
+    let items = items.ok_or_else(|| malformed("an item is truncated"))?;
+    Ok(Reply { total, offset, fields, sort, items })
 }
 
-pub fn encode_list(list: &List) -> Vec<u8> {
-    let mut table = vec![list.total, list.items.len() as u32, list.offset, list.fields, list.sort];
+/// A reply as a LIST2.
+pub fn encode_list(reply: &Reply) -> Vec<u8> {
+    let mut table =
+        vec![reply.total, reply.items.len() as u32, reply.offset, reply.fields, reply.sort];
     let mut data = Vec::new();
-    for item in &list.items {
+    for item in &reply.items {
         let flags = u32::from(item.is_folder) * IS_FOLDER + u32::from(item.is_root) * IS_ROOT;
-        table.extend([flags, (LIST_HEADER_BYTES + 8 * list.items.len() + data.len()) as u32]);
+        table.extend([flags, (LIST_HEADER_BYTES + 8 * reply.items.len() + data.len()) as u32]);
         let texts = [&item.name, &item.parent, &item.path, &item.extension];
-        for (_, text) in TEXTS.iter().zip(texts).filter(|(bit, _)| list.fields & **bit != 0) {
+        for (_, text) in TEXTS.iter().zip(texts).filter(|(bit, _)| reply.fields & **bit != 0) {
             let units = text.to_utf16();
             data.extend((units.len() as u32).to_le_bytes());
             data.extend(units.into_iter().chain([0]).flat_map(u16::to_le_bytes));
         }
         let numbers = [item.size, item.created, item.modified, item.accessed];
-        for (_, number) in NUMBERS.iter().zip(numbers).filter(|(bit, _)| list.fields & **bit != 0) {
+        for (_, number) in NUMBERS.iter().zip(numbers).filter(|(bit, _)| reply.fields & **bit != 0)
+        {
             data.extend(number.unwrap_or(u64::MAX).to_le_bytes());
         }
-        if list.fields & field::ATTRIBUTES != 0 {
+        if reply.fields & field::ATTRIBUTES != 0 {
             data.extend(item.attributes.unwrap_or(u32::MAX).to_le_bytes());
         }
     }

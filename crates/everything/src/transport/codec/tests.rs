@@ -20,7 +20,7 @@ fn number(value: &Value) -> u32 {
     value.as_u64().unwrap() as u32
 }
 
-fn list(reply: &Value) -> List {
+fn list(reply: &Value) -> Reply {
     let item = |item: &Value| {
         let text = |key: &str| item[key].as_str().unwrap_or_default().as_bytes().into();
         let time = |key: &str| item[key]["filetime"].as_str().map(|ticks| ticks.parse().unwrap());
@@ -41,7 +41,7 @@ fn list(reply: &Value) -> List {
     let [total, offset, fields, sort] =
         ["total", "offset", "request_flags", "sort"].map(|key| number(&reply[key]));
     let items = reply["items"].as_array().unwrap().iter().map(item).collect();
-    List { total, offset, fields, sort, items }
+    Reply { total, offset, fields, sort, items }
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn a_reply_cut_anywhere_is_an_error() {
 fn items_may_not_share_their_data() {
     let item = Item { path: [b'x'; 1000][..].into(), ..Item::default() };
     let items = vec![item, Item::default()];
-    let mut wire = encode_list(&List { total: 2, fields: field::PATH, items, ..List::default() });
+    let mut wire = encode_list(&Reply { total: 2, fields: field::PATH, items, ..Reply::default() });
     wire.copy_within(24..28, 32);
     assert!(decode_list(&wire).is_err());
 }

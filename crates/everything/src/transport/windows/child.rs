@@ -1,4 +1,4 @@
-//! A helper program that cannot outlast its use.
+//! A child process that is killed when it is no longer needed.
 
 use std::io;
 use std::os::windows::process::CommandExt;
@@ -11,7 +11,7 @@ use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 /// Killed when it is dropped.
 pub struct Child {
     pub process: process::Child,
-    /// What the reader made of its output. Waiting here, and not on the pipe, can time out.
+    /// The output, from the reading thread. Unlike a pipe, a channel can be read with a timeout.
     pub output: Receiver<Vec<u8>>,
 }
 

@@ -1,6 +1,5 @@
 //! Asks through es.exe, Everything's command-line client.
 
-use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::os::windows::process::CommandExt;
@@ -8,17 +7,19 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use everfind_query::{CancelToken, Error};
+use everfind_query::{CancelToken, Error, EverythingError};
 
 use super::child::Child;
+use super::wait::{POLL_INTERVAL, receive};
 use super::window::Window;
-use super::{GLANCE, receive};
-use crate::transport::{Link, List, MAX_REPLY_BYTES, Request, SORTS, es_output, malformed};
-use crate::{ConnectError, EverythingStatus};
+use crate::EverythingStatus;
+use crate::transport::es_output;
+use crate::transport::message::{Client, MAX_REPLY_BYTES, Reply, Request, SORTS, malformed};
 
-/// Every setting that an `es.ini` could turn against us. `-n` is a count that must stay unlimited,
-/// and `-timeout` makes es.exe wait for the database and not report an empty one. `-ipc2`
-/// keeps it to the window, whose owner we know; it would first try a pipe that anyone may open.
+/// Overrides every `es.ini` setting that could change the output. `-n` is a count that must stay
+/// unlimited, and `-timeout` makes es.exe wait for the database and not report an empty one.
+/// `-ipc2` keeps it to the window, whose owner we know; it would first try a pipe that anyone may
+/// open.
 const SETTINGS: &str = "-ipc2 -cp 65001 -no-utf8-bom -csv -crlf -header -no-footer -no-pause \
     -no-highlight -date-format 2 -size-format 1 -no-digit-grouping -folder-append-path-separator \
     -no-case -no-whole-word -no-match-path -no-diacritics -no-empty-search-help \
@@ -35,9 +36,10 @@ struct Es {
     instance: String,
 }
 
-/// The instance that es.exe's own settings name. No switch leads back from it to the unnamed one.
-pub fn configured_instance(program: &Path) -> Option<String> {
-    let personal = env::var_os("APPDATA").map(|all| Path::new(&all).join(r"voidtools\es\es.ini"));
+/// The instance that es.exe's own settings name. No switch can override it with the unnamed
+/// instance.
+pub fn configured_instance(program: &Path, app_data: Option<&Path>) -> Option<String> {
+    let personal = app_data.map(|folder| folder.join(r"voidtools\es\es.ini"));
     let mut files = personal.into_iter().chain([program.with_file_name("es.ini")]);
     let name = files.find_map(|file| {
         let mut settings = Vec::new();
@@ -60,27 +62,28 @@ pub fn open(
     program: &Path,
     window: Option<Window>,
     cancel: &CancelToken,
-) -> Result<(Box<dyn Link>, EverythingStatus), ConnectError> {
+) -> Result<(Box<dyn Client>, EverythingStatus), Error> {
     // For a batch file, Windows would hand the query to a shell.
     if !program.extension().is_some_and(|end| end.eq_ignore_ascii_case("exe")) || !program.is_file()
     {
-        return Err(cannot_start(program, "there is no such .exe file").into());
+        return Err(cannot_start(program, "there is no such .exe file"));
     }
-    let window = window.ok_or(ConnectError::NotRunning)?;
+    let window = window.ok_or(EverythingError::NotRunning)?;
     let status = window.status(cancel)?;
     let es = Es { program: program.into(), instance: window.instance.unwrap_or_default() };
     Ok((Box::new(es), status))
 }
 
-impl Link for Es {
-    fn ask(
+impl Client for Es {
+    fn query(
         &self,
         request: &Request,
         timeout: Duration,
         cancel: &CancelToken,
-    ) -> Result<List, Error> {
+    ) -> Result<Reply, Error> {
         let Request { offset, max_results, fields, sort, .. } = *request;
-        let query = |switches: &[&str]| self.query(switches, &request.text, timeout, cancel);
+        let run_query =
+            |switches: &[&str]| self.run_query(switches, &request.text, timeout, cancel);
         let mut items = Vec::new();
         if max_results > 0 {
             let direction = if sort % 2 == 1 { "ascending" } else { "descending" };
@@ -90,21 +93,21 @@ impl Link for Es {
                 vec!["-sort", &order, "-offset", &offset, "-max-results", &max_results];
             let columns = es_output::COLUMNS.iter().filter(|(bit, ..)| fields & bit != 0);
             switches.extend(columns.map(|(_, switch, _)| switch));
-            items = es_output::items(&query(&switches)?)?;
+            items = es_output::items(&run_query(&switches)?)?;
         }
-        // A listing has no total, but one that ends before its limit gives it away.
+        // A listing has no total, but one that ends before its limit implies it.
         let listed = items.len() as u32;
         let total = if listed < max_results && (listed > 0 || offset == 0) {
             offset.saturating_add(listed)
         } else {
-            es_output::count(&query(&["-offset", "0", "-get-result-count"])?)?
+            es_output::count(&run_query(&["-offset", "0", "-get-result-count"])?)?
         };
-        Ok(List { total, offset, fields, sort, items })
+        Ok(Reply { total, offset, fields, sort, items })
     }
 }
 
 impl Es {
-    fn query(
+    fn run_query(
         &self,
         switches: &[&str],
         text: &str,
@@ -112,8 +115,7 @@ impl Es {
         cancel: &CancelToken,
     ) -> Result<Vec<u8>, Error> {
         if text.encode_utf16().count() > MAX_QUERY_UNITS {
-            let reason = "the query is too long for es.exe; shorten it, or set EVERYTHING_MCP_BACKEND=native";
-            return Err(Error::Unsupported(reason.into()));
+            return Err(EverythingError::TooLongForEs.into());
         }
         let mut command = Command::new(&self.program);
         command.args(["-instance", &self.instance]);
@@ -122,7 +124,7 @@ impl Es {
         self.run(&mut command, timeout, cancel)
     }
 
-    /// All that it prints.
+    /// Runs es.exe and returns its output.
     fn run(
         &self,
         command: &mut Command,
@@ -146,25 +148,18 @@ impl Es {
                 Ok(None) if started.elapsed() < timeout => cancel.check()?,
                 _ => break None,
             }
-            std::thread::sleep(GLANCE / 20);
+            std::thread::sleep(POLL_INTERVAL / 20);
         };
         match code {
             Some(0) => Ok(output),
-            Some(NOT_FOUND) => Err(Error::Unavailable(
-                "Everything has stopped, or is still loading its database".into(),
-            )),
-            Some(4 | 6) => Err(cannot_start(&self.program, "it is older than version 1.1.0.37")),
-            Some(code) => {
-                Err(Error::Failed(format!("es.exe failed with status {code}; try again")))
-            }
-            None => Err(Error::Failed("es.exe did not end; try again".into())),
+            Some(NOT_FOUND) => Err(EverythingError::StoppedOrLoading.into()),
+            Some(4 | 6) => Err(cannot_start(&self.program, "it is too old")),
+            Some(code) => Err(EverythingError::EsStatus(code).into()),
+            None => Err(EverythingError::EsHung.into()),
         }
     }
 }
 
 fn cannot_start(program: &Path, reason: impl std::fmt::Display) -> Error {
-    let program = program.display();
-    Error::Unavailable(format!(
-        "cannot use {program}: {reason}; set EVERYTHING_ES_EXE to a recent es.exe"
-    ))
+    EverythingError::EsUnusable(program.into(), reason.to_string()).into()
 }

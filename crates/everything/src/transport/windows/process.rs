@@ -15,7 +15,7 @@ use windows_sys::Win32::System::Threading::{
     QueryFullProcessImageNameW,
 };
 
-use super::MAX_PATH_UNITS;
+use crate::transport::message::MAX_PATH_UNITS;
 
 pub struct Process(OwnedHandle);
 

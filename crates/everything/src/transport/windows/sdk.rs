@@ -1,9 +1,9 @@
 //! Asks through the SDK's DLL, which a child process loads.
 //!
-//! The DLL waits for Everything without a limit and believes every offset in a reply, so it is kept
-//! where it can hang or crash alone. Each frame on the child's pipes is a length and that many
-//! bytes: first the status, then a LIST2 for each QUERY2. A frame that starts with [`FAILURE`] holds
-//! a sentence.
+//! The DLL has no timeout and does not check the offsets in a reply, so a hang or a crash must not
+//! take this process with it. Each frame on the child's pipes is a length and that many bytes:
+//! first the status, then a LIST2 for each QUERY2. A frame that starts with [`ERROR_TAG`] holds the
+//! cause of an error.
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
@@ -11,17 +11,18 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use everfind_query::{CancelToken, Error};
+use everfind_query::{CancelToken, Error, EverythingError};
 
 use super::child::Child;
-use super::{receive, unavailable};
-use crate::transport::{Link, List, MAX_REPLY_BYTES, Request, codec, malformed};
-use crate::{ConnectError, EverythingStatus};
+use super::wait::receive;
+use crate::EverythingStatus;
+use crate::transport::codec;
+use crate::transport::message::{Client, MAX_REPLY_BYTES, Reply, Request};
 
 /// Tells a process to serve the DLL at this path, and to do nothing else.
 pub const HOST_VARIABLE: &str = "EVERFIND_SDK_HOST";
 /// No version and no total has this value.
-pub const FAILURE: [u8; 4] = [0xFF; 4];
+pub const ERROR_TAG: [u8; 4] = [0xFF; 4];
 const START_TIMEOUT: Duration = Duration::from_secs(5);
 
 struct Sdk(RefCell<Child>);
@@ -30,36 +31,42 @@ pub fn open(
     dll: &Path,
     host: &Path,
     cancel: &CancelToken,
-) -> Result<(Box<dyn Link>, EverythingStatus), ConnectError> {
+) -> Result<(Box<dyn Client>, EverythingStatus), Error> {
     // Windows would look for any other name in folders that others may write to.
     if !dll.is_absolute() {
-        let reason = "EVERYTHING_SDK_DLL must be the absolute path of Everything64.dll or its kin";
-        return Err(Error::Unavailable(reason.into()).into());
+        return Err(unusable("the path of its DLL is not absolute".into()));
     }
     let spawned = Child::spawn(Command::new(host).env(HOST_VARIABLE, dll), |mut stdout, frames| {
         while read_frame(&mut stdout).is_ok_and(|frame| frames.send(frame).is_ok()) {}
     });
-    let cannot_start =
-        |error| Error::Unavailable(format!("cannot start {}: {error}", host.display()));
+    let cannot_start = |error| unusable(format!("cannot start {}: {error}", host.display()));
     let sdk = Sdk(RefCell::new(spawned.map_err(cannot_start)?));
 
-    let frame = sdk.reply(START_TIMEOUT, cancel).map_err(unavailable)?;
-    let answers: Vec<_> =
+    let frame = sdk.reply(START_TIMEOUT, cancel).map_err(|error| match error {
+        Error::Everything(EverythingError::Sdk(cause)) => unusable(cause),
+        Error::Everything(EverythingError::ReplyTimeout(_)) => EverythingError::Unresponsive.into(),
+        error => error,
+    })?;
+    let replies: Vec<_> =
         frame.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect();
-    let answers = answers.try_into().map_err(|_| unavailable(malformed("it is no status")))?;
-    match EverythingStatus::from_answers(answers) {
-        status if status.version.0 == [0; 4] => Err(ConnectError::NotRunning),
+    let replies = replies.try_into().map_err(|_| unusable("its status is malformed".into()))?;
+    match EverythingStatus::from_replies(replies) {
+        status if status.version.0 == [0; 4] => Err(EverythingError::NotRunning.into()),
         status => Ok((Box::new(sdk), status)),
     }
 }
 
-impl Link for Sdk {
-    fn ask(
+fn unusable(cause: String) -> Error {
+    EverythingError::SdkUnusable(cause).into()
+}
+
+impl Client for Sdk {
+    fn query(
         &self,
         request: &Request,
         timeout: Duration,
         cancel: &CancelToken,
-    ) -> Result<List, Error> {
+    ) -> Result<Reply, Error> {
         if let Some(stdin) = &mut self.0.borrow_mut().process.stdin {
             // If the child is gone, the missing reply says so.
             let _ = write_frame(stdin, &codec::encode_query(request, 0, 0));
@@ -72,13 +79,12 @@ impl Sdk {
     fn reply(&self, timeout: Duration, cancel: &CancelToken) -> Result<Vec<u8>, Error> {
         let mut child = self.0.borrow_mut();
         let frame = receive(&child.output, timeout, cancel).inspect_err(|_| {
-            // Its late reply must not answer the next question.
+            // A late reply must not be taken for the next one.
             let _ = child.process.kill();
         })?;
-        let crashed = "the SDK's DLL crashed; try again, or set EVERYTHING_MCP_BACKEND=native";
-        let frame = frame.ok_or_else(|| Error::Failed(crashed.into()))?;
-        match frame.strip_prefix(&FAILURE) {
-            Some(sentence) => Err(Error::Failed(String::from_utf8_lossy(sentence).into())),
+        let frame = frame.ok_or_else(|| EverythingError::Sdk("its DLL crashed".into()))?;
+        match frame.strip_prefix(&ERROR_TAG) {
+            Some(cause) => Err(EverythingError::Sdk(String::from_utf8_lossy(cause).into()).into()),
             None => Ok(frame),
         }
     }

@@ -10,9 +10,9 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
 };
 
-use super::MAX_PATH_UNITS;
-use super::sdk::{FAILURE, HOST_VARIABLE, read_frame, write_frame};
-use crate::transport::{Item, List, Request, codec};
+use super::sdk::{ERROR_TAG, HOST_VARIABLE, read_frame, write_frame};
+use crate::transport::codec;
+use crate::transport::message::{Item, MAX_PATH_UNITS, Reply, Request};
 
 /// Returns at once, unless this process was started as the host of
 /// [`Transport::Sdk`](crate::Transport::Sdk). Then it serves the DLL and exits.
@@ -20,8 +20,8 @@ pub fn serve_sdk_if_asked() {
     let Some(path) = env::var_os(HOST_VARIABLE) else { return };
     // SAFETY: the call takes only flags. A crash must end the process, and not wait in a dialog.
     unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
-    if let Err(sentence) = serve(&path) {
-        let _ = write_frame(&mut io::stdout(), &[&FAILURE, sentence.as_bytes()].concat());
+    if let Err(cause) = serve(&path) {
+        let _ = write_frame(&mut io::stdout(), &[&ERROR_TAG, cause.as_bytes()].concat());
     }
     process::exit(0);
 }
@@ -34,28 +34,23 @@ fn serve(path: &OsStr) -> Result<(), String> {
         process::exit(0);
     });
     // SAFETY: loading runs the DLL's code. Its owner named it, and this process holds nothing else.
-    let dll = Dll(unsafe { Library::new(path) }.map_err(|error| {
-        format!(
-            "cannot load {} ({error}); EVERYTHING_SDK_DLL must name the SDK's DLL for {}",
-            path.display(),
-            env::consts::ARCH
-        )
-    })?);
+    let dll = Dll(unsafe { Library::new(path) }
+        .map_err(|error| format!("cannot load {} ({error})", path.display()))?);
     let send =
         |frame: &[u8]| write_frame(&mut io::stdout(), frame).map_err(|error| error.to_string());
     send(dll.status()?.map(u32::to_le_bytes).as_flattened())?;
     for request in frames.iter().map_while(|frame: Vec<u8>| codec::decode_query(&frame)) {
-        send(&codec::encode_list(&dll.ask(&request)?))?;
+        send(&codec::encode_list(&dll.query(&request)?))?;
     }
     Ok(())
 }
 
 struct Dll(Library);
 
-// The shapes of the SDK's functions. Its BOOL and DWORD are both 32 bits.
+// The signatures of the SDK's functions. Its BOOL and DWORD are both 32 bits.
 type Get = unsafe extern "system" fn() -> u32;
 type Set = unsafe extern "system" fn(u32);
-type Ask = unsafe extern "system" fn(u32) -> u32;
+type Call = unsafe extern "system" fn(u32) -> u32;
 type SetText = unsafe extern "system" fn(*const u16);
 type GetText = unsafe extern "system" fn(u32, *mut u16, u32) -> u32;
 type GetNumber = unsafe extern "system" fn(u32, *mut u64) -> u32;
@@ -65,17 +60,16 @@ impl Dll {
     /// `F` must be the signature that the SDK's header gives `Everything_NAME`.
     unsafe fn function<F>(&self, name: &str) -> Result<Symbol<'_, F>, String> {
         // SAFETY: the caller vouches for the signature.
-        unsafe { self.0.get(format!("Everything_{name}").as_bytes()) }.map_err(|_| {
-            format!("the DLL lacks Everything_{name}; EVERYTHING_SDK_DLL must name a 1.4 SDK's DLL")
-        })
+        unsafe { self.0.get(format!("Everything_{name}").as_bytes()) }
+            .map_err(|_| format!("its DLL lacks the function Everything_{name}"))
     }
 
-    /// The answers to `EverythingStatus::QUESTIONS`. Early DLLs lack the machine and the sorts.
+    /// The answers to `EverythingStatus::REQUESTS`. Early DLLs lack the machine and the sorts.
     fn status(&self) -> Result<[u32; 9], String> {
         // SAFETY: these functions have these signatures, and take only numbers.
         unsafe {
             let get = |name| self.function::<Get>(name).map(|get| get());
-            let is_fast = |sort| self.function::<Ask>("IsFastSort").map_or(0, |ask| ask(sort));
+            let is_fast = |sort| self.function::<Call>("IsFastSort").map_or(0, |query| query(sort));
             Ok([
                 get("GetMajorVersion")?,
                 get("GetMinorVersion")?,
@@ -90,7 +84,7 @@ impl Dll {
         }
     }
 
-    fn ask(&self, request: &Request) -> Result<List, String> {
+    fn query(&self, request: &Request) -> Result<Reply, String> {
         let Request { offset, max_results, fields, sort, .. } = *request;
         let text: Vec<u16> = request.text.encode_utf16().chain([0]).collect();
         // SAFETY: these functions have these signatures, and the text ends in a zero.
@@ -103,16 +97,14 @@ impl Dll {
             {
                 self.function::<Set>(name)?(value);
             }
-            if self.function::<Ask>("QueryW")?(1) == 0 {
+            if self.function::<Call>("QueryW")?(1) == 0 {
                 let code = get("GetLastError")?;
-                return Err(format!(
-                    "the SDK's DLL failed with error {code}; is Everything running?"
-                ));
+                return Err(format!("its DLL returned error {code}"));
             }
             let items = self.items(get("GetNumResults")?.min(max_results))?;
             let (fields, sort) =
                 (get("GetResultListRequestFlags")? & fields, get("GetResultListSort")?);
-            Ok(List { total: get("GetTotResults")?, offset, fields, sort, items })
+            Ok(Reply { total: get("GetTotResults")?, offset, fields, sort, items })
         }
     }
 
@@ -121,8 +113,8 @@ impl Dll {
         // SAFETY: these functions have these signatures; `path` has the capacity that is stated,
         // and each number is written to 8 bytes. An index or a field that is absent is refused.
         unsafe {
-            let is_folder = self.function::<Ask>("IsFolderResult")?;
-            let attributes = self.function::<Ask>("GetResultAttributes")?;
+            let is_folder = self.function::<Call>("IsFolderResult")?;
+            let attributes = self.function::<Call>("GetResultAttributes")?;
             let full_path = self.function::<GetText>("GetResultFullPathNameW")?;
             let names = ["Size", "DateCreated", "DateModified", "DateAccessed"];
             let numbers =

@@ -1,28 +1,28 @@
-//! Everything's window, which takes its questions.
+//! Everything's IPC window, which receives queries.
 
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use everfind_query::{CancelToken, Error};
+use everfind_query::{CancelToken, Error, EverythingError, RawPath};
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     FindWindowW, GetWindowThreadProcessId, IsWindow, SMTO_ERRORONEXIT, SendMessageTimeoutW, WM_USER,
 };
 
 use super::process::Process;
-use crate::{ConnectError, EverythingStatus};
+use crate::EverythingStatus;
 
 const CLASS: &str = "EVERYTHING_TASKBAR_NOTIFICATION";
-/// How long Everything may take to say what it is.
+/// How long Everything may take to report its status.
 const STATUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a window's version and fast sorts are remembered.
-const STATUS_LASTS: Duration = Duration::from_secs(5);
+const STATUS_TTL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// A number to Windows, which may cross threads.
+    /// Kept as a number, so that it can be sent between threads.
     handle: usize,
     pub instance: Option<String>,
 }
@@ -38,23 +38,17 @@ impl Window {
 
     /// Any program can give a window Everything's class, and would then read queries and
     /// write answers.
-    pub fn ensure_owned_by(&self, owners: &[PathBuf]) -> Result<(), ConnectError> {
+    pub fn ensure_owned_by(&self, owners: &[PathBuf]) -> Result<(), Error> {
         let program = self.owner().and_then(|owner| owner.program());
         if program.as_ref().is_some_and(|found| owners.iter().any(|owner| is_same(owner, found))) {
             return Ok(());
         }
         if !self.exists() {
-            return Err(ConnectError::NotRunning);
+            return Err(EverythingError::NotRunning.into());
         }
-        let found = program.map_or("a program that cannot be identified".into(), |path| {
-            path.display().to_string()
-        });
-        let expected =
-            owners.first().map_or("Everything".into(), |path| path.display().to_string());
-        Err(ConnectError::Untrusted(format!(
-            "Everything's window belongs to {found}, not to {expected}; \
-             if that is your Everything, set EVERYTHING_EXE to its path"
-        )))
+        let found = program.as_deref().map(RawPath::from);
+        let expected = owners.first().map(|path| path.as_path().into());
+        Err(EverythingError::Untrusted { found, expected }.into())
     }
 
     pub fn owner(&self) -> Option<Process> {
@@ -74,15 +68,15 @@ impl Window {
         static LAST: Mutex<Option<(usize, Instant, [u32; 9])>> = Mutex::new(None);
         let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
         let known =
-            last().filter(|(handle, at, _)| *handle == self.handle && at.elapsed() < STATUS_LASTS);
+            last().filter(|(handle, at, _)| *handle == self.handle && at.elapsed() < STATUS_TTL);
         let (_, at, mut answers) = known.unwrap_or((self.handle, Instant::now(), [0; 9]));
-        for (answer, question) in answers.iter_mut().zip(EverythingStatus::QUESTIONS) {
+        for (answer, question) in answers.iter_mut().zip(EverythingStatus::REQUESTS) {
             if known.is_none() || question == EverythingStatus::IS_LOADED {
                 *answer = self.ask(question, cancel)?;
             }
         }
         *last() = Some((self.handle, at, answers));
-        Ok(EverythingStatus::from_answers(answers))
+        Ok(EverythingStatus::from_replies(answers))
     }
 
     fn ask(&self, (question, subject): (usize, isize), cancel: &CancelToken) -> Result<u32, Error> {
@@ -90,19 +84,18 @@ impl Window {
         // SAFETY: both arguments of this message are plain numbers.
         let answer = unsafe { self.send(WM_USER, question, subject, timeout) };
         cancel.check()?;
-        let silent = "Everything does not respond; wait until it does, or restart it";
-        answer.map(|answer| answer as u32).ok_or_else(|| Error::Unavailable(silent.into()))
+        answer.map(|answer| answer as u32).ok_or(EverythingError::Unresponsive.into())
     }
 
     /// The result of the message, unless the window is gone or takes too long.
     ///
     /// # Safety
-    /// `long` must be what Windows expects for `message`.
+    /// `lparam` must be what Windows expects for `message`.
     pub unsafe fn send(
         &self,
         message: u32,
-        word: usize,
-        long: isize,
+        wparam: usize,
+        lparam: isize,
         timeout: Duration,
     ) -> Option<usize> {
         // To Windows, zero is no limit.
@@ -111,7 +104,15 @@ impl Window {
         let (handle, mut result) = (self.handle as HWND, 0);
         // SAFETY: `result` is writable, and the caller vouches for the arguments.
         let sent = unsafe {
-            SendMessageTimeoutW(handle, message, word, long, SMTO_ERRORONEXIT, millis, &mut result)
+            SendMessageTimeoutW(
+                handle,
+                message,
+                wparam,
+                lparam,
+                SMTO_ERRORONEXIT,
+                millis,
+                &mut result,
+            )
         };
         (sent != 0).then_some(result)
     }

@@ -1,30 +1,29 @@
-//! Terms that name places: a scope, one folder, and what a `deny` or `exclude` rule covers.
+//! Terms that name paths: a scope, one folder, and what a `deny` or `exclude` rule covers.
 
 use everfind_query::{
-    Anchor, Error, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, RawPath,
+    Anchor, Error, EverythingError, Field, Filter, GlobToken, PathRule, Pattern, PatternKind,
+    RawPath,
 };
 
-use super::{Cost, Expr, quote};
+use super::expr::{Cost, Expr};
+use super::quote;
 
 /// The folder's path, ending in a backslash.
 pub fn with_backslash(folder: &RawPath) -> Result<String, Error> {
-    let text = str::from_utf8(folder.as_bytes()).map_err(|_| {
-        Error::Unsupported(format!(
-            "Everything cannot be asked about {folder}, whose name is not Unicode; \
-             search the folder above it"
-        ))
-    })?;
+    let text = str::from_utf8(folder.as_bytes())
+        .map_err(|_| EverythingError::NotUnicode(folder.clone()))?;
     Ok(format!(r"{}\", text.replace('/', r"\").trim_end_matches('\\')))
 }
 
 /// What lies below `folder`, which ends in a backslash. Although this is a substring test, a drive
-/// or a UNC prefix can only match at the start. Without `diacritics:`, `cafe\` would let in `café\`.
+/// or a UNC prefix can only match at the start. Without `diacritics:`, `cafe\` would let in
+/// `café\`.
 pub fn inside(folder: &str) -> Expr {
     Expr::term(format!("diacritics:path:{}", quote::text(folder)), Cost::Path)
 }
 
 /// A query for the folder itself. Where an index begins, the name is the whole path.
-pub fn the_folder(folder: &RawPath) -> Result<String, Error> {
+pub fn folder_query(folder: &RawPath) -> Result<String, Error> {
     let path = with_backslash(folder)?;
     let path = path.trim_end_matches('\\');
     let name = path.rsplit('\\').next().unwrap_or(path);

@@ -6,11 +6,15 @@ use std::time::Duration;
 
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
-    Anchor, Field, Gap, GlobToken, Grouping, Pattern, PatternKind, RawPath, Scope,
+    Anchor, CancelToken, Field, Filter, Flags, Gap, GlobToken, Grouping, PathRule, Pattern,
+    PatternKind, RawPath, Scope,
 };
 
+use super::fetch::MAX_CANDIDATES;
 use super::*;
-use crate::transport::{Item, List};
+use crate::EverythingConfig;
+use crate::query::Syntax;
+use crate::transport::message::{Client, Item, Reply, Request, field};
 
 /// Gives the entries of the first script whose text the query holds. A folder ends in a backslash.
 #[derive(Default)]
@@ -27,14 +31,14 @@ impl Scripted {
     }
 
     fn answer(&self, search: &Search) -> Result<(Vec<String>, Vec<Row>, SearchSummary), Error> {
-        let settings = EverythingConfig::new(Vec::new(), |rows, _, _| {
+        let config = EverythingConfig::new(Vec::new(), |rows, _, _| {
             let vendored = rows.iter_mut().filter(|row| row.path.to_string().contains("vendor"));
             vendored.for_each(|row| row.flags |= Flags::VENDORED);
             Ok(())
         });
         let (cancel, mut rows) = (CancelToken::default(), Vec::new());
         let summary =
-            Inquiry::new(self, &settings, Dialect::New, search, &cancel)?.answer(&mut rows)?;
+            super::search(Fetcher::new(self, &config, Syntax::V15, search, &cancel)?, &mut rows)?;
         let paths = rows.iter().map(|row: &Row| row.path.to_string()[5..].replace('\\', "/"));
         Ok((paths.collect(), rows, summary))
     }
@@ -48,8 +52,8 @@ impl Scripted {
     }
 }
 
-impl Link for Scripted {
-    fn ask(&self, request: &Request, _: Duration, _: &CancelToken) -> Result<List, Error> {
+impl Client for Scripted {
+    fn query(&self, request: &Request, _: Duration, _: &CancelToken) -> Result<Reply, Error> {
         self.requests.borrow_mut().push(request.clone());
         let Request { offset, max_results, fields, sort, .. } = *request;
         let (_, entries) =
@@ -63,7 +67,7 @@ impl Link for Scripted {
                     ..Item::default()
                 }
             });
-        Ok(List { total: entries.len() as u32, offset, fields, sort, items: items.collect() })
+        Ok(Reply { total: entries.len() as u32, offset, fields, sort, items: items.collect() })
     }
 }
 
@@ -134,7 +138,7 @@ fn past_its_bound_relevance_gives_way_to_name_order_with_a_note() {
         many(MAX_RANKED + 1).answer(&Search { page, ..search("sort:relevance") }).unwrap();
     assert_eq!((paths.len(), summary.total), (25, u64::from(MAX_RANKED) + 1));
     assert!(
-        matches!(&summary.warnings[..], [Warning::Other(note, _)] if note.contains("name order"))
+        matches!(&summary.warnings[..], [warning] if warning.to_string().contains("name order"))
     );
 }
 
