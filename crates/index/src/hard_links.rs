@@ -9,7 +9,7 @@ use crate::{Id, Index};
 /// A file's size and modified time.
 pub type SizeAndTime = (u64, Micros);
 
-/// Slots in the filter that spares nearly every entry a hash lookup.
+/// Slots in the prefilter on times, which saves a hash lookup for nearly every entry.
 const SLOTS: usize = 1 << 12;
 
 impl Index {
@@ -22,7 +22,7 @@ impl Index {
 
         let stored = (0..).zip(self.stored().modified).filter(|&(_, &time)| filter[slot(time)]);
         let stored = stored.map(|(id, _)| id).filter(|id| !self.overlay.patches.contains_key(id));
-        let overlay_meta = self.overlay.patches.keys().copied().chain(self.first_added..self.end());
+        let in_overlay = self.overlay.patches.keys().copied().chain(self.first_added..self.end());
         let describe = |id: Id| {
             let meta = self.meta(id);
             let key = (meta.size, meta.modified);
@@ -30,6 +30,6 @@ impl Index {
             (is_wanted && !meta.flags.is_folder() && self.holds(id))
                 .then(|| (key, self.path(id).below(self.root()).unwrap_or_default().into()))
         };
-        stored.chain(overlay_meta).filter_map(describe).collect()
+        stored.chain(in_overlay).filter_map(describe).collect()
     }
 }

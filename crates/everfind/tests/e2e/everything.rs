@@ -47,11 +47,11 @@ fn instance(tree: &Tree) -> String {
     tree.root().parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned()
 }
 
-fn with_everything(mood: &str) -> (Tree, StandIn) {
+fn with_everything(mode: &str) -> (Tree, StandIn) {
     let tree = Tree::with_files(["disk.txt", "unindexed/disk.txt"]);
     let (instance, program) = (instance(&tree), built("stand_in.exe"));
     let mut command = tree.program(&program);
-    command.args(["everything", &instance, mood]).env("STAND_IN_FOLDER", tree.root());
+    command.args(["everything", &instance, mode]).env("STAND_IN_FOLDER", tree.root());
     let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(process.stdout.take().unwrap());
     log.read_line(&mut String::new()).unwrap();

@@ -23,6 +23,7 @@ use hidden::HiddenEntries;
 /// The most matches that are fetched only to sort them.
 const MAX_RANKED: u32 = 10_000;
 
+/// Sends the page of the search to `sink`.
 pub fn search(mut fetcher: Fetcher, sink: &mut dyn Sink) -> Result<SearchSummary, Error> {
     let search = fetcher.search;
     let mut hidden = HiddenEntries::default();
@@ -30,12 +31,14 @@ pub fn search(mut fetcher: Fetcher, sink: &mut dyn Sink) -> Result<SearchSummary
     fetcher.printer.hides_entries = hidden.any_found();
     let bounds = Bounds::all([fetcher.printer.print(&filter), fetcher.visible.clone()]);
 
+    // The total of an unknown function is unreliable, so its rows are counted here.
+    let has_unknown_function =
+        fetcher.printer.passes_unknown_functions && filter.contains(&query::is_unknown_function);
     let is_filtered_here = !bounds.is_exact()
-            || search.outermost
-            || !search.dupes.is_empty()
-            || search.grouping.is_some()
-            // The total of an unknown function is unreliable, so its rows are counted here.
-            || (fetcher.printer.passes_unknown_functions && filter.contains(&query::is_unknown_function));
+        || search.outermost
+        || !search.dupes.is_empty()
+        || search.grouping.is_some()
+        || has_unknown_function;
     let is_ordered_here = search.page.limit != Some(0)
         && (search.sort.key == SortKey::Relevance || hidden.affects_order(&fetcher)?);
 
@@ -68,8 +71,8 @@ fn finish_here(
     hidden.correct_sizes(fetcher, &mut rows)?;
     let is_classified = search.filter.columns().intersects(Columns::PROJECT);
     let is_cut = search.page.within(rows.len() as u64).len() < rows.len();
-    let needs_classes = search.sort.key == SortKey::Relevance || (search.facets && is_cut);
-    if needs_classes && search.page.limit != Some(0) && !is_classified {
+    let needs_flags = search.sort.key == SortKey::Relevance || (search.facets && is_cut);
+    if needs_flags && search.page.limit != Some(0) && !is_classified {
         (fetcher.config.classify)(&mut rows, fetcher.search, fetcher.cancel)?;
     }
     if !matches!(search.sort.key, SortKey::Foreign(_)) {

@@ -1,4 +1,4 @@
-//! An index and a map of paths, edited in step, and the dice that choose edits and searches.
+//! An index and a map of paths, edited in step, and the random choice of edits and searches.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -10,11 +10,11 @@ const WORDS: &[&str] =
     &["main", "Main", "lib", "src", "test", "é", "e", "보고", "02", "2", "10", "a-b", "x_y", "so"];
 const ENDINGS: &[&str] = &["", "", ".rs", ".RS", ".py", ".tar.gz", ".so.1", "."];
 
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
-    pub fn new(seed: u64) -> Dice {
-        Dice(seed)
+impl Rng {
+    pub fn new(seed: u64) -> Rng {
+        Rng(seed)
     }
 
     pub fn below(&mut self, end: usize) -> usize {
@@ -56,13 +56,13 @@ impl Dice {
             Anchor::Word,
             Anchor::Component,
         ];
-        let text = |dice: &mut Dice| {
-            let word = dice.pick(WORDS);
-            GlobToken::Text(match (field, dice.below(4)) {
-                (Field::Extension, _) => dice.pick(&["rs", "RS", "gz", "1", "", "p"]).to_owned(),
+        let text = |rng: &mut Rng| {
+            let word = rng.pick(WORDS);
+            GlobToken::Text(match (field, rng.below(4)) {
+                (Field::Extension, _) => rng.pick(&["rs", "RS", "gz", "1", "", "p"]).to_owned(),
                 (Field::Path | Field::RelativePath, 0) => format!("{word}/"),
                 (Field::Path | Field::RelativePath, 1) => format!("/{word}"),
-                (_, 2) => dice.pick(ENDINGS).to_owned(),
+                (_, 2) => rng.pick(ENDINGS).to_owned(),
                 _ => word.to_owned(),
             })
         };
@@ -91,7 +91,7 @@ impl Dice {
 
     fn filter(&mut self, nesting: usize) -> Filter {
         use {Field::*, Property::*, Relation::*};
-        let inner = |dice: &mut Dice| dice.filter(nesting - 1);
+        let inner = |rng: &mut Rng| rng.filter(nesting - 1);
         match self.below(if nesting == 0 { 8 } else { 13 }) {
             0..5 => {
                 let field = self.pick(&[
@@ -180,67 +180,67 @@ impl Model {
         self.index.find(path.below(self.index.root()).unwrap()).unwrap()
     }
 
-    fn some_entry(&self, dice: &mut Dice) -> Option<(RawPath, Meta)> {
-        let chosen = self.entries.iter().nth(dice.below(self.entries.len() + 1));
+    fn some_entry(&self, rng: &mut Rng) -> Option<(RawPath, Meta)> {
+        let chosen = self.entries.iter().nth(rng.below(self.entries.len() + 1));
         chosen.map(|(path, meta)| (path.clone(), *meta))
     }
 
-    pub fn some_folder(&self, dice: &mut Dice) -> RawPath {
-        match self.some_entry(dice).filter(|_| dice.below(2) == 0) {
+    pub fn some_folder(&self, rng: &mut Rng) -> RawPath {
+        match self.some_entry(rng).filter(|_| rng.below(2) == 0) {
             Some((path, meta)) if meta.flags.is_folder() => path,
             Some((path, _)) => path.split().0.into(),
             None => self.index.root().clone(),
         }
     }
 
-    fn free_path(&self, dice: &mut Dice) -> Option<RawPath> {
-        let parent = self.some_entry(dice).filter(|(_, meta)| meta.flags.is_folder());
-        let parent = parent.map_or_else(|| self.some_folder(dice), |(path, _)| path);
-        Some(parent.join(dice.name().as_bytes())).filter(|path| !self.entries.contains_key(path))
+    fn free_path(&self, rng: &mut Rng) -> Option<RawPath> {
+        let parent = self.some_entry(rng).filter(|(_, meta)| meta.flags.is_folder());
+        let parent = parent.map_or_else(|| self.some_folder(rng), |(path, _)| path);
+        Some(parent.join(rng.name().as_bytes())).filter(|path| !self.entries.contains_key(path))
     }
 
-    pub fn grow(&mut self, dice: &mut Dice, entries: usize) {
+    pub fn grow(&mut self, rng: &mut Rng, entries: usize) {
         for _ in 0..entries {
-            let Some(path) = self.free_path(dice) else { continue };
-            let is_folder = dice.below(4) == 0;
-            let meta = dice.meta(is_folder);
+            let Some(path) = self.free_path(rng) else { continue };
+            let is_folder = rng.below(4) == 0;
+            let meta = rng.meta(is_folder);
             self.index.add(self.id(&path.split().0.into()), [(path.name(), meta)]);
             self.entries.insert(path, meta);
         }
     }
 
     /// Adds a folder with many entries, quickly.
-    pub fn add_wide_folder(&mut self, dice: &mut Dice, name: &str, entries: usize) -> RawPath {
-        let (folder, meta) = (self.index.root().join(name.as_bytes()), dice.meta(true));
+    pub fn add_wide_folder(&mut self, rng: &mut Rng, name: &str, entries: usize) -> RawPath {
+        let (folder, meta) = (self.index.root().join(name.as_bytes()), rng.meta(true));
         let id = self.index.add(ROOT, [(name.as_bytes(), meta)]);
         self.entries.insert(folder.clone(), meta);
         for _ in 0..entries {
-            let name = (0..dice.below(4)).fold(dice.name(), |name, _| name + &dice.name());
+            let name = (0..rng.below(4)).fold(rng.name(), |name, _| name + &rng.name());
             if let Entry::Vacant(place) = self.entries.entry(folder.join(name.as_bytes())) {
-                let is_folder = dice.below(8) == 0;
-                self.index.add(id, [(name.as_bytes(), *place.insert(dice.meta(is_folder)))]);
+                let is_folder = rng.below(8) == 0;
+                self.index.add(id, [(name.as_bytes(), *place.insert(rng.meta(is_folder)))]);
             }
         }
         folder
     }
 
     /// Gives one entry in `step` a size and a time that few others have, or no time.
-    pub fn scatter(&mut self, dice: &mut Dice, step: usize) {
+    pub fn scatter(&mut self, rng: &mut Rng, step: usize) {
         for (path, meta) in self.entries.iter_mut().step_by(step) {
-            let time = dice.below(9000) as i64 - 4500;
+            let time = rng.below(9000) as i64 - 4500;
             meta.modified = if time % 3000 == 0 { Meta::UNKNOWN_TIME } else { time };
-            meta.size = if meta.flags.is_folder() { 0 } else { (dice.below(9000) as u64) << 20 };
+            meta.size = if meta.flags.is_folder() { 0 } else { (rng.below(9000) as u64) << 20 };
             let id = self.index.find(path.below(self.index.root()).unwrap()).unwrap();
             self.index.update(id, *meta);
         }
     }
 
-    pub fn churn(&mut self, dice: &mut Dice, steps: usize) {
+    pub fn churn(&mut self, rng: &mut Rng, steps: usize) {
         for _ in 0..steps {
-            self.grow(dice, 2);
-            let Some((path, old)) = self.some_entry(dice) else { continue };
+            self.grow(rng, 2);
+            let Some((path, old)) = self.some_entry(rng) else { continue };
             let id = self.id(&path);
-            match (dice.below(3), self.free_path(dice)) {
+            match (rng.below(3), self.free_path(rng)) {
                 (0, _) => {
                     self.index.remove(id);
                     self.entries.retain(|other, _| other.below(&path).is_none());
@@ -254,7 +254,7 @@ impl Model {
                         std::mem::take(&mut self.entries).into_iter().map(moved).collect();
                 }
                 _ => {
-                    let meta = dice.meta(old.flags.is_folder());
+                    let meta = rng.meta(old.flags.is_folder());
                     self.index.update(id, meta);
                     self.entries.insert(path, meta);
                 }

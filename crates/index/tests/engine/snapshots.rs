@@ -3,11 +3,11 @@
 use everfind_index::{Index, ROOT, Snapshot, SnapshotError, Subtree, evaluate};
 use everfind_query::CancelToken;
 
-use crate::model::{Dice, Model};
+use crate::model::{Model, Rng};
 
 fn snapshot_bytes() -> Vec<u8> {
     let mut model = Model::new();
-    model.grow(&mut Dice::new(7), 300);
+    model.grow(&mut Rng::new(7), 300);
     let mut bytes = Vec::new();
     model.index.write(b"label", &mut bytes).unwrap();
     bytes
@@ -34,12 +34,12 @@ fn a_later_format_is_told_from_damage() {
 
 #[test]
 fn wrong_offsets_under_a_right_checksum_are_refused_or_harmless() {
-    let (bytes, mut dice) = (snapshot_bytes(), Dice::new(3));
+    let (bytes, mut rng) = (snapshot_bytes(), Rng::new(3));
     let (mut refused, mut searched) = (0, 0);
     for _ in 0..600 {
         let mut altered = bytes.clone();
         let body = altered.len() - 4;
-        altered[dice.below(body)] = dice.below(256) as u8;
+        altered[rng.below(body)] = rng.below(256) as u8;
         let checksum = crc32fast::hash(&altered[..body]);
         altered[body..].copy_from_slice(&checksum.to_le_bytes());
         let Ok(snapshot) = Snapshot::from_bytes(&altered) else {
@@ -48,7 +48,7 @@ fn wrong_offsets_under_a_right_checksum_are_refused_or_harmless() {
         };
         let index = Index::from_snapshot(Model::new().index.root().clone(), snapshot);
         let source = Subtree { index: &index, folder: ROOT, scope: index.root() };
-        evaluate(&dice.search(), &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
+        evaluate(&rng.search(), &[source], &CancelToken::default(), &mut Vec::new()).unwrap();
         searched += 1;
     }
     assert!(refused > 100 && searched > 100, "{refused} refused, {searched} searched");
