@@ -14,8 +14,8 @@ use crate::error::DaemonError;
 use crate::protocol::{Call, Greeting, Reply, Request, Response, frame};
 use crate::sys;
 
-/// A daemon that misses this many heartbeats in a row is unresponsive. Heartbeats are counted instead
-/// of seconds because the client itself may have been suspended.
+/// A daemon that misses this many heartbeats in a row is unresponsive. Heartbeats are counted
+/// instead of seconds because the client itself may have been suspended.
 const MAX_MISSED_HEARTBEATS: u32 = 50;
 /// The time past a deadline in which the daemon may still send what it has.
 const GRACE_PERIOD: Duration = Duration::from_secs(1);

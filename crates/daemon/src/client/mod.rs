@@ -136,7 +136,8 @@ impl Client {
                 Cancelled(error) => return Err(ClientError::Call(error)),
                 Confined => return Err(ClientError::Confined),
                 Unavailable(error) => return Err(error.into()),
-                // A pooled connection may be to a daemon that exited long ago, so it does not count.
+                // A pooled connection may be to a daemon that exited long ago, so it does not
+                // count.
                 Closed => disconnects += u32::from(is_new),
             }
         }

@@ -12,8 +12,8 @@ pub struct Greeting {
 }
 
 impl Greeting {
-    /// Whether `build`, started by this process, would be newer or have more rights. Both are strict
-    /// orders, so two clients cannot keep replacing each other's daemon.
+    /// Whether `build`, started by this process, would be newer or have more rights. Both are
+    /// strict orders, so two clients cannot keep replacing each other's daemon.
     pub fn is_worse_than(&self, build: &Build) -> bool {
         self.build < *build || (self.build == *build && sys::rights().exceed(&self.rights))
     }

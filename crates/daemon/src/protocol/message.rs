@@ -16,7 +16,8 @@ pub enum Request<'a> {
     Call(Call<'a>, Option<Duration>),
     /// The answer to [`Reply::BatchEnd`]: whether more rows are wanted.
     More(bool),
-    /// The client may have rights that the daemon lacks, and wants [`Reply::Unreadable`] from now on.
+    /// The client may have rights that the daemon lacks, and wants [`Reply::Unreadable`] from now
+    /// on.
     ReportUnreadable,
 }
 

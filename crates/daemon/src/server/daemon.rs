@@ -1,4 +1,4 @@
-//! The running daemon: admits clients, executes their calls and tracks when it is idle_timeout.
+//! The running daemon: admits clients, executes their calls and tracks when it is idle.
 
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};

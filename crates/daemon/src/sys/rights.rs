@@ -14,8 +14,8 @@ pub struct Rights {
     /// The hard resource limits.
     pub limits: Vec<u64>,
     pub niceness: i32,
-    /// The label that AppArmor or SELinux gives the process. `None` on a system that can deny access
-    /// to a folder without reporting it here, as macOS does with its privacy settings.
+    /// The label that AppArmor or SELinux gives the process. `None` on a system that can deny
+    /// access to a folder without reporting it here, as macOS does with its privacy settings.
     pub label: Option<Vec<u8>>,
 }
 
@@ -31,7 +31,8 @@ pub enum Sandbox {
 
 impl Rights {
     /// Whether a daemon would be better off with these rights than with `other`. Sandboxes count
-    /// first and niceness last. This is a strict order, so clients cannot keep replacing each other.
+    /// first and niceness last. This is a strict order, so clients cannot keep replacing each
+    /// other.
     pub fn exceed(&self, other: &Rights) -> bool {
         if self.sandboxes != other.sandboxes {
             return self.sandboxes.is_subset(&other.sandboxes);

@@ -71,7 +71,7 @@ impl Change {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                // Keeps the file its owner's when root runs this. For other users it may fail harmlessly.
+                // Without this, the superuser would become the file's owner.
                 let _ = fchown(temporary.as_file(), Some(original.uid()), Some(original.gid()));
             }
             temporary.as_file().set_permissions(original.permissions())?;

@@ -79,7 +79,8 @@ impl SettingsFile {
                 document.set(&keys, &wanted);
             }
         }
-        // A leftover `EVERFIND_HOME` would give the server other settings than the user's shell has.
+        // A leftover `EVERFIND_HOME` would give the server other settings than the user's shell
+        // has.
         let home = [&[host.table(), SERVER_NAME], host.home_keys()].concat();
         if let (None, Ok(Some(old))) = (&server.home, document.get(&home)) {
             file.lines.push(format!("- {} = {old}", home.join(".")));

@@ -31,7 +31,8 @@ pub struct Server {
     pub program: PathBuf,
     /// The folders that its tools may see.
     pub roots: Vec<PathBuf>,
-    /// `EVERFIND_HOME`, if the user has set it. Some hosts start servers without the user's variables.
+    /// `EVERFIND_HOME`, if the user has set it. Some hosts start servers without the user's
+    /// variables.
     pub home: Option<PathBuf>,
 }
 
@@ -180,7 +181,8 @@ impl Host {
             }
             Host::ClaudeDesktop => {
                 let (name, usual) = ("claude_desktop_config.json", app_data(&home).join("Claude"));
-                // Until the package has its own copy it reads the usual file, which a new copy would hide.
+                // Until the package has its own copy it reads the usual file, which a new copy
+                // would hide.
                 let is_read = |own: &PathBuf| own.join(name).exists() || !usual.join(name).exists();
                 let folder = msix_claude_folder().filter(is_read).unwrap_or(usual);
                 HostPaths { skills: None, ..in_folder(folder, name) }

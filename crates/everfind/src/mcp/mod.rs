@@ -1,7 +1,7 @@
 //! `everfind mcp`: the tools as an MCP server on standard input and output.
 //!
-//! `rmcp` speaks both eras of the protocol: the one that opens with `initialize`, and the one in
-//! which each request stands alone.
+//! `rmcp` speaks both forms of the protocol: sessions that open with `initialize`, and stateless
+//! requests.
 
 mod batches;
 mod relay;
@@ -28,14 +28,14 @@ use crate::escape::clipped;
 use crate::service::Failure;
 use crate::tools::{self, Reply, Tool, Tools};
 use relay::Jobs;
-use stdio::{Presence, Stdio};
+use stdio::{ClientActivity, Stdio};
 
-/// Further calls wait their turn.
-const MAX_CALLS_AT_ONCE: usize = 16;
-/// For the calls that are under way when a client closes our input but still reads.
-const GRACE: Duration = Duration::from_secs(3);
+/// Further calls wait.
+const MAX_CONCURRENT_CALLS: usize = 16;
+/// How long the calls in progress may go on after a client closes our input but still reads.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Serves the tools within `roots` until the client leaves.
+/// Serves the tools within `roots` until the client disconnects.
 pub fn run(roots: Vec<PathBuf>) -> ExitCode {
     start(Tools::new(&roots))
 }
@@ -52,7 +52,7 @@ fn start(tools: Result<Tools, Failure>) -> ExitCode {
             serve(Server {
                 tools: tools.clone(),
                 jobs,
-                turns: Semaphore::new(MAX_CALLS_AT_ONCE).into(),
+                permits: Semaphore::new(MAX_CONCURRENT_CALLS).into(),
             })
         });
         tools.close();
@@ -68,42 +68,42 @@ fn start(tools: Result<Tools, Failure>) -> ExitCode {
 }
 
 async fn serve(server: Server) {
-    let (transport, presence) = Stdio::open();
-    let turns = server.turns.clone();
+    let (transport, activity) = Stdio::open();
+    let permits = server.permits.clone();
     let session = async {
-        // A client that leaves before its first request has only looked in.
+        // A client may disconnect before its first request, which is not an error.
         if let Ok(running) = server.serve(transport).await {
             let _ = running.waiting().await;
         }
     };
     tokio::select! {
         () = session => {}
-        () = departure(&presence) => {}
-        () = idleness(&presence, &turns) => {}
+        () = wait_for_disconnect(&activity) => {}
+        () = wait_for_idle(&activity, &permits) => {}
     }
-    // The session's end cancels its calls; let them notice, so that no worker is orphaned.
-    let all_turns = turns.acquire_many(MAX_CALLS_AT_ONCE as u32);
-    let _ = tokio::time::timeout(Duration::from_millis(500), all_turns).await;
+    // Ending the session cancels its calls. Wait for them to stop, so that no worker is orphaned.
+    let all_permits = permits.acquire_many(MAX_CONCURRENT_CALLS as u32);
+    let _ = tokio::time::timeout(Duration::from_millis(500), all_permits).await;
 }
 
-async fn departure(presence: &Presence) {
-    presence.gone.notified().await;
+async fn wait_for_disconnect(activity: &ClientActivity) {
+    activity.disconnected.notified().await;
     #[cfg(unix)]
     if unix::output_is_closed() {
         return;
     }
-    sleep(GRACE).await;
+    sleep(DRAIN_TIMEOUT).await;
 }
 
-async fn idleness(presence: &Presence, turns: &Semaphore) {
+async fn wait_for_idle(activity: &ClientActivity, permits: &Semaphore) {
     let Some(limit) = tools::seconds_from_environment("EVERYTHING_MCP_IDLE_EXIT_SECONDS") else {
         return pending().await;
     };
     loop {
-        let quiet = presence.last_line.lock().elapsed();
-        match limit.checked_sub(quiet) {
+        let idle = activity.last_line.lock().elapsed();
+        match limit.checked_sub(idle) {
             Some(rest) => sleep(rest).await,
-            None if turns.available_permits() < MAX_CALLS_AT_ONCE => sleep(limit).await,
+            None if permits.available_permits() < MAX_CONCURRENT_CALLS => sleep(limit).await,
             None => return,
         }
     }
@@ -112,10 +112,10 @@ async fn idleness(presence: &Presence, turns: &Semaphore) {
 struct Server {
     tools: Arc<Tools>,
     jobs: Jobs,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
-/// Cancels a call's work when nobody waits for it any more.
+/// Cancels a call's work when its future is dropped.
 struct CancelOnDrop(CancelToken);
 
 impl Drop for CancelOnDrop {
@@ -149,16 +149,16 @@ impl ServerHandler for Server {
         let tool = Tool::named(&request.name).ok_or_else(|| {
             let (name, known) = (clipped(request.name.as_bytes()), Tool::ALL.map(Tool::name));
             ErrorData::invalid_params(
-                format!("`{name}` is no tool; use {}", known.join(", ")),
+                format!("there is no tool named `{name}`; the tools are {}", known.join(", ")),
                 None,
             )
         })?;
         let (tools, arguments) = (self.tools.clone(), request.arguments.unwrap_or_default());
-        let waited_for = CancelOnDrop(CancelToken::default());
-        let cancel = waited_for.0.clone();
+        let guard = CancelOnDrop(CancelToken::default());
+        let cancel = guard.0.clone();
         let work = async {
-            let turn = self.turns.clone().acquire_owned().await;
-            let call = move || (tools.call(tool, &arguments, &cancel), drop(turn)).0;
+            let permit = self.permits.clone().acquire_owned().await;
+            let call = move || (tools.call(tool, &arguments, &cancel), drop(permit)).0;
             self.jobs.run(call).await
         };
         let reply = context.ct.run_until_cancelled(work).await.flatten();

@@ -1,7 +1,7 @@
-//! The transport: one JSON-RPC message or batch a line, on standard input and output.
+//! The transport: one JSON-RPC message or batch per line, on standard input and output.
 //!
-//! Unlike the library's own, it answers a line that it cannot read, so that no caller waits for
-//! ever, and it tells the server when the client has gone.
+//! Unlike `rmcp`'s own, it replies to a line that it cannot parse, so that no client waits forever,
+//! and it tells the server when the client has disconnected.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -23,83 +23,87 @@ use super::batches::{Batch, Batches};
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_BATCH_MESSAGES: usize = 100;
 
-/// What the transport knows of the client.
-pub struct Presence {
-    /// When a line last passed, either way.
+/// What the server needs to know to decide when to exit.
+pub struct ClientActivity {
+    /// When a line was last read or written.
     pub last_line: Mutex<Instant>,
     /// Signalled when either stream has ended.
-    pub gone: Notify,
+    pub disconnected: Notify,
 }
 
 /// This process's standard streams.
 pub struct Stdio {
     input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
-    /// The line so far. It outlives `receive`, which may be dropped and called again.
+    /// The line so far. It is kept here because the future of `receive` may be dropped midway.
     line: Vec<u8>,
+    /// The rest of a line that is too long is being discarded.
     skipping: bool,
-    /// Messages that have been read, and that the server has yet to get.
-    unread: VecDeque<ClientJsonRpcMessage>,
+    /// Messages that have been read, but not yet passed to the server.
+    queue: VecDeque<ClientJsonRpcMessage>,
     batches: Batches,
-    presence: Arc<Presence>,
+    activity: Arc<ClientActivity>,
 }
 
 impl Stdio {
     /// Must be called on the runtime.
-    pub fn open() -> (Stdio, Arc<Presence>) {
-        let presence = Arc::new(Presence { last_line: Instant::now().into(), gone: Notify::new() });
+    pub fn open() -> (Stdio, Arc<ClientActivity>) {
+        let activity = Arc::new(ClientActivity {
+            last_line: Instant::now().into(),
+            disconnected: Notify::new(),
+        });
         let stdio = Stdio {
             input: BufReader::new(input()),
             line: Vec::new(),
             skipping: false,
-            unread: VecDeque::new(),
+            queue: VecDeque::new(),
             batches: Batches::default(),
-            presence: presence.clone(),
+            activity: activity.clone(),
         };
-        (stdio, presence)
+        (stdio, activity)
     }
 
     async fn next_line(&mut self) -> Option<Vec<u8>> {
         loop {
-            let room = (MAX_LINE_BYTES + 1).saturating_sub(self.line.len()) as u64;
-            (&mut self.input).take(room).read_until(b'\n', &mut self.line).await.ok()?;
+            let limit = (MAX_LINE_BYTES + 1).saturating_sub(self.line.len()) as u64;
+            (&mut self.input).take(limit).read_until(b'\n', &mut self.line).await.ok()?;
             let line = Some(std::mem::take(&mut self.line)).filter(|line| !line.is_empty())?;
-            *self.presence.last_line.lock() = Instant::now();
-            let goes_on = line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n");
-            match (std::mem::replace(&mut self.skipping, goes_on), goes_on) {
+            *self.activity.last_line.lock() = Instant::now();
+            let is_cut_off = line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n");
+            match (std::mem::replace(&mut self.skipping, is_cut_off), is_cut_off) {
                 (false, false) => return Some(line),
                 (false, true) => {
-                    let _ = self.write(&invalid("the message is over 1 MiB"));
+                    let _ = self.write(&invalid("the message is over the limit of 1 MiB"));
                 }
                 (true, _) => {}
             }
         }
     }
 
-    /// Queues a line's messages. Gives the answer that is due without the server.
+    /// Queues a line's messages. Returns an error reply for those that the server will never see.
     fn accept(&mut self, line: &[u8]) -> Option<Value> {
         let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         if json.is_empty() {
             return None;
         }
         let Ok(items) = serde_json::from_slice::<Vec<Value>>(json) else {
-            return decode(json).map(|message| self.unread.push_back(message)).err().flatten();
+            return decode(json).map(|message| self.queue.push_back(message)).err().flatten();
         };
         if !(1..=MAX_BATCH_MESSAGES).contains(&items.len()) {
-            return Some(invalid(&format!("a batch holds 1 to {MAX_BATCH_MESSAGES} messages")));
+            return Some(invalid(&format!("a batch must have 1 to {MAX_BATCH_MESSAGES} messages")));
         }
         let mut batch = Batch::default();
         for item in items {
             match decode(item.to_string().as_bytes()) {
                 Ok(message) => {
                     if let JsonRpcMessage::Request(request) = &message {
-                        batch.awaited.push(request.id.clone());
+                        batch.pending.push(request.id.clone());
                     }
-                    self.unread.push_back(message);
+                    self.queue.push_back(message);
                 }
-                Err(refusal) => batch.replies.extend(refusal),
+                Err(reply) => batch.replies.extend(reply),
             }
         }
-        self.batches.hold(batch)
+        self.batches.insert(batch)
     }
 
     fn reply(&mut self, message: &ServerJsonRpcMessage) -> io::Result<()> {
@@ -108,23 +112,23 @@ impl Stdio {
             JsonRpcMessage::Error(error) => error.id.as_ref(),
             _ => None,
         };
-        match id.filter(|id| self.batches.is_awaited(id)) {
-            Some(id) => self.settle(id, Some(serde_json::to_value(message)?)),
+        match id.filter(|id| self.batches.is_pending(id)) {
+            Some(id) => self.complete(id, Some(serde_json::to_value(message)?)),
             None => self.write(message),
         }
     }
 
-    fn settle(&mut self, id: &RequestId, reply: Option<Value>) -> io::Result<()> {
-        self.batches.settle(id, reply).map_or(Ok(()), |replies| self.write(&replies))
+    fn complete(&mut self, id: &RequestId, reply: Option<Value>) -> io::Result<()> {
+        self.batches.complete(id, reply).map_or(Ok(()), |replies| self.write(&replies))
     }
 
-    /// Blocks while the client does not read, which also stops us taking more calls from it.
+    /// Blocks while the client does not read, which also stops further calls from being read.
     fn write(&self, message: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
         let written = io::stdout().write_all(&line);
-        *self.presence.last_line.lock() = Instant::now();
-        written.inspect_err(|_| self.presence.gone.notify_one())
+        *self.activity.last_line.lock() = Instant::now();
+        written.inspect_err(|_| self.activity.disconnected.notify_one())
     }
 }
 
@@ -139,21 +143,21 @@ impl Transport<RoleServer> for Stdio {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        while self.unread.is_empty() {
+        while self.queue.is_empty() {
             let Some(line) = self.next_line().await else {
-                self.presence.gone.notify_one();
+                self.activity.disconnected.notify_one();
                 return None;
             };
             if let Some(answer) = self.accept(&line) {
                 let _ = self.write(&answer);
             }
         }
-        let message = self.unread.pop_front()?;
-        if let JsonRpcMessage::Notification(notice) = &message
-            && let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+        let message = self.queue.pop_front()?;
+        if let JsonRpcMessage::Notification(notification) = &message
+            && let ClientNotification::CancelledNotification(cancelled) = &notification.notification
             && let Some(id) = &cancelled.params.request_id
         {
-            let _ = self.settle(id, None);
+            let _ = self.complete(id, None);
         }
         Some(message)
     }
@@ -163,7 +167,7 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-/// A message, or the error that answers it; none for a notification, which must never be answered.
+/// Parses a message. The error is the reply to send, or `None` for a notification, which gets none.
 fn decode(json: &[u8]) -> Result<ClientJsonRpcMessage, Option<Value>> {
     #[derive(Deserialize)]
     struct Envelope {
@@ -179,21 +183,21 @@ fn decode(json: &[u8]) -> Result<ClientJsonRpcMessage, Option<Value>> {
         };
         let code =
             if error.is_data() { ErrorCode::INVALID_REQUEST } else { ErrorCode::PARSE_ERROR };
-        Some(refusal(id, code, &error.to_string()))
+        Some(error_reply(id, code, &error.to_string()))
     })
 }
 
 fn invalid(message: &str) -> Value {
-    refusal(None, ErrorCode::INVALID_REQUEST, message)
+    error_reply(None, ErrorCode::INVALID_REQUEST, message)
 }
 
-/// Where JSON-RPC has a null id, MCP's schema has none.
-fn refusal(id: Option<Value>, code: ErrorCode, message: &str) -> Value {
-    let mut refusal = json!({ "jsonrpc": "2.0", "error": { "code": code, "message": message } });
+/// If the id is unknown it is left out: JSON-RPC asks for null, but MCP's schema forbids that.
+fn error_reply(id: Option<Value>, code: ErrorCode, message: &str) -> Value {
+    let mut reply = json!({ "jsonrpc": "2.0", "error": { "code": code, "message": message } });
     if let Some(id) = id {
-        refusal["id"] = id;
+        reply["id"] = id;
     }
-    refusal
+    reply
 }
 
 fn input() -> Box<dyn AsyncRead + Send + Unpin> {

@@ -1,5 +1,5 @@
-//! The daemon on Linux and macOS: a socket in the state folder that only its user may use, and a process
-//! that is detached from the client that starts it.
+//! The daemon on Linux and macOS: a socket in the state folder that only its user may use, and a
+//! process that is detached from the client that starts it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -150,7 +150,8 @@ pub fn spawn_detached(mut command: Command) -> io::Result<()> {
             // SAFETY: this only sets a flag, and fails harmlessly if the descriptor is closed.
             unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
         }
-        // SAFETY: this process has one thread, and parent and child both go straight on to exec or exit.
+        // SAFETY: this process has one thread, and parent and child both go straight on to exec or
+        // exit.
         match unsafe { libc::fork() } {
             -1 => Err(io::Error::last_os_error()),
             0 => Ok(()),

@@ -1,8 +1,8 @@
 //! The daemon on Windows: a named pipe that only its user may open, and a process detached from the
 //! console and job of the client that starts it.
 //!
-//! Pipe names are shared by the whole machine, so anyone could take a predictable name.
-//! Each daemon picks a random one and writes it to a file in the state folder, where Unix has the socket.
+//! Pipe names are shared by the whole machine, so anyone could take a predictable name. Each daemon
+//! picks a random one and writes it to a file in the state folder, where Unix has the socket.
 
 mod pipe;
 mod user;

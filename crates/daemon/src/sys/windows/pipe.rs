@@ -1,5 +1,5 @@
-//! One end of a named pipe. Its I/O is overlapped, so that a read can time out, and a write need not
-//! wait for another thread's read.
+//! One end of a named pipe. Its I/O is overlapped, so that a read can time out, and a write need
+//! not wait for another thread's read.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
@@ -68,8 +68,8 @@ impl Stream {
         let mode = PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | first;
         let length = size_of::<SECURITY_ATTRIBUTES>() as u32;
         let mut security = SECURITY_ATTRIBUTES { nLength: length, ..Default::default() };
-        // SAFETY: both texts end in a zero. The descriptor is made, used and freed here, and a valid
-        // handle is one that nobody else has.
+        // SAFETY: both texts end in a zero. The descriptor is made, used and freed here, and a
+        // valid handle is one that nobody else has.
         unsafe {
             succeeded(ConvertStringSecurityDescriptorToSecurityDescriptorW(
                 wide(&user.exclusive_access()).as_ptr(),

@@ -108,7 +108,8 @@ fn named(table: &CstObject, name: &str) -> Vec<CstObjectProp> {
     properties
 }
 
-/// JavaScript writes a lone surrogate when it truncates text inside an emoji, as in a host's history.
+/// JavaScript writes a lone surrogate when it truncates text inside an emoji, as in a host's
+/// history.
 fn mask_lone_surrogates(text: &str) -> Option<String> {
     let escapes = Regex::new(r"\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|\\(u(?i:d[89a-f]))").ok()?;
     let masked = escapes.replace_all(text, |escape: &Captures| match escape.get(1) {
