@@ -60,8 +60,8 @@ fn start(tools: Result<Tools, Failure>) -> ExitCode {
     });
     match served {
         Ok(()) => ExitCode::SUCCESS,
-        Err(fault) => {
-            eprintln!("everfind: {fault}");
+        Err(message) => {
+            eprintln!("everfind: {message}");
             ExitCode::from(2)
         }
     }

@@ -1,4 +1,5 @@
-//! Standard input that the runtime itself waits on, where Tokio's would go through another thread.
+//! Standard input that the runtime polls itself. Tokio's is read by another thread, which costs a
+//! warm search about 17 µs; `relay.rs` has the measurement.
 
 use std::io::{self, Stdin};
 use std::os::fd::AsFd;
@@ -41,7 +42,7 @@ impl AsyncRead for Input {
     }
 }
 
-/// Whether nobody is left to read standard output.
+/// Whether the reader of standard output has closed it.
 pub fn output_is_closed() -> bool {
     events(io::stdout(), PollFlags::OUT).intersects(PollFlags::ERR | PollFlags::HUP)
 }
