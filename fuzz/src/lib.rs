@@ -61,5 +61,12 @@ pub static SEARCHES: LazyLock<Vec<Search>> = LazyLock::new(|| {
 /// The search for all that `query` matches.
 pub fn search(query: Query) -> Search {
     let Query { filter, sort, max_results, dupes, outermost, .. } = query;
-    Search { filter, sort: sort.unwrap_or_default(), max_results, dupes, outermost, ..Search::default() }
+    Search {
+        filter,
+        sort: sort.unwrap_or_default(),
+        max_results,
+        dupes,
+        outermost,
+        ..Search::default()
+    }
 }

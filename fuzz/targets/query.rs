@@ -5,7 +5,7 @@
 use everfind_everything::fuzzing::{Printer, Syntax};
 use everfind_fuzz::{CONTEXT, TREE, search};
 use everfind_query::language::{self, Options, parse};
-use everfind_query::{Backend, PathRule, Rules, CancelToken};
+use everfind_query::{Backend, CancelToken, PathRule, Rules};
 use jiff::tz::TimeZone;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -18,7 +18,7 @@ use crate::{EverythingConfig, EverythingStatus, Version};
 
 /// The oldest version that accepts QUERY2 messages.
 const MIN_VERSION: Version = Version([1, 4, 1, 0]);
-/// How long it is cached that Everything indexes a folder.
+/// How long we remember that Everything indexes a folder.
 const COVERAGE_TTL: Duration = Duration::from_secs(60);
 /// How often a database that is loading is polled.
 const LOADING_POLL_INTERVAL: Duration = Duration::from_millis(100);

@@ -220,8 +220,8 @@ fn starts_at_a_root(text: &str) -> bool {
     matches!(text.as_bytes(), [b'\\', b'\\', ..] | [_, b':', ..])
 }
 
-/// Expands the glob into alternatives, as Everything lacks `**/` that may match no folder, and a
-/// start at a component.
+/// Rewrites the two things that Everything lacks: a `**/` that may match no folder becomes two
+/// alternatives, and a start at a component becomes a leading separator.
 fn alternatives(
     start: Anchor,
     tokens: &[GlobToken],

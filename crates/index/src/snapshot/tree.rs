@@ -42,7 +42,7 @@ pub struct FolderTable<'a> {
 }
 
 impl<'a> FolderTable<'a> {
-    /// Derives the look-up tables; `None` if the folders form no tree over `entries`.
+    /// Derives the look-up tables; `None` if the folders do not form a tree over `entries`.
     pub(super) fn new(folders: &'a [Folder], is_folder: &'a [u64], entries: usize) -> Option<Self> {
         if !forms_tree(folders, entries) || bits::count(is_folder) != folders.len() {
             return None;

@@ -6,8 +6,7 @@
 use everfind_query::{Anchor, Error, Matcher, Scratch, extension};
 
 use super::name_test::NameTest;
-use super::postings;
-use super::postings::SCAN_COST;
+use super::postings::{self, SCAN_COST};
 use crate::engine::scan;
 use crate::engine::set::{Bitmap, EntrySet};
 use crate::engine::view::View;
