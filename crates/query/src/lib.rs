@@ -27,6 +27,6 @@ pub use model::{
 };
 pub use summary::{Facets, Group, SearchSummary};
 pub use text::{
-    Budget, Collator, Folding, Matcher, PatternError, RequiredLiterals, Rules, Scratch, fold,
+    Collator, Folding, Matcher, PatternBudget, PatternError, RequiredLiterals, Rules, Scratch, fold,
 };
 pub use warning::{Freshness, Gap, Unread, Warning};

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use everfind_query::{
-    Budget, CancelToken, Error, Field, Filter, Flags, Matcher, Property, Relation,
+    CancelToken, Error, Field, Filter, Flags, Matcher, PatternBudget, Property, Relation,
 };
 
 use super::set::EntrySet;
@@ -37,10 +37,14 @@ pub fn supports(filter: &Filter) -> Result<(), Error> {
 
 impl Plan {
     pub fn new(filter: &Filter, cancel: &CancelToken) -> Result<Plan, Error> {
-        Plan::compile(filter, &mut Budget::default(), cancel)
+        Plan::compile(filter, &mut PatternBudget::default(), cancel)
     }
 
-    fn compile(filter: &Filter, budget: &mut Budget, cancel: &CancelToken) -> Result<Plan, Error> {
+    fn compile(
+        filter: &Filter,
+        budget: &mut PatternBudget,
+        cancel: &CancelToken,
+    ) -> Result<Plan, Error> {
         let mut compile = |part| Plan::compile(part, budget, cancel);
         Ok(match filter {
             Filter::All(parts) => {
@@ -89,8 +93,9 @@ impl Plan {
 
     /// Lower for steps that are quick and leave little for the others.
     fn cost(&self) -> u8 {
-        let has_trigram =
-            |matcher: &Matcher| matcher.needs().literals.iter().any(|literal| literal.len() >= 3);
+        let has_trigram = |matcher: &Matcher| {
+            matcher.required_literals().literals.iter().any(|literal| literal.len() >= 3)
+        };
         match self {
             Plan::All(steps) | Plan::Any(steps) => steps.iter().map(Plan::cost).max().unwrap_or(0),
             Plan::Not(inner) => inner.cost() | 1,

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use regex_automata::util::pool::Pool;
 
 use crate::model::{extension, stem, utf16_length};
-use crate::text::{Budget, Matcher, Scratch};
+use crate::text::{Matcher, PatternBudget, Scratch};
 use crate::{CancelToken, Error, Field, Filter, Flags, Property, RawPath, Relation, Row};
 
 /// A [`Filter`] compiled for testing one row at a time, without allocating. `T` stands for a term
@@ -76,7 +76,7 @@ impl<T> Evaluator<T> {
         filter: &Filter,
         mut resolve: impl FnMut(&Filter) -> Result<Option<Resolved<T>>, Error>,
     ) -> Result<Evaluator<T>, Error> {
-        let root = Node::new(filter, &mut Budget::default(), &mut resolve)?;
+        let root = Node::new(filter, &mut PatternBudget::default(), &mut resolve)?;
         Ok(Evaluator { root, scratch: Pool::new(Scratch::default) })
     }
 
@@ -101,7 +101,11 @@ impl<T> Evaluator<T> {
 }
 
 impl<T> Node<T> {
-    fn new(filter: &Filter, budget: &mut Budget, resolve: &mut Resolve<T>) -> Result<Self, Error> {
+    fn new(
+        filter: &Filter,
+        budget: &mut PatternBudget,
+        resolve: &mut Resolve<T>,
+    ) -> Result<Self, Error> {
         let is_constant = *filter == Filter::EVERYTHING || *filter == Filter::NOTHING;
         if !is_constant && let Some(resolved) = resolve(filter)? {
             let node = Node::resolved(resolved);

@@ -15,7 +15,7 @@ const MAX_WORDS: usize = 64;
 #[derive(Debug)]
 pub struct Order {
     sort: Sort,
-    closeness: Vec<Vec<(Field, Matcher)>>,
+    relevance_tiers: Vec<Vec<(Field, Matcher)>>,
 }
 
 impl Order {
@@ -25,16 +25,16 @@ impl Order {
             let matchers = tests.iter().map(|(field, word)| (*field, Matcher::new(*field, word)));
             matchers.filter_map(|(field, matcher)| Some((field, matcher.ok()?))).collect()
         };
-        let closeness = match search.sort.key {
-            SortKey::Relevance => Order::closeness(&search.filter).map(compile).into(),
+        let relevance_tiers = match search.sort.key {
+            SortKey::Relevance => Order::relevance_tiers(&search.filter).map(compile).into(),
             _ => Vec::new(),
         };
-        Order { sort: search.sort.clone(), closeness }
+        Order { sort: search.sort.clone(), relevance_tiers }
     }
 
     /// The tiers of relevance, best first: the name is one of the query's words, the stem is, the
     /// name starts with one. An entry is in the first tier of which any test holds.
-    pub fn closeness(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {
+    pub fn relevance_tiers(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {
         let words = filter.wanted_names().into_iter().filter_map(leading_word);
         let words: Vec<_> = words.take(MAX_WORDS).collect();
         [(Field::Name, Anchor::Edge), (Field::Stem, Anchor::Edge), (Field::Name, Anchor::Free)].map(
@@ -102,9 +102,13 @@ impl Order {
                 .is_match(if *field == Field::Stem { stem(name, is_folder) } else { name }, scratch)
         };
         // The last tier's test holds for the others too, and rules out most names at once.
-        match self.closeness.last().is_some_and(|tests| tests.iter().any(&mut holds)) {
-            true => self.closeness.iter().take_while(|tests| !tests.iter().any(&mut holds)).count(),
-            false => self.closeness.len(),
+        match self.relevance_tiers.last().is_some_and(|tests| tests.iter().any(&mut holds)) {
+            true => self
+                .relevance_tiers
+                .iter()
+                .take_while(|tests| !tests.iter().any(&mut holds))
+                .count(),
+            false => self.relevance_tiers.len(),
         }
     }
 }

@@ -20,11 +20,11 @@ const WIDE_CLASS_SIZE: usize = 256 << 10;
 
 /// The memory that the patterns compiled so far take.
 #[derive(Debug, Default)]
-pub struct Budget {
+pub struct PatternBudget {
     used: usize,
 }
 
-impl Budget {
+impl PatternBudget {
     /// Compiles `pattern`, and fails if that makes the patterns too large together.
     pub fn compile(&mut self, field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
         let matcher = Matcher::new(field, pattern)?;

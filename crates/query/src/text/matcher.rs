@@ -106,7 +106,7 @@ impl Matcher {
 
     /// The same, but nothing matches after a cancellation, for which the caller must check.
     #[inline]
-    pub fn is_match_or_stop(
+    pub fn is_match_or_cancel(
         &self,
         text: &[u8],
         scratch: &mut Scratch,
@@ -230,7 +230,7 @@ impl Matcher {
     }
 
     /// What every match contains.
-    pub fn needs(&self) -> &RequiredLiterals {
+    pub fn required_literals(&self) -> &RequiredLiterals {
         &self.required
     }
 
@@ -373,15 +373,15 @@ mod tests {
 
         assert!(matches("/p/src/a.rs") && matches(r"C:\p\src\x\y\b.RS"));
         assert!(!matches("/p/mysrc/a.rs") && !matches("/p/src/a.rs/b"));
-        assert_eq!(matcher.needs().literals, [b"src", b".rs"]);
-        assert_eq!(matcher.needs().in_name, [b".rs"]);
+        assert_eq!(matcher.required_literals().literals, [b"src", b".rs"]);
+        assert_eq!(matcher.required_literals().in_name, [b".rs"]);
     }
 
     #[test]
     fn a_regex_needs_only_what_no_match_can_lack() {
         let matcher = regex(r"^Lib(x|y)?.*\.so(\.\d)*").unwrap();
-        assert_eq!(matcher.needs().literals, [b"lib", b".so"]);
-        assert_eq!(matcher.needs().prefix, b"lib");
+        assert_eq!(matcher.required_literals().literals, [b"lib", b".so"]);
+        assert_eq!(matcher.required_literals().prefix, b"lib");
     }
 
     #[test]

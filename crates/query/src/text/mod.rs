@@ -13,7 +13,7 @@ mod perl;
 mod rules;
 mod steps;
 
-pub use budget::Budget;
+pub use budget::PatternBudget;
 pub use collate::Collator;
 pub use fold::{Folding, fold};
 pub use literals::RequiredLiterals;

@@ -3,7 +3,7 @@
 use regex_automata::util::pool::Pool;
 
 use super::matcher::{Matcher, Scratch};
-use super::{Budget, PatternError};
+use super::{PatternBudget, PatternError};
 use crate::{Field, PathRule, RawPath};
 
 /// Compiled [`PathRule`]s.
@@ -22,7 +22,7 @@ impl Default for Rules {
 impl Rules {
     /// Compiles the rules.
     pub fn new(rules: &[PathRule]) -> Result<Rules, PatternError> {
-        let mut budget = Budget::default();
+        let mut budget = PatternBudget::default();
         let compile =
             |rule: &PathRule| Ok((rule.clone(), budget.compile(rule.field, &rule.pattern)?));
         Ok(Rules {

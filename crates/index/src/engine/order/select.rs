@@ -67,7 +67,7 @@ impl Selector<'_> {
         let tie_break = |cursor: &mut Cursor, id| {
             u64::from(cursor.depth(id)) * 2 + u64::from(!view.index.is_folder(id))
         };
-        let steps = Order::closeness(&search.filter).map(|tests| {
+        let steps = Order::relevance_tiers(&search.filter).map(|tests| {
             let tests = tests.into_iter().map(|(field, word)| Filter::Text(field, word));
             Plan::new(&Filter::Any(tests.collect()), view.cancel)
         });

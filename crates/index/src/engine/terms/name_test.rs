@@ -26,17 +26,17 @@ impl<'a> NameTest<'a> {
         NameTest { of_stem: true, ..NameTest::of_name(matcher) }
     }
 
-    pub fn needs(&self) -> &RequiredLiterals {
-        self.matcher.needs()
+    pub fn required_literals(&self) -> &RequiredLiterals {
+        self.matcher.required_literals()
     }
 
     /// The names that may pass.
     pub fn candidates<'n>(&self, names: &'n Names, max_list_bytes: usize) -> Candidates<'n> {
         let range = match self.matcher.plain() {
             Some((Anchor::Edge, whole, Anchor::Edge)) => names.with_stem(whole),
-            _ => names.starting_with(&self.needs().prefix),
+            _ => names.starting_with(&self.required_literals().prefix),
         };
-        names.candidates(range, self.needs(), max_list_bytes)
+        names.candidates(range, self.required_literals(), max_list_bytes)
     }
 
     /// Whether the character mask alone decides a match.
@@ -114,7 +114,7 @@ impl<'a> NameTest<'a> {
     /// Runs the full matcher, which can be slow. After cancellation it returns false.
     fn verify(&self, cancel: &CancelToken) -> impl FnMut(&[u8]) -> bool {
         let mut scratch = Scratch::default();
-        move |name| self.matcher.is_match_or_stop(name, &mut scratch, cancel)
+        move |name| self.matcher.is_match_or_cancel(name, &mut scratch, cancel)
     }
 }
 

@@ -55,7 +55,7 @@ pub fn narrow_by_extension(
 ) -> Result<(), Error> {
     let stored = view.index.stored();
     let any_matches = |text: &[u8], scratch: &mut Scratch| {
-        matchers.iter().any(|m| m.is_match_or_stop(text, scratch, view.cancel))
+        matchers.iter().any(|m| m.is_match_or_cancel(text, scratch, view.cancel))
     };
     let test = |scratch: &mut Scratch, id| {
         any_matches(extension(view.index.name(id)).unwrap_or_default(), scratch)
@@ -69,7 +69,7 @@ pub fn narrow_by_extension(
             wanted.extend(stored.extensions.find(needle));
         } else {
             is_exact = false;
-            let char_mask = CharMask::required_by(matcher.needs()).0;
+            let char_mask = CharMask::required_by(matcher.required_literals()).0;
             let possible = stored
                 .extensions
                 .iter()
@@ -88,8 +88,9 @@ pub fn narrow_by_extension(
     if !is_exact {
         scan::retain(&mut set.stored, view.cancel, Scratch::default, test)?;
     }
-    let shared =
-        matchers.iter().fold(u32::MAX, |all, m| all & CharMask::required_by(m.needs()).to_u32());
+    let shared = matchers
+        .iter()
+        .fold(u32::MAX, |all, m| all & CharMask::required_by(m.required_literals()).to_u32());
     keep_with_mask(view, &mut set.added, shared);
     scan::retain(&mut set.added, view.cancel, Scratch::default, test)?;
     set.subtract(&view.only_folders(set));
@@ -117,7 +118,7 @@ fn keep_with_mask(view: &View, added: &mut Bitmap, char_mask: u32) {
 }
 
 fn narrow_added(view: &View, added: &mut Bitmap, test: &NameTest) -> Result<(), Error> {
-    keep_with_mask(view, added, CharMask::required_by(test.needs()).to_u32());
+    keep_with_mask(view, added, CharMask::required_by(test.required_literals()).to_u32());
     let index = view.index;
     test.retain(added, view.cancel, |id| {
         index.overlay.added.name((id - index.first_added) as usize)

@@ -17,7 +17,7 @@ pub fn narrow(
     matcher: &Matcher,
 ) -> Result<(), Error> {
     let skipped = if field == Field::RelativePath { view.relative_start() } else { 0 };
-    let needs = matcher.needs();
+    let needs = matcher.required_literals();
     if set.count() > MAX_DIRECT_TESTS {
         if let Some((start, needle, Anchor::Free)) = matcher.plain()
             && let Some(last) = needs.literals.last()
@@ -91,6 +91,6 @@ fn test_each(
     view.retain(set, state, |(cursor, scratch, text), id| {
         cursor.path(id)[skipped..].clone_into(text);
         text.extend_from_slice(tail);
-        matcher.is_match_or_stop(text, scratch, view.cancel)
+        matcher.is_match_or_cancel(text, scratch, view.cancel)
     })
 }

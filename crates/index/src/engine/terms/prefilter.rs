@@ -34,7 +34,8 @@ impl<'a> Prefilter<'a> {
         let is_simple = |anchor| matches!(anchor, Anchor::Free | Anchor::Edge);
         let plain = matcher.plain().filter(|&(start, _, end)| is_simple(start) && is_simple(end));
         let (start, literal, end) = plain.or_else(|| {
-            let longest = matcher.needs().literals.iter().max_by_key(|literal| literal.len())?;
+            let longest =
+                matcher.required_literals().literals.iter().max_by_key(|literal| literal.len())?;
             Some((Anchor::Free, longest, Anchor::Free))
         })?;
         // Invalid UTF-8 folds to the replacement character, which a byte scan cannot find.

@@ -1,6 +1,6 @@
 //! Counts a query's terms against the limits, as they are parsed.
 
-use crate::Budget;
+use crate::PatternBudget;
 use crate::language::functions::keyword::{Role, Switch};
 use crate::language::limits::{MAX_QUERY_BYTES, MAX_REGEX_BYTES, MAX_REGEXES, MAX_TERMS};
 use crate::language::{Modifiers, Term};
@@ -12,7 +12,7 @@ pub(super) struct QuerySize {
     regexes: usize,
     regex_bytes: usize,
     bytes: usize,
-    compiled: Budget,
+    compiled: PatternBudget,
 }
 
 impl QuerySize {
