@@ -185,7 +185,8 @@ fn the_frames_are_those_of_this_protocol_version() {
         ..SearchSummary::default()
     };
     let info = DaemonInfo { pid: 1, version: "d".into(), uptime_seconds: 2, clients: 3 };
-    let status = Status { roots: vec![RootStatus::default()], ..Status::default() };
+    let mut status = Status::default();
+    status.roots.push(RootStatus::default());
     let row = numbered(4);
     let calls =
         [search_for(Filter::Any(filters)), Call::Shutdown].map(|call| Request::Call(call, None));

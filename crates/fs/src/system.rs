@@ -9,7 +9,7 @@ pub fn now() -> Micros {
 }
 
 /// Lets the calling thread give way to queries. Only Linux sets this for one thread.
-pub fn give_way() {
+pub fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);
 }

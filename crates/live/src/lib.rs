@@ -1,21 +1,29 @@
 //! An everfind index that is kept equal to the disk.
 //!
-//! There is one mechanism: look at a folder, and apply the difference to the index. The first
-//! crawl, an event, an overflow, a restart and a check only decide where to look. An event is never
+//! There is one mechanism: scan a folder, and commit the difference to the index. The first crawl,
+//! an event, an overflow, a restart and a check only decide which folders to scan. An event is never
 //! replayed as a fact.
+//!
+//! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
+mod classify;
+mod commit;
+mod coverage;
+mod entry;
 mod live;
 mod registry;
 mod root;
-mod saved;
+mod scan;
+mod schedule;
 mod search;
 mod settings;
 mod status;
 mod store;
+mod sync;
 mod unreadable;
 
 pub use live::Live;
 pub use settings::Settings;
 pub use status::{RootStatus, Status};
-pub use store::added_roots;
+pub use store::files::added_roots;
 pub use unreadable::mark_read_errors;

@@ -4,25 +4,44 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use everfind_fs::disk;
+use everfind_fs::mounts::{self, MountKind};
+use everfind_fs::watch::WatchBudget;
 use everfind_index::{Index, ROOT, Subtree, evaluate};
 use everfind_query::{
-    CancelToken, Error, Filter, Page, PathRule, RawPath, Search, Sink, WaitLimits, Warning,
+    Backend, CancelToken, Capabilities, Error, Filter, Page, PathRule, RawPath, Scope, Search,
+    SearchSummary, Sink, WaitLimits, Warning,
 };
-use parking_lot::Mutex;
 
+use crate::coverage::mounts::is_unmounted;
+use crate::coverage::watched::CheckLevel;
 use crate::registry::Registry;
-use crate::root::{Context, Demand, Root};
-use crate::store::Store;
-use crate::{RootStatus, Settings, Status, added_roots};
-use everfind_fs::disk;
-use everfind_fs::mounts::{self, Kind};
-use everfind_fs::watch::Budget;
+use crate::root::Root;
+use crate::settings::Settings;
+use crate::status::{RootStatus, Status};
+use crate::store::files::{Store, added_roots};
+use crate::sync::barrier::SyncRequest;
+use crate::sync::shared::Context;
+use crate::{search, unreadable};
 
 /// Indexes of any number of folders, each built on first use and kept equal to the disk.
 pub struct Live {
-    pub(crate) registry: Registry,
-    /// The added roots, once they have been read.
-    pub(crate) added: Mutex<Option<Vec<RawPath>>>,
+    registry: Registry,
+}
+
+impl Backend for Live {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::INDEX
+    }
+
+    fn search(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        search::run(&self.registry, search, cancel, sink)
+    }
 }
 
 impl Live {
@@ -36,13 +55,13 @@ impl Live {
             state_folders: settings.state.iter().map(resolved).collect(),
             watcher: settings.watcher,
             git: settings.git,
-            budget: Arc::new(Budget::new(settings.max_watches)),
+            budget: Arc::new(WatchBudget::new(settings.max_watches)),
         };
-        Live { registry: Registry::new(context), added: Mutex::default() }
+        Live { registry: Registry::new(context) }
     }
 
-    pub(crate) fn store(&self) -> &Store {
-        &self.registry.context.store
+    fn store(&self) -> &Store {
+        self.registry.store()
     }
 
     /// Makes a folder one of the added roots, and returns when its index is saved.
@@ -54,11 +73,12 @@ impl Live {
         sink: &mut dyn Sink,
     ) -> Result<(), Error> {
         let began = Instant::now();
-        self.store().add(path).map_err(|error| self.cannot_write(&error))?;
-        self.added.lock().take();
-        let root = self.registry.exactly(path, excluded)?;
-        root.mark_as_added();
-        complete(&root, began, excluded, cancel, sink)
+        self.ensure_plugged_in(path)?;
+        self.store().add(path).map_err(|error| self.store().write_error(&error))?;
+        self.registry.added.lock().take();
+        let root = self.registry.at(path, excluded)?;
+        root.set_added();
+        sync_and_save(&root, began, excluded, cancel, sink)
     }
 
     /// Indexes a folder from nothing, and returns when that is saved.
@@ -70,14 +90,16 @@ impl Live {
         sink: &mut dyn Sink,
     ) -> Result<(), Error> {
         let began = Instant::now();
-        complete(&*self.registry.rebuild(path, excluded)?, began, excluded, cancel, sink)
+        self.ensure_plugged_in(path)?;
+        sync_and_save(&*self.registry.rebuild(path, excluded)?, began, excluded, cancel, sink)
     }
 
     /// Deletes a folder's index, added or cached, and says whether there was one.
     pub fn remove(&self, path: &RawPath) -> Result<bool, Error> {
         let was_loaded = self.registry.close(path);
-        let was_saved = self.store().remove(path).map_err(|error| self.cannot_write(&error))?;
-        self.added.lock().take();
+        let was_saved =
+            self.store().remove(path).map_err(|error| self.store().write_error(&error))?;
+        self.registry.added.lock().take();
         Ok(was_saved || was_loaded)
     }
 
@@ -96,14 +118,10 @@ impl Live {
         }));
         for path in added_roots(self.store().folder()) {
             if !roots.iter().any(|root| root.path == path) {
-                roots.push(RootStatus {
-                    added: true,
-                    changes: 0,
-                    ..RootStatus::of(&Index::new(path))
-                });
+                roots.push(RootStatus { added: true, ..RootStatus::of(&Index::new(path)) });
             }
         }
-        roots.iter_mut().for_each(|root| root.warnings.extend(displacement(&root.path)));
+        roots.iter_mut().for_each(|root| root.warnings.extend(missing_root(&root.path)));
         roots.sort_by(|a, b| a.path.cmp(&b.path));
         let budget = &self.registry.context.budget;
         Status { roots, watches_used: budget.used(), watch_budget: budget.limit }
@@ -111,20 +129,59 @@ impl Live {
 
     /// Saves what is worth saving, and stops every root.
     pub fn close(&self) {
-        for root in self.registry.all() {
-            root.save_if_worthwhile();
+        let roots = self.registry.all();
+        roots.iter().for_each(|root| root.save_if_worthwhile());
+        for root in roots {
             self.registry.close(root.path());
         }
     }
 
-    fn cannot_write(&self, error: &std::io::Error) -> Error {
-        Error::Failed(format!("cannot write to {}: {error}", self.store().folder().display()))
+    /// Answers from the saved index of each scope that has its own. It starts no thread and does
+    /// not look at the scopes on the disk, so the answer may be of any age.
+    pub fn search_saved(
+        &self,
+        search: &Search,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<SearchSummary, Error> {
+        let mut indexes: Vec<_> = self.store().load_others(&[]).map(|(index, ..)| index).collect();
+        indexes.retain(|index| search.scopes.iter().any(|scope| scope.path == *index.root()));
+        let sources =
+            indexes.iter().map(|index| Subtree { index, folder: ROOT, scope: index.root() });
+        evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)
+    }
+
+    /// The unreadable folders at or below these scopes, or with none the added roots, as of the
+    /// last search of them.
+    pub fn unreadable(&self, scopes: &[RawPath], denied: &[PathRule]) -> Vec<RawPath> {
+        unreadable::folders(&self.registry, scopes, denied)
+    }
+
+    /// Keeps the saved indexes that hold these scopes from being the next to be dropped.
+    pub fn mark_used(&self, scopes: &[Scope]) {
+        let holds_one = |root: &RawPath| scopes.iter().any(|it| it.path.below(root).is_some());
+        for root in self.registry.all().iter().filter(|root| holds_one(root.path())) {
+            self.store().mark_used(root.path());
+        }
+    }
+
+    /// Refuses to index the bare mount point of an added drive, which would replace its only index.
+    fn ensure_plugged_in(&self, path: &RawPath) -> Result<(), Error> {
+        let saved = self.store().is_added(path).then(|| self.store().load(path)).flatten();
+        let is_unplugged = saved
+            .is_some_and(|(_, label, _)| is_unmounted(&label.mount, &mounts::reload()))
+            || self
+                .registry
+                .all()
+                .iter()
+                .any(|root| root.path() == path && root.is_unplugged_now());
+        if is_unplugged { Err(Error::Unplugged(path.clone())) } else { Ok(()) }
     }
 }
 
-/// What to say of a root that is no longer at its path.
-fn displacement(root: &RawPath) -> Option<Warning> {
-    if mounts::current().kind_at(root) == Kind::Remote {
+/// The warning for a root that is no longer at its path.
+fn missing_root(root: &RawPath) -> Option<Warning> {
+    if mounts::current().kind_at(root) == MountKind::Remote {
         return None;
     }
     // From the top down, so that no link is followed into a mount that may hang. To Windows, a
@@ -137,7 +194,7 @@ fn displacement(root: &RawPath) -> Option<Warning> {
 }
 
 /// Waits until all of a root is current and saved.
-fn complete(
+fn sync_and_save(
     root: &Root,
     began: Instant,
     excluded: &[PathRule],
@@ -145,10 +202,17 @@ fn complete(
     sink: &mut dyn Sink,
 ) -> Result<(), Error> {
     let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
-    let demand =
-        Demand { began, metadata: true, classification: None, excluded, wait_limits, cancel };
+    let request = SyncRequest {
+        began,
+        level: CheckLevel::Metadata,
+        tests_emptiness: false,
+        classification: None,
+        excluded,
+        wait_limits,
+        cancel,
+    };
     let identity = mounts::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
-    root.catch_up(root.path(), identity.map(|stamp| stamp.identity), &demand, sink)?;
+    root.sync(root.path(), identity.map(|stamp| stamp.identity), &request, sink)?;
     root.save(cancel)
 }
 

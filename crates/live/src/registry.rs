@@ -5,39 +5,54 @@ use std::sync::Arc;
 use everfind_query::{Error, PathRule, RawPath};
 use parking_lot::Mutex;
 
-use crate::root::{Context, Root};
-use everfind_fs::mounts::{self, Kind};
+use crate::root::Root;
+use crate::store::files::{MAX_CACHED_ROOTS, Store, added_roots};
+use crate::sync::shared::{Context, Origin};
+use everfind_fs::mounts::{self, MountKind};
 
 pub struct Registry {
     pub context: Arc<Context>,
     /// The most recently used is last.
     roots: Mutex<Vec<Arc<Root>>>,
+    /// The added roots, once they have been read.
+    pub added: Mutex<Option<Vec<RawPath>>>,
 }
 
 impl Registry {
     pub fn new(context: Context) -> Registry {
-        Registry { context: Arc::new(context), roots: Mutex::default() }
+        Registry { context: Arc::new(context), roots: Mutex::default(), added: Mutex::default() }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.context.store
+    }
+
+    /// The added roots for which `keep` holds, without reading the store again.
+    pub fn added_where(&self, keep: impl Fn(&RawPath) -> bool) -> Vec<RawPath> {
+        let mut added = self.added.lock();
+        let added = added.get_or_insert_with(|| added_roots(self.store().folder()));
+        added.iter().filter(|root| keep(root)).cloned().collect()
     }
 
     pub fn all(&self) -> Vec<Arc<Root>> {
         self.roots.lock().clone()
     }
 
-    /// The root to ask about `scope`: the outermost that follows it, else the innermost that may
+    /// The root to ask about `scope`: the outermost that watches it, else the innermost that may
     /// hold it, in memory or saved, else a new one.
-    pub fn serving(&self, scope: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
+    pub fn for_scope(&self, scope: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
         let mut around = self.all();
         around.retain(|root| scope.below(root.path()).is_some());
-        around.retain(|root| self.keep_if_sound(root) && root.may_cover(scope));
+        around.retain(|root| self.keep_if_healthy(root) && root.may_cover(scope));
         around.sort_by_key(|root| root.path().0.len());
         if let [outer, inner @ ..] = &around[..] {
-            let follows = |root: &Root| {
+            let watches = |root: &Root| {
                 root.path()
                     .below(outer.path())
-                    .is_some_and(|relative| outer.follows(&relative.into()))
+                    .is_some_and(|relative| outer.watches(&relative.into()))
             };
             let (covered, kept): (Vec<_>, Vec<_>) =
-                inner.iter().partition(|root| follows(root) && !root.is_known_unplugged());
+                inner.iter().partition(|root| watches(root) && !root.is_unplugged_now());
             covered.into_iter().for_each(|root| self.drop_root(root));
             let chosen = kept.last().copied().unwrap_or(outer);
             self.touch(chosen);
@@ -46,23 +61,23 @@ impl Registry {
 
         let path = scope.to_path();
         let table = mounts::current();
-        let is_local = table.kind_at(scope) != Kind::Remote;
+        let is_local = table.kind_at(scope) != MountKind::Remote;
         let above = path.ancestors().map(RawPath::from);
-        let near =
-            above.take_while(|above| is_local || table.holding(above) == table.holding(scope));
-        let loaded = self.all();
-        let unloaded = near.filter(|above| !loaded.iter().any(|root| root.path() == above));
+        let near = above
+            .take_while(|above| is_local || table.containing(above) == table.containing(scope));
+        let unloaded =
+            near.filter(|above| !self.roots.lock().iter().any(|root| root.path() == above));
         let saved = self.context.store.first_saved(unloaded);
-        self.exactly(saved.as_ref().unwrap_or(scope), excluded)
+        self.at(saved.as_ref().unwrap_or(scope), excluded)
     }
 
     /// The root at exactly `path`, started if need be.
-    pub fn exactly(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
+    pub fn at(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
         let mut roots = self.roots.lock();
-        roots.retain(|root| root.path() != path || root.is_sound());
+        roots.retain(|root| root.path() != path || root.is_healthy());
         match roots.iter().find(|root| root.path() == path) {
             Some(root) => Ok(root.clone()),
-            None => self.start(&mut roots, path, excluded, true),
+            None => self.start(&mut roots, path, excluded, Origin::Snapshot),
         }
     }
 
@@ -70,7 +85,7 @@ impl Registry {
     pub fn rebuild(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
         let mut roots = self.roots.lock();
         roots.retain(|root| root.path() != path);
-        self.start(&mut roots, path, excluded, false)
+        self.start(&mut roots, path, excluded, Origin::Crawl)
     }
 
     /// Stops the root at `path`, and says whether there was one.
@@ -85,25 +100,27 @@ impl Registry {
         roots: &mut Vec<Arc<Root>>,
         path: &RawPath,
         excluded: &[PathRule],
-        from_saved: bool,
+        origin: Origin,
     ) -> Result<Arc<Root>, Error> {
-        let cached = || (0..roots.len()).filter(|&position| !roots[position].is_added());
-        if let Some(oldest) =
-            cached().next().filter(|_| cached().count() >= self.context.store.capacity())
-        {
-            roots.remove(oldest);
-        }
-        let root = Arc::new(Root::start(path, &self.context, excluded, from_saved)?);
+        // A root that a search holds is not evicted, so one with many scopes may exceed the limit.
+        let mut excess = (roots.iter().filter(|root| !root.is_added()).count() + 1)
+            .saturating_sub(MAX_CACHED_ROOTS);
+        roots.retain(|root| {
+            let is_evicted = excess > 0 && !root.is_added() && Arc::strong_count(root) == 1;
+            excess -= usize::from(is_evicted);
+            !is_evicted
+        });
+        let root = Arc::new(Root::start(path, &self.context, excluded, origin)?);
         roots.push(root.clone());
         Ok(root)
     }
 
-    fn keep_if_sound(&self, root: &Arc<Root>) -> bool {
-        let is_sound = root.is_sound();
-        if !is_sound {
+    fn keep_if_healthy(&self, root: &Arc<Root>) -> bool {
+        let is_healthy = root.is_healthy();
+        if !is_healthy {
             self.drop_root(root);
         }
-        is_sound
+        is_healthy
     }
 
     /// It ends when the last query that is using it does.

@@ -1,156 +1,165 @@
-//! Finds the roots that hold a search's scopes, lets them catch up, and evaluates.
+//! Finds the roots that hold a search's scopes, syncs them, and evaluates the search.
 
 use std::sync::Arc;
 use std::time::Instant;
 
+use everfind_fs::ignore::GIT;
+use everfind_fs::mounts::{self, MountKind, MountTable};
+use everfind_fs::{disk, paths};
 use everfind_index::{Id, Index, Meta, ROOT, Subtree, evaluate, supports};
 use everfind_query::{
-    Backend, CancelToken, Capabilities, Error, Filter, Flags, Freshness, Property, RawPath, Rules,
-    Scope, Search, SearchSummary, Sink, SortKey, Warning,
+    CancelToken, Columns, Error, Filter, Flags, Property, RawPath, Rules, Scope, Search,
+    SearchSummary, Sink, Warning,
 };
 
-use crate::root::{Classification, Demand, Reach, Root};
-use crate::{Live, added_roots};
-use everfind_fs::ignore::GIT;
-use everfind_fs::mounts::{self, Kind, Table};
-use everfind_fs::{disk, paths};
+use crate::coverage::watched::CheckLevel;
+use crate::registry::Registry;
+use crate::root::Root;
+use crate::store::files::added_roots;
+use crate::sync::barrier::{Classification, SyncRequest, SyncedScope};
 
-impl Backend for Live {
-    fn capabilities(&self) -> Capabilities {
-        Capabilities::INDEX
+pub fn run(
+    registry: &Registry,
+    search: &Search,
+    cancel: &CancelToken,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary, Error> {
+    supports(search)?;
+    let filters = search.filter.columns().intersects(Columns::PROJECT);
+    let classification = Classification { filters, git: &search.git, outer_scope: None };
+    let request = SyncRequest {
+        began: Instant::now(),
+        level: check_level(search),
+        classification: search.columns().intersects(Columns::PROJECT).then_some(classification),
+        tests_emptiness: search.filter.contains(&can_match_empty_folder),
+        excluded: &search.excluded,
+        wait_limits: search.wait_limits,
+        cancel,
+    };
+    let added =
+        search.scopes.is_empty().then(|| Scope::outermost(added_roots(registry.store().folder())));
+    let mut in_use = registry.all();
+    in_use.retain(|root| search.scopes.iter().any(|it| it.path.below(root.path()).is_some()));
+    let (mut router, mut parts) = (Router { registry, in_use }, Vec::new());
+    for scope in search.scopes.iter().chain(added.iter().flatten()) {
+        let synced = router.sync_scope(scope, search, &request, sink)?;
+        parts.extend(synced.into_iter().map(|synced| (&scope.path, synced)));
     }
-
-    fn search(
-        &self,
-        search: &Search,
-        cancel: &CancelToken,
-        sink: &mut dyn Sink,
-    ) -> Result<SearchSummary, Error> {
-        supports(search)?;
-        let is_mark = |part: &Filter| matches!(part, Filter::Flags(flags) if flags.intersects(Flags::OUTSIDE_PROJECT));
-        let filters = search.filter.contains(&is_mark);
-        let ranks = search.sort.key == SortKey::Relevance || search.facets;
-        let classification = Classification { filters, git: &search.git, outer_scope: None };
-        let demand = Demand {
-            began: Instant::now(),
-            metadata: needs_metadata(search),
-            classification: (filters || ranks).then_some(classification),
-            excluded: &search.excluded,
-            wait_limits: search.wait_limits,
-            cancel,
-        };
-        let added = search.scopes.is_empty().then(|| outermost(added_roots(self.store().folder())));
-        let mut reaches = Vec::new();
-        self.store().make_room(search.scopes.len());
-        for scope in search.scopes.iter().chain(added.iter().flatten()) {
-            let parts = self.reach_all(scope, search, &demand, sink)?;
-            reaches.extend(parts.into_iter().map(|reach| (&scope.path, reach)));
+    let sources = parts.iter().filter_map(|(scope, synced)| {
+        Some(Subtree { index: &synced.index, folder: synced.folder?, scope })
+    });
+    let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
+    for (_, synced) in parts {
+        let is_ignored = |id| synced.index.flags(id).contains(Flags::IGNORED);
+        if let Some(facets) =
+            summary.facets.as_mut().filter(|_| synced.folder.is_some_and(is_ignored))
+        {
+            // `project:` would not drop these, as they are ignored only with the scope.
+            facets.ignored = 0;
         }
-        // Remote mounts have roots of their own.
-        self.store().make_room(reaches.len());
-        let sources = reaches.iter().filter_map(|(scope, reach)| {
-            Some(Subtree { index: &reach.index, folder: reach.folder?, scope })
-        });
-        let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
-        for (_, reach) in reaches {
-            let is_ignored = |id| reach.index.flags(id).contains(Flags::IGNORED);
-            if let Some(facets) =
-                summary.facets.as_mut().filter(|_| reach.folder.is_some_and(is_ignored))
-            {
-                // `project:` would not drop these, as they are ignored only with the scope.
-                facets.ignored = 0;
+        for top in synced.damaged {
+            if Rules::new(&search.denied)?.covering(&top.join(GIT).join(b"index")).is_none() {
+                summary.add(Warning::GitIndex(top));
             }
-            for top in &reach.damaged {
-                damaged_index(top, search)?.into_iter().for_each(|warning| summary.add(warning));
-            }
-            summary.freshness = summary.freshness.max(reach.freshness);
-            reach.warning.into_iter().for_each(|warning| summary.add(warning));
         }
-        Ok(summary)
+        summary.freshness = summary.freshness.max(synced.freshness);
+        synced.warning.into_iter().for_each(|warning| summary.add(warning));
     }
+    Ok(summary)
 }
 
-impl Live {
+/// Finds and syncs the roots for one search.
+struct Router<'a> {
+    registry: &'a Registry,
+    /// Holding them keeps a search with many scopes from evicting its own roots.
+    in_use: Vec<Arc<Root>>,
+}
+
+impl Router<'_> {
     /// The folder at `path`, as current as it can be made.
-    fn reach(
-        &self,
+    fn sync_folder(
+        &mut self,
         path: &RawPath,
         identity: Option<u64>,
-        demand: &Demand,
+        request: &SyncRequest,
         sink: &mut dyn Sink,
-    ) -> Result<Reach, Error> {
-        let mut root = self.registry.serving(path, demand.excluded)?;
-        let mut reach = root.catch_up(path, identity, demand, sink);
+    ) -> Result<SyncedScope, Error> {
+        let mut root = self.registry.for_scope(path, request.excluded)?;
+        let mut synced = root.sync(path, identity, request, sink);
         // Its index was removed meanwhile.
-        if matches!(reach, Err(Error::Failed(_))) && !root.is_sound() {
-            root = self.registry.serving(path, demand.excluded)?;
-            reach = root.catch_up(path, identity, demand, sink);
+        if matches!(synced, Err(Error::IndexClosed(_))) {
+            root = self.registry.for_scope(path, request.excluded)?;
+            synced = root.sync(path, identity, request, sink);
         }
-        let reach = reach?;
-        let is_in_doubt =
-            matches!(reach.warning, Some(Warning::Indexing(_) | Warning::Unresponsive(_)));
-        if reach.folder.is_some() || is_in_doubt || root.path() == path {
-            return Ok(reach);
+        let synced = synced?;
+        self.in_use.push(root.clone());
+        let is_unfinished =
+            matches!(synced.warning, Some(Warning::Indexing(_) | Warning::Unresponsive(_)));
+        if synced.folder.is_some() || is_unfinished || root.path() == path {
+            return Ok(synced);
         }
-        self.registry.exactly(path, demand.excluded)?.catch_up(path, identity, demand, sink)
+        let root = self.registry.at(path, request.excluded)?;
+        self.in_use.push_mut(root).sync(path, identity, request, sink)
     }
 
     /// A scope's own part and those of the remote mounts in it, which have roots of their own.
-    fn reach_all(
-        &self,
+    fn sync_scope(
+        &mut self,
         scope: &Scope,
         search: &Search,
-        demand: &Demand,
+        request: &SyncRequest,
         sink: &mut dyn Sink,
-    ) -> Result<Vec<Reach>, Error> {
+    ) -> Result<Vec<SyncedScope>, Error> {
         let (path, table) = (&scope.path, mounts::current());
-        let is_remote = table.kind_at(path) == Kind::Remote;
+        let is_remote = table.kind_at(path) == MountKind::Remote;
         let identity =
             (!is_remote).then(|| disk::stamp_of(path).ok()).flatten().map(|stamp| stamp.identity);
-        let differs = |table: &Table| {
+        let differs = |table: &MountTable| {
             scope.identity.is_some()
                 && scope.identity != identity.map(|folder| table.identify(path, folder))
         };
-        if differs(&table) && differs(&mounts::read_again()) {
+        if differs(&table) && differs(&mounts::reload()) {
             return Err(Error::OtherTree);
         }
         if !is_remote && identity.is_none() {
-            return self.reach_absent(path, demand, sink).map(|reach| vec![reach]);
+            return self.sync_absent(path, request, sink).map(|synced| vec![synced]);
         }
 
-        let mut reaches = vec![self.reach(path, identity, demand, sink)?];
-        for drive in self.unplugged_in(&reaches[0].index, path, search, demand)? {
+        let mut parts = vec![self.sync_folder(path, identity, request, sink)?];
+        for drive in self.unplugged_in(&parts[0].index, path, search, request)? {
             if path.below(drive.path()).is_some() {
-                reaches = vec![drive.catch_up(path, None, demand, sink)?];
+                parts = vec![drive.sync(path, None, request, sink)?];
             } else {
-                reaches.push(drive.catch_up(drive.path(), None, demand, sink)?);
+                parts.push(drive.sync(drive.path(), None, request, sink)?);
             }
         }
-        // Catching up may have shown that a mount has moved.
+        // Syncing may have shown that a mount has moved.
         let table = mounts::current();
         let mut remote: Vec<_> =
-            table.below(path).filter(|mount| mount.kind == Kind::Remote).collect();
+            table.below(path).filter(|mount| mount.kind == MountKind::Remote).collect();
         remote.sort_by_key(|mount| &mount.point);
         for point in remote.into_iter().map(|mount| &mount.point) {
-            let listed = reaches.iter_mut().find_map(|Reach { index, .. }| {
+            let listed = parts.iter_mut().find_map(|SyncedScope { index, .. }| {
                 let id = index.find(point.below(index.root())?)?;
-                let bars = index.flags(id) & (Flags::REMOTE | Flags::EXCLUDED);
-                (bars == Flags::REMOTE).then_some((index, id))
+                let reasons = index.flags(id) & (Flags::REMOTE | Flags::EXCLUDED);
+                (reasons == Flags::REMOTE).then_some((index, id))
             });
             let Some((outer, id)) = listed else { continue };
             if Rules::new(&search.denied)?.covering(point).is_none() {
-                let root = self.registry.exactly(point, demand.excluded)?;
+                let root = self.registry.at(point, request.excluded)?;
                 let in_scope = |it| Classification { outer_scope: Some(path), ..it };
-                let demand =
-                    &Demand { classification: demand.classification.map(in_scope), ..*demand };
-                let inner = root.catch_up(point, None, demand, sink)?;
-                if demand.metadata {
+                let request = &SyncRequest {
+                    classification: request.classification.map(in_scope),
+                    ..*request
+                };
+                let inner = self.in_use.push_mut(root).sync(point, None, request, sink)?;
+                if request.level == CheckLevel::Metadata {
                     describe_mount_point(outer, id, inner.index.meta(ROOT));
                 }
-                reaches.push(inner);
+                parts.push(inner);
             }
         }
-        Ok(reaches)
+        Ok(parts)
     }
 
     /// The added roots inside another whose drives are unplugged. The outer index has nothing there.
@@ -159,50 +168,53 @@ impl Live {
         outer: &Index,
         scope: &RawPath,
         search: &Search,
-        demand: &Demand,
+        request: &SyncRequest,
     ) -> Result<Vec<Arc<Root>>, Error> {
-        let is_bare = |root: &&RawPath| {
+        let is_empty = |root: &RawPath| {
             let inside = root.below(outer.root()).filter(|rest| !rest.is_empty());
             inside.is_some_and(|rest| {
                 outer.find(rest).is_none_or(|id| outer.children(id).next().is_none())
             })
         };
-        let mut added = self.added.lock();
-        let added_now = added.get_or_insert_with(|| added_roots(self.store().folder())).iter();
-        let bare: Vec<_> =
-            added_now.filter(|root| paths::overlap(root, scope)).filter(is_bare).cloned().collect();
-        drop(added);
+        let empty = self.registry.added_where(|root| paths::overlap(root, scope) && is_empty(root));
         let mut unplugged = Vec::new();
-        for path in bare.iter().filter(|path| self.store().has_snapshot(path)) {
+        for path in empty.iter().filter(|path| self.registry.store().has_snapshot(path)) {
             let hiding = Rules::new(&[&search.denied[..], &search.excluded].concat())?;
-            if hiding.covering(path).is_none() && mounts::current().kind_at(path) != Kind::Remote {
-                unplugged.extend(self.if_unplugged(path, demand)?);
+            if hiding.covering(path).is_none()
+                && mounts::current().kind_at(path) != MountKind::Remote
+            {
+                unplugged.extend(self.if_unplugged(path, request)?);
             }
         }
         Ok(unplugged)
     }
 
     /// The saved root at `path`, if its drive is unplugged.
-    fn if_unplugged(&self, path: &RawPath, demand: &Demand) -> Result<Option<Arc<Root>>, Error> {
-        let root = self.registry.exactly(path, demand.excluded)?;
-        Ok(root.is_unplugged(demand.cancel)?.then_some(root))
+    fn if_unplugged(
+        &self,
+        path: &RawPath,
+        request: &SyncRequest,
+    ) -> Result<Option<Arc<Root>>, Error> {
+        let root = self.registry.at(path, request.excluded)?;
+        Ok(root.is_unplugged(request.cancel)?.then_some(root))
     }
 
     /// A folder that is not there keeps its entries only if its drive was unplugged.
-    fn reach_absent(
+    fn sync_absent(
         &self,
         path: &RawPath,
-        demand: &Demand,
+        request: &SyncRequest,
         sink: &mut dyn Sink,
-    ) -> Result<Reach, Error> {
-        let added = added_roots(self.store().folder());
-        if let Some(root) =
-            added.iter().rfind(|root| path.below(root).is_some() && self.store().has_snapshot(root))
-            && let Some(drive) = self.if_unplugged(root, demand)?
+    ) -> Result<SyncedScope, Error> {
+        let added = added_roots(self.registry.store().folder());
+        if let Some(root) = added
+            .iter()
+            .rfind(|root| path.below(root).is_some() && self.registry.store().has_snapshot(root))
+            && let Some(drive) = self.if_unplugged(root, request)?
         {
-            return drive.catch_up(path, None, demand, sink);
+            return drive.sync(path, None, request, sink);
         }
-        Ok(Reach {
+        Ok(SyncedScope {
             index: Arc::new(Index::new(path.clone())),
             folder: None,
             warning: Some(Warning::Absent(path.clone())),
@@ -210,16 +222,6 @@ impl Live {
             damaged: Vec::new(),
         })
     }
-}
-
-/// What to say of a working tree whose tracked files are unknown, unless it is denied.
-fn damaged_index(top: &RawPath, search: &Search) -> Result<Option<Warning>, Error> {
-    let is_visible = Rules::new(&search.denied)?.covering(&top.join(GIT).join(b"index")).is_none();
-    let note = format!(
-        "The git index of {top} is damaged or too large, so tracked files that match an ignore \
-         rule count as ignored. Run `git status` there for the cause."
-    );
-    Ok(is_visible.then_some(Warning::Other(note, Freshness::Partial)))
 }
 
 /// Gives a remote mount's point its true date for one search. The root that lists it must not ask
@@ -232,24 +234,34 @@ fn describe_mount_point(outer: &mut Arc<Index>, id: Id, inside: Meta) {
     }
 }
 
-/// Whether the answer depends on more than names, which is all that folder stamps prove.
-fn needs_metadata(search: &Search) -> bool {
-    use everfind_query::Dupes;
-    let reads_metadata = |part: &Filter| match part {
-        Filter::Flags(flags) => *flags != Flags::FOLDER,
-        Filter::Number(property, _) => matches!(property, Property::Size | Property::Modified),
-        _ => false,
-    };
-    search.details
-        || search.grouping.is_some()
-        || search.dupes.intersects(Dupes::SIZE | Dupes::MODIFIED)
-        || matches!(search.sort.key, SortKey::Size | SortKey::Modified | SortKey::Attributes)
-        || search.filter.contains(&reads_metadata)
+/// Folder stamps prove names and kinds. They do not show an edit of a `.gitignore`.
+fn check_level(search: &Search) -> CheckLevel {
+    let needs_metadata = search.columns().intersects(Columns::METADATA)
+        || search.filter.columns().contains(Columns::IGNORED);
+    if needs_metadata { CheckLevel::Metadata } else { CheckLevel::Names }
 }
 
-fn outermost(paths: Vec<RawPath>) -> Vec<Scope> {
-    let is_inner =
-        |path: &RawPath| paths.iter().any(|other| other != path && path.below(other).is_some());
-    let outer = paths.iter().filter(|path| !is_inner(path));
-    outer.map(|path| Scope { path: path.clone(), identity: None }).collect()
+fn can_match_empty_folder(term: &Filter) -> bool {
+    match term {
+        Filter::Number(Property::Size, range) => range.contains(&0),
+        Filter::Number(property, _) => property.counts_children(),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_flags_that_can_change_under_an_unchanged_stamp_need_every_file_checked() {
+        let level =
+            |flags| check_level(&Search { filter: Filter::Flags(flags), ..Search::default() });
+        for flags in [Flags::LINK, Flags::FOLDER, Flags::VENDORED, Flags::LINK | Flags::FOLDER] {
+            assert_eq!(level(flags), CheckLevel::Names, "{flags:?}");
+        }
+        for flags in [Flags::READ_ONLY, Flags::IGNORED, Flags::OUTSIDE_PROJECT] {
+            assert_eq!(level(flags), CheckLevel::Metadata, "{flags:?}");
+        }
+    }
 }

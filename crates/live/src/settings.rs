@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use everfind_fs::watch::WatcherKind;
 use everfind_query::GitEnvironment;
 
-/// Where indexes are kept, and how the disk is followed.
+/// Where indexes are kept, and how changes are noticed.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// The folder for snapshots and the list of added roots. It need not exist or be writable.

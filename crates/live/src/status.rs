@@ -1,11 +1,12 @@
 //! What a [`Live`](crate::Live) index reports about itself.
 
 use everfind_index::Index;
-use everfind_query::{Micros, RawPath, Warning};
+use everfind_query::{Error, Micros, RawPath, Warning};
 use serde::{Deserialize, Serialize};
 
 /// The state of all indexes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Status {
     /// Added roots and cached ones, in path order.
     pub roots: Vec<RootStatus>,
@@ -17,6 +18,7 @@ pub struct Status {
 
 /// The state of one indexed folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RootStatus {
     /// The folder.
     pub path: RawPath,
@@ -34,9 +36,9 @@ pub struct RootStatus {
     pub index_bytes: u64,
     /// Changes that the snapshot does not hold yet.
     pub changes: u64,
-    /// What follows the disk: `inotify`, `fanotify` and so on, `poll` or, if not loaded, `none`.
+    /// How changes are noticed: `inotify`, `fanotify` and so on, `poll` or, if not loaded, `none`.
     pub watcher: String,
-    /// Folders that no watcher follows, and that are checked before an answer instead.
+    /// Folders that are not watched, and are checked before an answer instead.
     pub unwatched_folders: u64,
     /// Those of them whose paths are too long to watch, whatever the budget.
     pub too_deep_folders: u64,
@@ -45,11 +47,11 @@ pub struct RootStatus {
     /// What a search of the whole folder would warn of.
     pub warnings: Vec<Warning>,
     /// Why the index could not be saved.
-    pub problem: Option<String>,
+    pub save_error: Option<Error>,
 }
 
 impl RootStatus {
-    /// What an index says by itself.
+    /// The fields that follow from the index alone.
     pub(crate) fn of(index: &Index) -> RootStatus {
         RootStatus {
             path: index.root().clone(),

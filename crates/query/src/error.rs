@@ -68,7 +68,26 @@ pub enum Error {
     /// A term about an entry's relatives needs the disk.
     #[error("`child:`, `descendant:` and `sibling:` cannot contain `content:`, `dc:` or `da:`")]
     RelatedOnDisk,
+
     // The live index.
+    /// The index of this folder was removed or shut down while a call was waiting for it.
+    #[error("the index of {} was closed; try again", clipped(.0.as_bytes()))]
+    IndexClosed(RawPath),
+    /// The folder of saved indexes cannot be written.
+    #[error("cannot save the index in {}: {}", printable(folder.as_bytes()), printable(cause.as_bytes()))]
+    StoreWrite {
+        /// The folder.
+        folder: RawPath,
+        /// The reason.
+        cause: String,
+    },
+    /// An added folder cannot be indexed again, because its drive is not mounted.
+    #[error(
+        "the drive of {} is not mounted, so its saved index was kept; \
+         mount it, or discard the index with `everfind index remove`",
+        clipped(.0.as_bytes())
+    )]
+    Unplugged(RawPath),
 
     // The daemon.
     /// An environment variable has a value that cannot be used.

@@ -61,6 +61,10 @@ pub enum Warning {
     Unplugged(RawPath, Micros),
     /// The path of this indexed folder now goes through a link.
     Linked(RawPath),
+    /// The git index of this working tree cannot be read.
+    GitIndex(RawPath),
+    /// A folder was not listed because of an I/O error, which may pass.
+    ReadError,
 
     // Everything.
     /// Everything does not index this folder.
@@ -136,6 +140,8 @@ impl Warning {
             Warning::Indexing(_)
             | Warning::Absent(_)
             | Warning::Linked(_)
+            | Warning::GitIndex(_)
+            | Warning::ReadError
             | Warning::Unread { .. }
             | Warning::Unresponsive(_)
             | Warning::OutOfTime => Freshness::Partial,
@@ -183,6 +189,15 @@ impl fmt::Display for Warning {
                 "The drive of {} is not mounted; it is shown as of {}.",
                 name(path),
                 timestamp(*time)
+            ),
+            Warning::GitIndex(path) => write!(
+                f,
+                "The git index of {} is damaged or too large, so tracked files that match an \
+                 ignore rule count as ignored. Run `git status` there for the cause.",
+                name(path)
+            ),
+            Warning::ReadError => f.write_str(
+                "A folder could not be read because of an error, not its permissions; ask again.",
             ),
             Warning::Linked(path) => write!(
                 f,

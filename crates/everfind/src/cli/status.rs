@@ -187,7 +187,7 @@ fn problems(status: &Status, home: &Home) -> Vec<String> {
     let index = &status.index;
     for root in &index.roots {
         let name = clipped(root.path.as_bytes());
-        let problem = root.problem.as_deref().map(|problem| printable(problem.as_bytes()));
+        let problem = root.save_error.as_ref().map(ToString::to_string);
         problems.extend(problem.map(|problem| format!("{name}: {problem}")));
         let mut warnings = root.warnings.clone();
         warnings.retain_mut(|warning| keep_if_not_added(warning, status));

@@ -14,7 +14,7 @@ mod windows;
 use everfind_query::{Flags, Meta, RawPath, Stamp};
 
 #[cfg(target_os = "linux")]
-pub use self::linux::ignores_case;
+pub(crate) use self::linux::ignores_case;
 #[cfg(unix)]
 pub use self::unix::{Folder, Opener, resolve, stamp_of};
 #[cfg(windows)]
@@ -27,7 +27,7 @@ pub const WRITTEN_SINCE_LINKED: Flags = Flags::from_bits_retain(1 << 31);
 
 /// What a folder says about itself.
 #[derive(Clone, Copy, Debug)]
-pub struct Facts {
+pub struct DirStat {
     pub meta: Meta,
     pub stamp: Stamp,
     /// The filesystem that it lies on.
@@ -36,7 +36,7 @@ pub struct Facts {
 
 /// Why a folder could not be looked into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum ScanError {
     /// It is not there, or is no folder now.
     Gone,
     /// The user may not.
@@ -71,6 +71,11 @@ impl Listing {
         self.entries.len()
     }
 
+    /// Whether it has no names.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], Meta)> {
         self.entries.iter().filter_map(|entry| Some((entry.name(&self.names), entry.meta?)))
     }
@@ -102,6 +107,6 @@ pub fn can_list(folder: &RawPath) -> bool {
 }
 
 /// As [`can_list`], with the reason why not.
-pub fn try_list(folder: &RawPath) -> Result<(), Trouble> {
+pub fn try_list(folder: &RawPath) -> Result<(), ScanError> {
     Folder::open_root(folder, false)?.list(&|| {}).map(drop)
 }

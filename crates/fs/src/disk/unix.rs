@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::linux as os;
 #[cfg(target_os = "macos")]
 use super::macos as os;
-use super::{Facts, HARD_LINKED, Listed, Listing, Trouble, WRITTEN_SINCE_LINKED};
+use super::{DirStat, HARD_LINKED, Listed, Listing, ScanError, WRITTEN_SINCE_LINKED};
 use crate::system;
 
 /// Entries that one thread looks at; a larger folder is shared out.
@@ -50,31 +50,31 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, Trouble> {
+    pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, ScanError> {
         Ok(Folder { fd: open_folder(CWD, path.as_bytes())?, is_remote })
     }
 
-    pub fn open(&self, relative: &RawPath) -> Result<Folder, Trouble> {
+    pub fn open(&self, relative: &RawPath) -> Result<Folder, ScanError> {
         Ok(Folder { fd: open_folder(self.fd.as_fd(), relative.as_bytes())?, ..*self })
     }
 
-    pub fn facts(&self, name: &[u8]) -> Result<Facts, Trouble> {
-        os::stat(self.fd.as_fd(), b"", self.is_remote)?.facts(name, self.is_remote)
+    pub fn stat(&self, name: &[u8]) -> Result<DirStat, ScanError> {
+        os::stat(self.fd.as_fd(), b"", self.is_remote)?.stat(name, self.is_remote)
     }
 
     /// The facts of a folder below this one, without opening it. The folders on the way must be
     /// known to be no links.
-    pub fn facts_below(&self, relative: &RawPath) -> Result<Facts, Trouble> {
+    pub fn stat_below(&self, relative: &RawPath) -> Result<DirStat, ScanError> {
         let (parent, name) = relative.split();
         let stat = match relative.as_bytes() {
             short if short.len() <= STRETCH => os::stat(self.fd.as_fd(), short, self.is_remote),
             _ => os::stat(open_folder(self.fd.as_fd(), parent)?.as_fd(), name, self.is_remote),
         };
-        stat?.facts(name, self.is_remote)
+        stat?.stat(name, self.is_remote)
     }
 
     /// The metadata of one name; `None` if it is not there.
-    pub fn entry(&self, name: &[u8]) -> Result<Option<Meta>, Trouble> {
+    pub fn entry(&self, name: &[u8]) -> Result<Option<Meta>, ScanError> {
         #[cfg(target_os = "macos")]
         if os::is_misspelled(self.fd.as_fd(), name) {
             return Ok(None);
@@ -82,17 +82,25 @@ impl Folder {
         self.listed_entry(name)
     }
 
-    fn listed_entry(&self, name: &[u8]) -> Result<Option<Meta>, Trouble> {
+    fn listed_entry(&self, name: &[u8]) -> Result<Option<Meta>, ScanError> {
         match os::stat(self.fd.as_fd(), name, self.is_remote) {
             Ok(stat) => Ok(Some(stat.meta(name))),
             Err(Errno::NOENT) => Ok(None),
-            Err(Errno::ACCESS) => Err(Trouble::Denied),
+            Err(Errno::ACCESS) => Err(ScanError::Denied),
             Err(_) => Ok(Some(bare_meta(name, Flags::empty()))),
         }
     }
 
+    /// Whether `a` is still found after a rename to `A`, so that only a listing shows the change.
+    pub fn hides_case_changes(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return !self.is_remote && os::ignores_case(self.fd.as_fd());
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
+
     /// Every entry. `tick` is called as the work goes on.
-    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, Trouble> {
+    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
         let mut listing = Listing::default();
         os::read_names(self.fd.as_fd(), |name, kind| {
             if name != b"." && name != b".." {
@@ -133,12 +141,12 @@ pub fn resolve(path: &Path) -> io::Result<std::path::PathBuf> {
 }
 
 /// The stamp of the folder at an absolute path.
-pub fn stamp_of(path: &RawPath) -> Result<Stamp, Trouble> {
+pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {
     let stat = match os::stat(CWD, path.as_bytes(), false) {
         Err(Errno::NAMETOOLONG) => os::stat(open_folder(CWD, path.as_bytes())?.as_fd(), b"", false),
         other => other,
     };
-    Ok(stat?.facts(b"", false)?.stamp)
+    Ok(stat?.stat(b"", false)?.stamp)
 }
 
 /// Opens files for reading, and is quickest for a run of them in one folder.
@@ -235,9 +243,9 @@ impl Stat {
         Meta { flags, size: self.size, modified: micros(self.modified) }
     }
 
-    fn facts(&self, name: &[u8], is_remote: bool) -> Result<Facts, Trouble> {
+    fn stat(&self, name: &[u8], is_remote: bool) -> Result<DirStat, ScanError> {
         if self.kind != FileType::Directory {
-            return Err(Trouble::Gone);
+            return Err(ScanError::Gone);
         }
         // Coarse times are FAT's, which keeps no time of change, and for its top folder none at all.
         let is_coarse = self.changed[1] % 10_000_000 == 0;
@@ -248,16 +256,16 @@ impl Stat {
             identity: digest([self.device.cast_signed(), self.inode.cast_signed(), e, f]),
             version: if is_settled { digest([a, b, c, d]) } else { 0 },
         };
-        Ok(Facts { meta: self.meta(name), stamp, device: self.device })
+        Ok(DirStat { meta: self.meta(name), stamp, device: self.device })
     }
 }
 
-impl From<Errno> for Trouble {
-    fn from(error: Errno) -> Trouble {
+impl From<Errno> for ScanError {
+    fn from(error: Errno) -> ScanError {
         match error {
-            Errno::NOENT | Errno::NOTDIR | Errno::LOOP => Trouble::Gone,
-            Errno::ACCESS | Errno::PERM => Trouble::Denied,
-            _ => Trouble::Failed,
+            Errno::NOENT | Errno::NOTDIR | Errno::LOOP => ScanError::Gone,
+            Errno::ACCESS | Errno::PERM => ScanError::Denied,
+            _ => ScanError::Failed,
         }
     }
 }

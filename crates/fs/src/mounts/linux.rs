@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{AtFlags, CWD, StatxFlags};
 
-use super::{Kind, Mount, Table};
+use super::{Mount, MountKind, MountTable};
 use crate::paths;
 
 const PSEUDO: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs \
@@ -23,12 +23,12 @@ const LOCAL: &str = "apfs aufs bcachefs cramfs ecryptfs erofs exfat ext2 ext3 ex
                      romfs rootfs squashfs tmpfs ubifs udf ufs vfat wslfs xfs";
 
 /// The table as of now. Unless the kernel flags a change, that costs one `poll`.
-pub fn current() -> Arc<Table> {
+pub fn current() -> Arc<MountTable> {
     KNOWN.lock().table(false)
 }
 
 /// The same, where folders may have moved: renaming one above a mount point raises no flag.
-pub fn read_again() -> Arc<Table> {
+pub fn reload() -> Arc<MountTable> {
     KNOWN.lock().table(true)
 }
 
@@ -38,11 +38,11 @@ static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 struct Known {
     file: Option<File>,
     text: Vec<u8>,
-    table: Arc<Table>,
+    table: Arc<MountTable>,
 }
 
 impl Known {
-    fn table(&mut self, is_in_doubt: bool) -> Arc<Table> {
+    fn table(&mut self, is_in_doubt: bool) -> Arc<MountTable> {
         let is_flagged = self.file.as_ref().is_none_or(|file| {
             poll(&mut [PollFd::new(file, PollFlags::PRI)], Some(&Timespec::default())) != Ok(0)
         });
@@ -69,13 +69,13 @@ impl Known {
 
 /// A number that differs each time something is mounted at `point`, even the same thing. Before
 /// Linux 6.8 the numbers are reused.
-pub fn serial(point: &RawPath) -> u64 {
+pub fn mount_id(point: &RawPath) -> u64 {
     let flags = AtFlags::STATX_DONT_SYNC | AtFlags::NO_AUTOMOUNT;
     let wanted = StatxFlags::from_bits_retain(libc::STATX_MNT_ID_UNIQUE) | StatxFlags::MNT_ID;
     rustix::fs::statx(CWD, point.as_bytes(), flags, wanted).map_or(0, |stat| stat.stx_mnt_id)
 }
 
-fn parse(text: &[u8]) -> Table {
+fn parse(text: &[u8]) -> MountTable {
     let lines: Vec<Line> = text.lines().filter_map(Line::parse).collect();
     let mut children = HashMap::<&[u8], Vec<&Line>>::new();
     let ids: HashSet<_> = lines.iter().map(|line| line.id).collect();
@@ -102,7 +102,7 @@ fn parse(text: &[u8]) -> Table {
             }
         }
     }
-    Table(reachable)
+    MountTable(reachable)
 }
 
 struct Line<'a> {
@@ -121,10 +121,10 @@ impl Line<'_> {
         let filesystem = back.split(|byte| b" .".contains(byte)).next()?;
         let is_in = |list: &str| list.split(' ').any(|name| name.as_bytes() == filesystem);
         let kind = match () {
-            () if is_in(PSEUDO) => Kind::Pseudo,
-            () if is_in(LOCAL) => Kind::Local,
-            () if is_in("btrfs zfs") => Kind::Snapshotting,
-            () => Kind::Remote,
+            () if is_in(PSEUDO) => MountKind::Pseudo,
+            () if is_in(LOCAL) => MountKind::Local,
+            () if is_in("btrfs zfs") => MountKind::Snapshotting,
+            () => MountKind::Remote,
         };
         let mount = Mount { point: unescape(point), kind, source: [device, subtree].concat() };
         Some(Line { id, parent, mount })
@@ -160,11 +160,11 @@ mod tests {
     #[test]
     fn a_path_lies_in_the_mount_that_is_on_top() {
         let table = parse(MOUNTS);
-        assert_eq!(table.kind_at(&path("/process")), Kind::Local);
-        assert_eq!(table.kind_at(&path("/proc/1")), Kind::Pseudo);
-        assert_eq!(table.kind_at(&path("/home/me/My Drive/x")), Kind::Remote);
-        assert_eq!(table.kind_at(&path("/mnt/a/b")), Kind::Local);
-        assert_eq!(table.kind_at(&path("/net/x")), Kind::Remote);
+        assert_eq!(table.kind_at(&path("/process")), MountKind::Local);
+        assert_eq!(table.kind_at(&path("/proc/1")), MountKind::Pseudo);
+        assert_eq!(table.kind_at(&path("/home/me/My Drive/x")), MountKind::Remote);
+        assert_eq!(table.kind_at(&path("/mnt/a/b")), MountKind::Local);
+        assert_eq!(table.kind_at(&path("/net/x")), MountKind::Remote);
     }
 
     #[test]
@@ -172,7 +172,7 @@ mod tests {
         for name in ["fakeowner", "wekafs", "virtiofs", "fuseblk", "ext"] {
             let line = format!("29 21 0:46 / /work rw - {name} /run/host rw\n");
             let table = parse(&[MOUNTS, line.as_bytes()].concat());
-            assert_eq!(table.kind_at(&path("/work/app")), Kind::Remote, "{name}");
+            assert_eq!(table.kind_at(&path("/work/app")), MountKind::Remote, "{name}");
         }
     }
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use everfind_query::RawPath;
 
-use super::{Kind, Mount, Table};
+use super::{Mount, MountKind, MountTable};
 
 /// Where the writable volume is mounted. Firmlinks also show its folders as `/Users`,
 /// `/Applications` and so on, so entering it would list them twice.
 pub const DATA_VOLUME: &[u8] = b"/System/Volumes/Data";
 
 /// The table as of now. No filesystem is asked, so a hung one does no harm.
-pub fn current() -> Arc<Table> {
+pub fn current() -> Arc<MountTable> {
     // SAFETY: with no buffer, the call only counts.
     let count = unsafe { libc::getfsstat(ptr::null_mut(), 0, libc::MNT_NOWAIT) };
     let mut mounts = Vec::<libc::statfs>::with_capacity(count.max(0) as usize + 8);
@@ -27,7 +27,7 @@ pub fn current() -> Arc<Table> {
 }
 
 /// What is mounted is told by its source, the device or the server's share.
-pub fn serial(_point: &RawPath) -> u64 {
+pub fn mount_id(_point: &RawPath) -> u64 {
     0
 }
 
@@ -43,11 +43,11 @@ fn mount(found: &libc::statfs) -> Mount {
     };
     let (point, filesystem) = (RawPath(text(&found.f_mntonname).into()), text(&found.f_fstypename));
     let kind = match &filesystem[..] {
-        b"devfs" | b"autofs" => Kind::Pseudo,
-        _ if point.0 == DATA_VOLUME => Kind::Pseudo,
-        _ if found.f_flags & libc::MNT_LOCAL.cast_unsigned() == 0 => Kind::Remote,
-        b"apfs" | b"hfs" | b"msdos" | b"exfat" | b"ntfs" | b"cd9660" | b"udf" => Kind::Local,
-        _ => Kind::Remote,
+        b"devfs" | b"autofs" => MountKind::Pseudo,
+        _ if point.0 == DATA_VOLUME => MountKind::Pseudo,
+        _ if found.f_flags & libc::MNT_LOCAL.cast_unsigned() == 0 => MountKind::Remote,
+        b"apfs" | b"hfs" | b"msdos" | b"exfat" | b"ntfs" | b"cd9660" | b"udf" => MountKind::Local,
+        _ => MountKind::Remote,
     };
     Mount {
         point: through_firmlinks(&point).unwrap_or(point),

@@ -15,15 +15,15 @@ use everfind_query::RawPath;
 use xxhash_rust::xxh3::Xxh3;
 
 #[cfg(target_os = "linux")]
-pub use self::linux::{current, read_again, serial};
+pub use self::linux::{current, mount_id, reload};
 #[cfg(target_os = "macos")]
-pub use self::macos::{current, current as read_again, serial, through_firmlinks};
+pub use self::macos::{current, current as reload, mount_id, through_firmlinks};
 #[cfg(windows)]
-pub use self::windows::{current, current as read_again, serial};
+pub use self::windows::{current, current as reload, mount_id};
 use crate::disk;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum MountKind {
     #[default]
     Local,
     /// Local, and its snapshots show as folders: btrfs and ZFS.
@@ -37,18 +37,18 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mount {
     pub point: RawPath,
-    pub kind: Kind,
+    pub kind: MountKind,
     /// Tells what is mounted there from anything else that might be.
     pub source: Vec<u8>,
 }
 
 /// The mounts that can be reached: none that another hides.
 #[derive(Debug, Default)]
-pub struct Table(pub Vec<Mount>);
+pub struct MountTable(pub Vec<Mount>);
 
-impl Table {
+impl MountTable {
     /// The mount that an absolute path lies in.
-    pub fn holding(&self, path: &RawPath) -> Option<&Mount> {
+    pub fn containing(&self, path: &RawPath) -> Option<&Mount> {
         let above = self.0.iter().filter(|mount| path.below(&mount.point).is_some());
         above.max_by_key(|mount| mount.point.0.len())
     }
@@ -58,14 +58,14 @@ impl Table {
         self.0.iter().filter(|mount| mount.point.below(folder).is_some_and(|rest| !rest.is_empty()))
     }
 
-    pub fn kind_at(&self, path: &RawPath) -> Kind {
-        self.holding(path).map_or(Kind::Local, |mount| mount.kind)
+    pub fn kind_at(&self, path: &RawPath) -> MountKind {
+        self.containing(path).map_or(MountKind::Local, |mount| mount.kind)
     }
 
     /// Whether a folder holds snapshots, which would multiply every result.
     pub fn holds_snapshots(&self, folder: &RawPath) -> bool {
         matches!(folder.name(), b".snapshots" | b".zfs" | b"timeshift-btrfs" | b"@snapshots")
-            && self.kind_at(folder) == Kind::Snapshotting
+            && self.kind_at(folder) == MountKind::Snapshotting
     }
 
     /// The identity of a scope whose folder has the identity `folder`.
@@ -82,18 +82,19 @@ impl Table {
 
 /// The last table again if it holds just these mounts, for a system that gives no word of a change.
 #[cfg(not(target_os = "linux"))]
-fn unless_changed(mounts: Vec<Mount>) -> std::sync::Arc<Table> {
-    static LAST: parking_lot::Mutex<Option<std::sync::Arc<Table>>> = parking_lot::Mutex::new(None);
+fn unless_changed(mounts: Vec<Mount>) -> std::sync::Arc<MountTable> {
+    static LAST: parking_lot::Mutex<Option<std::sync::Arc<MountTable>>> =
+        parking_lot::Mutex::new(None);
     let mut last = LAST.lock();
     last.take_if(|table| table.0 != mounts);
-    last.get_or_insert_with(|| Table(mounts).into()).clone()
+    last.get_or_insert_with(|| MountTable(mounts).into()).clone()
 }
 
 /// A digest of a folder and the mounts below it, for [`everfind_query::Scope::identity`]. It is
 /// `None` if the folder is missing or remote; a remote one is not touched.
 pub fn identify(path: &RawPath) -> Option<u64> {
     let table = current();
-    if table.kind_at(path) == Kind::Remote {
+    if table.kind_at(path) == MountKind::Remote {
         return None;
     }
     Some(table.identify(path, disk::stamp_of(path).ok()?.identity))
@@ -102,13 +103,13 @@ pub fn identify(path: &RawPath) -> Option<u64> {
 /// The network or FUSE mount that an absolute path lies in, by the mount table alone.
 pub fn remote_mount(path: &Path) -> Option<PathBuf> {
     let table = current();
-    let mount = table.holding(&path.into()).filter(|mount| mount.kind == Kind::Remote)?;
+    let mount = table.containing(&path.into()).filter(|mount| mount.kind == MountKind::Remote)?;
     Some(mount.point.to_path())
 }
 
 /// Where network and FUSE filesystems are mounted.
 pub fn remote_mounts() -> Vec<RawPath> {
     let table = current();
-    let remote = table.0.iter().filter(|mount| mount.kind == Kind::Remote);
+    let remote = table.0.iter().filter(|mount| mount.kind == MountKind::Remote);
     remote.map(|mount| mount.point.clone()).collect()
 }

@@ -9,37 +9,37 @@ use everfind_query::RawPath;
 use parking_lot::Mutex;
 use windows_sys::Win32::Storage::FileSystem::{GetDriveTypeW, GetLogicalDrives};
 
-use super::{Kind, Mount, Table};
+use super::{Mount, MountKind, MountTable};
 
 const DRIVE_REMOTE: u32 = 4;
 /// The table is asked for at each step of each path, and reading it takes a call for every drive.
 const TABLE_LASTS: Duration = Duration::from_secs(1);
 
 /// The table as of the last second. No server is asked, so a hung one does no harm.
-pub fn current() -> Arc<Table> {
-    static KNOWN: Mutex<Option<(Instant, Arc<Table>)>> = Mutex::new(None);
+pub fn current() -> Arc<MountTable> {
+    static KNOWN: Mutex<Option<(Instant, Arc<MountTable>)>> = Mutex::new(None);
     let mut known = KNOWN.lock();
     known.take_if(|(read_at, _)| read_at.elapsed() > TABLE_LASTS);
     known.get_or_insert_with(|| (Instant::now(), read())).1.clone()
 }
 
-fn read() -> Arc<Table> {
+fn read() -> Arc<MountTable> {
     // SAFETY: the call takes nothing.
     let letters = unsafe { GetLogicalDrives() };
     let drives = (b'A'..=b'Z').filter(|letter| letters >> (letter - b'A') & 1 != 0).map(|letter| {
         let point = [letter, b':', b'\\', 0];
         // SAFETY: the path ends in a zero.
         let is_remote = unsafe { GetDriveTypeW(point.map(u16::from).as_ptr()) } == DRIVE_REMOTE;
-        mount(&point[..3], if is_remote { Kind::Remote } else { Kind::Local })
+        mount(&point[..3], if is_remote { MountKind::Remote } else { MountKind::Local })
     });
-    super::unless_changed(drives.chain([mount(br"\\", Kind::Remote)]).collect())
+    super::unless_changed(drives.chain([mount(br"\\", MountKind::Remote)]).collect())
 }
 
 /// Another volume under the same letter shows in the identity of its folders.
-pub fn serial(_point: &RawPath) -> u64 {
+pub fn mount_id(_point: &RawPath) -> u64 {
     0
 }
 
-fn mount(point: &[u8], kind: Kind) -> Mount {
+fn mount(point: &[u8], kind: MountKind) -> Mount {
     Mount { point: point.into(), kind, source: Vec::new() }
 }

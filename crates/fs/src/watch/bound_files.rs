@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::Event;
 use crate::disk::Folder;
-use crate::mounts::{self, Kind, Table};
+use crate::mounts::{self, MountKind, MountTable};
 
 pub struct BoundFiles {
     root: RawPath,
@@ -19,7 +19,7 @@ pub struct BoundFiles {
 
 #[derive(Default)]
 struct Known {
-    table: Arc<Table>,
+    table: Arc<MountTable>,
     /// Each mount point that may be a file, and what was last seen there.
     points: Vec<(RawPath, Option<Meta>)>,
 }
@@ -32,8 +32,9 @@ impl BoundFiles {
     pub fn drain(&self, report: &mut dyn FnMut(Event)) {
         let (mut known, table) = (self.known.lock(), mounts::current());
         if !Arc::ptr_eq(&known.table, &table) {
-            let is_local =
-                |path: &RawPath| !matches!(table.kind_at(path), Kind::Remote | Kind::Pseudo);
+            let is_local = |path: &RawPath| {
+                !matches!(table.kind_at(path), MountKind::Remote | MountKind::Pseudo)
+            };
             let points = table.below(&self.root).map(|mount| &mount.point);
             let local = points.filter(|point| is_local(point) && is_local(&point.split().0.into()));
             *known = Known { points: local.map(|point| (point.clone(), None)).collect(), table };

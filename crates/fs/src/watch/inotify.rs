@@ -11,7 +11,7 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
 use super::linux::most_queued;
-use super::{Budget, Event, MAX_PATH_BYTES};
+use super::{Event, MAX_PATH_BYTES, WatchBudget};
 use crate::paths;
 
 /// `CLOSE_WRITE` is the only sign of a store through a memory map. `EXCL_UNLINK` is left off, as it
@@ -30,7 +30,7 @@ type Descriptor = i32;
 
 pub struct Inotify {
     fd: OwnedFd,
-    budget: Arc<Budget>,
+    budget: Arc<WatchBudget>,
     watches: Mutex<Watches>,
 }
 
@@ -42,7 +42,7 @@ struct Watches {
 }
 
 impl Inotify {
-    pub fn new(budget: Arc<Budget>) -> Result<Inotify, Errno> {
+    pub fn new(budget: Arc<WatchBudget>) -> Result<Inotify, Errno> {
         let fd = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         Ok(Inotify { fd, budget, watches: Mutex::default() })
     }

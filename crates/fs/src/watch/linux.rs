@@ -13,8 +13,8 @@ use super::bound_files::BoundFiles;
 use super::fanotify::Fanotify;
 use super::inotify::Inotify;
 use super::kind::WatcherKind;
-use super::{Budget, Event, Watcher};
-use crate::disk::{Facts, Folder};
+use super::{Event, WatchBudget, Watcher};
+use crate::disk::{DirStat, Folder};
 
 struct Watchers {
     fanotify: Option<Fanotify>,
@@ -24,7 +24,11 @@ struct Watchers {
 }
 
 /// `None` if no events are wanted or can be had.
-pub fn start(root: &RawPath, kind: WatcherKind, budget: &Arc<Budget>) -> Option<Box<dyn Watcher>> {
+pub fn start(
+    root: &RawPath,
+    kind: WatcherKind,
+    budget: &Arc<WatchBudget>,
+) -> Option<Box<dyn Watcher>> {
     let fanotify = match kind {
         WatcherKind::Poll => return None,
         WatcherKind::Inotify => None,
@@ -63,13 +67,13 @@ impl Watcher for Watchers {
         }
     }
 
-    fn is_prompt(&self) -> bool {
+    fn is_synchronous(&self) -> bool {
         true
     }
 
-    fn watch(&self, folder: &Folder, facts: &Facts, path: &RawPath, mount: &RawPath) -> bool {
+    fn watch(&self, folder: &Folder, stat: &DirStat, path: &RawPath, mount: &RawPath) -> bool {
         let folder = folder.as_fd();
-        self.fanotify.as_ref().is_some_and(|marks| marks.cover(folder, facts.device, path, mount))
+        self.fanotify.as_ref().is_some_and(|marks| marks.cover(folder, stat.device, path, mount))
             || self.inotify.watch(folder, path)
     }
 
@@ -110,11 +114,12 @@ mod tests {
             let temporary = tempfile::tempdir().unwrap();
             let path = temporary.path().canonicalize().unwrap();
             let root = RawPath::from(path.as_path());
-            let watcher = start(&root, kind, &Arc::new(Budget::new(None))).unwrap();
+            let watcher = start(&root, kind, &Arc::new(WatchBudget::new(None))).unwrap();
             let (folder, table) =
                 (Folder::open_root(&root, false).unwrap(), crate::mounts::current());
-            let (facts, mount) = (folder.facts(b"").unwrap(), &table.holding(&root).unwrap().point);
-            assert!(watcher.watch(&folder, &facts, &RawPath::default(), mount));
+            let (stat, mount) =
+                (folder.stat(b"").unwrap(), &table.containing(&root).unwrap().point);
+            assert!(watcher.watch(&folder, &stat, &RawPath::default(), mount));
 
             let mut heard = 0;
             std::fs::create_dir(path.join("0")).unwrap();

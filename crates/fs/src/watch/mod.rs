@@ -25,7 +25,7 @@ pub use self::kind::WatcherKind;
 pub use self::linux::{default_budget, start};
 #[cfg(any(windows, target_os = "macos"))]
 pub use self::whole_tree::{default_budget, start};
-use crate::disk::{Facts, Folder};
+use crate::disk::{DirStat, Folder};
 
 /// Each inotify watch keeps its path, so one deep chain of long names could take gigabytes.
 pub const MAX_PATH_BYTES: usize = 32 << 10;
@@ -51,11 +51,11 @@ pub trait Watcher: Send + Sync {
     fn name(&self) -> &'static str;
 
     /// Whether a change's event can be read as soon as the change has finished.
-    fn is_prompt(&self) -> bool;
+    fn is_synchronous(&self) -> bool;
 
     /// Follows a folder from now on, if it can. Called before the folder is listed. `mount` is the
     /// absolute path of the mount point that it lies under.
-    fn watch(&self, folder: &Folder, facts: &Facts, path: &RawPath, mount: &RawPath) -> bool;
+    fn watch(&self, folder: &Folder, stat: &DirStat, path: &RawPath, mount: &RawPath) -> bool;
 
     /// Stops following a folder and all below it.
     fn forget(&self, path: &RawPath);
@@ -74,14 +74,14 @@ pub trait Watcher: Send + Sync {
 }
 
 /// The watches that all roots together may take.
-pub struct Budget {
+pub struct WatchBudget {
     pub limit: usize,
     used: AtomicUsize,
 }
 
-impl Budget {
-    pub fn new(limit: Option<usize>) -> Budget {
-        Budget { limit: limit.unwrap_or_else(default_budget), used: AtomicUsize::new(0) }
+impl WatchBudget {
+    pub fn new(limit: Option<usize>) -> WatchBudget {
+        WatchBudget { limit: limit.unwrap_or_else(default_budget), used: AtomicUsize::new(0) }
     }
 
     pub fn used(&self) -> usize {
@@ -90,7 +90,7 @@ impl Budget {
 }
 
 #[cfg(target_os = "linux")]
-impl Budget {
+impl WatchBudget {
     fn take(&self) -> bool {
         let one_more = |used| (used < self.limit).then_some(used + 1);
         self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).is_ok()

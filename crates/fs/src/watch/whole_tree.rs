@@ -17,8 +17,8 @@ use super::kind::WatcherKind;
 use super::macos as os;
 #[cfg(windows)]
 use super::windows as os;
-use super::{Budget, Event, Watcher};
-use crate::disk::{Facts, Folder};
+use super::{Event, WatchBudget, Watcher};
+use crate::disk::{DirStat, Folder};
 
 /// Changed paths that may wait. Past this, looking at the whole root again is less work.
 const MAX_WAITING: usize = 200_000;
@@ -31,7 +31,7 @@ struct WholeTree {
 }
 
 struct Source {
-    root: Facts,
+    root: DirStat,
     /// `None` where the system refuses.
     watch: Option<RecommendedWatcher>,
 }
@@ -65,7 +65,7 @@ pub(super) enum Doubt {
 }
 
 /// `None` if no events are wanted.
-pub fn start(root: &RawPath, kind: WatcherKind, _: &Arc<Budget>) -> Option<Box<dyn Watcher>> {
+pub fn start(root: &RawPath, kind: WatcherKind, _: &Arc<WatchBudget>) -> Option<Box<dyn Watcher>> {
     let watcher = WholeTree { root: root.clone(), source: Mutex::default(), inbox: Arc::default() };
     (kind != WatcherKind::Poll).then(|| Box::new(watcher) as _)
 }
@@ -77,14 +77,14 @@ pub fn default_budget() -> usize {
 
 impl WholeTree {
     fn begin(&self) -> Option<Source> {
-        let facts = Folder::open_root(&self.root, false).and_then(|root| root.facts(b"")).ok()?;
+        let stat = Folder::open_root(&self.root, false).and_then(|root| root.stat(b"")).ok()?;
         let (root, inbox) = (self.root.clone(), self.inbox.clone());
         let watch = notify::recommended_watcher(move |event| inbox.hear(&root, event))
             .and_then(|mut watch| {
                 watch.watch(&self.root.to_path(), RecursiveMode::Recursive).map(|()| watch)
             })
             .inspect_err(|error| tracing::warn!("cannot watch {}: {error}", self.root));
-        Some(Source { root: facts, watch: watch.ok() })
+        Some(Source { root: stat, watch: watch.ok() })
     }
 }
 
@@ -125,23 +125,22 @@ impl Watcher for WholeTree {
         os::NAME
     }
 
-    fn is_prompt(&self) -> bool {
+    fn is_synchronous(&self) -> bool {
         false
     }
 
-    fn watch(&self, _: &Folder, facts: &Facts, path: &RawPath, _: &RawPath) -> bool {
+    fn watch(&self, _: &Folder, stat: &DirStat, path: &RawPath, _: &RawPath) -> bool {
         let mut source = self.source.lock();
         // Only with a look at the whole root, which makes up for the moment without a watch.
         let is_spent = |source: &Source| {
             let has_failed = || mem::take(&mut self.inbox.state.lock().has_failed);
-            path.0.is_empty()
-                && (has_failed() || source.root.stamp.identity != facts.stamp.identity)
+            path.0.is_empty() && (has_failed() || source.root.stamp.identity != stat.stamp.identity)
         };
         if source.as_ref().is_none_or(is_spent) {
             *source = self.begin();
         }
         // A watch does not reach into other filesystems.
-        let covers = |source: &Source| source.watch.is_some() && source.root.device == facts.device;
+        let covers = |source: &Source| source.watch.is_some() && source.root.device == stat.device;
         source.as_ref().is_some_and(covers) && os::reports_changes_in(path)
     }
 

@@ -33,6 +33,27 @@ fn an_unplugged_drive_can_be_named_though_its_mount_point_is_gone() {
 
 #[test]
 #[ignore = "needs root"]
+fn indexing_the_bare_mount_point_of_an_unplugged_drive_keeps_its_index() {
+    for is_added_before_mounting in [false, true] {
+        let Mounts { tree } = &Mounts::with_files(["usb/"]);
+        if is_added_before_mounting {
+            tree.run(["index", "add", "usb"]).success();
+        }
+        shell(tree, "mount -t tmpfs none usb; touch usb/a.jpg");
+        tree.run(["index", "add", "usb"]).success();
+        shell(tree, "umount usb");
+        for command in ["rebuild", "add", "rebuild"] {
+            assert!(tree.run(["index", command, "usb"]).error().contains("not mounted"));
+            assert_eq!(tree.search_with("jpg", &["--in", "usb"]).paths(), ["usb/a.jpg"]);
+            tree.run(["daemon", "stop"]).success();
+        }
+        tree.run(["index", "remove", "usb"]).success();
+        tree.run(["index", "add", "usb"]).success();
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_search_that_a_silent_mount_cut_short_exits_with_2_unless_the_caller_expects_that() {
     let mounts = Mounts::with_files(["local/a.txt"]);
     let (tree, server) = (&mounts.tree, mounts.tree.outside("server"));

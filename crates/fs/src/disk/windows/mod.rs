@@ -17,7 +17,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Facts, Listing, Trouble};
+use super::{DirStat, Listing, ScanError};
 use crate::system;
 pub use entry::stored_name;
 use entry::{find, meta, placeholder, read_record};
@@ -37,20 +37,20 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, Trouble> {
+    pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, ScanError> {
         if placeholder(&verbatim(path)).is_some() {
-            return Err(Trouble::Denied);
+            return Err(ScanError::Denied);
         }
         let file = open(&verbatim(path), FILE_LIST_DIRECTORY)?;
         let path = final_path(&file).unwrap_or_else(|| verbatim(path));
         Folder { file, path, is_remote }.if_folder()
     }
 
-    pub fn open(&self, relative: &RawPath) -> Result<Folder, Trouble> {
+    pub fn open(&self, relative: &RawPath) -> Result<Folder, ScanError> {
         self.descend(relative, FILE_LIST_DIRECTORY)
     }
 
-    pub fn facts(&self, _name: &[u8]) -> Result<Facts, Trouble> {
+    pub fn stat(&self, _name: &[u8]) -> Result<DirStat, ScanError> {
         let (mut basic, mut file) =
             (FILE_BASIC_INFO::default(), BY_HANDLE_FILE_INFORMATION::default());
         let (handle, size) = (self.file.as_raw_handle(), size_of_val(&basic) as u32);
@@ -79,28 +79,33 @@ impl Folder {
             },
         };
         let meta = meta(basic.FileAttributes, 0, 0, basic.LastWriteTime.cast_unsigned());
-        Ok(Facts { meta, stamp, device: device.cast_unsigned() })
+        Ok(DirStat { meta, stamp, device: device.cast_unsigned() })
     }
 
     /// The facts of a folder below this one, which need not be readable.
-    pub fn facts_below(&self, relative: &RawPath) -> Result<Facts, Trouble> {
+    pub fn stat_below(&self, relative: &RawPath) -> Result<DirStat, ScanError> {
         match placeholder(&self.path.join(relative.as_bytes())) {
-            Some(meta) => Ok(Facts { meta, stamp: Stamp::default(), device: 0 }),
-            None => self.descend(relative, 0)?.facts(b""),
+            Some(meta) => Ok(DirStat { meta, stamp: Stamp::default(), device: 0 }),
+            None => self.descend(relative, 0)?.stat(b""),
         }
     }
 
     /// The metadata of one name; `None` if it is not there, spelled just so.
-    pub fn entry(&self, name: &[u8]) -> Result<Option<Meta>, Trouble> {
-        match find(&self.path.join(name)).map_err(Trouble::from) {
+    pub fn entry(&self, name: &[u8]) -> Result<Option<Meta>, ScanError> {
+        match find(&self.path.join(name)).map_err(ScanError::from) {
             Ok((stored, meta)) => Ok((stored.0 == name).then_some(meta)),
-            Err(Trouble::Gone) => Ok(None),
-            Err(trouble) => Err(trouble),
+            Err(ScanError::Gone) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 
+    /// Whether `a` is still found after a rename to `A`, so that only a listing shows the change.
+    pub fn hides_case_changes(&self) -> bool {
+        false
+    }
+
     /// Every entry. `tick` is called as the work goes on.
-    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, Trouble> {
+    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
         let (mut listing, mut name) = (Listing::default(), RawPath::default());
         // No more than a share takes.
         let mut buffer = Aligned([0; 64 << 10]);
@@ -124,7 +129,7 @@ impl Folder {
             }
             let mut rest = Some(&buffer.0[..]);
             while let Some(records) = rest {
-                let (meta, next) = read_record(records, &mut name).ok_or(Trouble::Failed)?;
+                let (meta, next) = read_record(records, &mut name).ok_or(ScanError::Failed)?;
                 if !matches!(name.as_bytes(), b"." | b"..") {
                     listing.push(name.as_bytes(), Some(meta));
                 }
@@ -135,18 +140,18 @@ impl Folder {
         Ok(listing)
     }
 
-    fn descend(&self, relative: &RawPath, access: u32) -> Result<Folder, Trouble> {
+    fn descend(&self, relative: &RawPath, access: u32) -> Result<Folder, ScanError> {
         let path = self.path.join(relative.as_bytes());
         let file = open(&path, access)?;
         if !is_at(&file, &path) {
-            return Err(Trouble::Gone);
+            return Err(ScanError::Gone);
         }
         Folder { file, path, is_remote: self.is_remote }.if_folder()
     }
 
-    fn if_folder(self) -> Result<Folder, Trouble> {
+    fn if_folder(self) -> Result<Folder, ScanError> {
         // To `std`, a junction is a link and no folder.
-        if self.file.metadata()?.is_dir() { Ok(self) } else { Err(Trouble::Gone) }
+        if self.file.metadata()?.is_dir() { Ok(self) } else { Err(ScanError::Gone) }
     }
 }
 
@@ -154,10 +159,10 @@ impl Folder {
 struct Aligned([u8; 64 << 10]);
 
 /// The stamp of the folder at an absolute path.
-pub fn stamp_of(path: &RawPath) -> Result<Stamp, Trouble> {
+pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {
     let folder =
         Folder { file: open(&verbatim(path), 0)?, path: RawPath::default(), is_remote: false };
-    Ok(folder.if_folder()?.facts(b"")?.stamp)
+    Ok(folder.if_folder()?.stat(b"")?.stamp)
 }
 
 fn digest(numbers: [i64; 3]) -> u64 {
@@ -172,15 +177,15 @@ fn is(error: &io::Error, code: u32) -> bool {
     error.raw_os_error() == Some(code as i32)
 }
 
-impl From<io::Error> for Trouble {
-    fn from(error: io::Error) -> Trouble {
+impl From<io::Error> for ScanError {
+    fn from(error: io::Error) -> ScanError {
         match error.kind() {
-            _ if is(&error, ERROR_DELETE_PENDING) => Trouble::Gone,
+            _ if is(&error, ERROR_DELETE_PENDING) => ScanError::Gone,
             ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => {
-                Trouble::Gone
+                ScanError::Gone
             }
-            ErrorKind::PermissionDenied => Trouble::Denied,
-            _ => Trouble::Failed,
+            ErrorKind::PermissionDenied => ScanError::Denied,
+            _ => ScanError::Failed,
         }
     }
 }

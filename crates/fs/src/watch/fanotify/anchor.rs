@@ -32,7 +32,7 @@ impl Anchor {
 
     /// `None` if something else is at the mount point now.
     pub fn open(point: &RawPath, device: u64) -> Option<OwnedFd> {
-        if mounts::current().kind_at(point) == mounts::Kind::Remote {
+        if mounts::current().kind_at(point) == mounts::MountKind::Remote {
             return None;
         }
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;

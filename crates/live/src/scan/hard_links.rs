@@ -1,4 +1,4 @@
-//! Lets all names of a file follow a write through one of them.
+//! Updates all names of a file after a write through one of them.
 //!
 //! An event names only the link that was written through. The index holds no inode numbers, but the
 //! other names still have the file's old size and time, so they are found by those.
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use everfind_index::{Index, Meta, SizeAndTime};
 use everfind_query::RawPath;
 
-use super::queue::{Epoch, Look};
+use super::job::{Epoch, ScanFlags};
 use everfind_fs::paths;
 
 /// Sizes and times for which the names are remembered.
@@ -17,9 +17,9 @@ const MAX_GROUPS: usize = 4096;
 /// The largest index that is checked all over for the other names of a file.
 const MAX_ENTRIES_TO_CHECK: usize = 100_000;
 
-/// What one visit saw of files that have several names.
+/// What one scan saw of files that have several names.
 #[derive(Default)]
-pub struct LinkFindings {
+pub struct LinkChanges {
     /// The folder holds such a file.
     pub has_any: bool,
     /// Those that changed: the path, and what it was and is.
@@ -62,11 +62,11 @@ impl LinkedFolders {
     }
 }
 
-/// Gathers a round's findings, so that one scan of the index serves them all.
+/// Gathers a batch's changes, so that one scan of the index serves them all.
 #[derive(Default)]
 pub struct HardLinks {
-    round: LinkFindings,
-    /// The folders of `round.added`.
+    batch: LinkChanges,
+    /// The folders of `batch.added`.
     added_in: BTreeSet<RawPath>,
     epoch: Option<Epoch>,
     /// The names of files that were written lately, by each size and time that one of them was seen
@@ -75,24 +75,24 @@ pub struct HardLinks {
 }
 
 impl HardLinks {
-    pub fn note(&mut self, folder: &RawPath, found: LinkFindings, epoch: Epoch) {
+    pub fn note(&mut self, folder: &RawPath, found: LinkChanges, epoch: Epoch) {
         if !(found.changed.is_empty() && found.added.is_empty() && found.removed.is_empty()) {
             self.added_in.extend((!found.added.is_empty()).then(|| folder.clone()));
-            self.round.changed.extend(found.changed);
-            self.round.added.extend(found.added);
-            self.round.removed.extend(found.removed);
+            self.batch.changed.extend(found.changed);
+            self.batch.added.extend(found.added);
+            self.batch.removed.extend(found.removed);
             self.epoch = Some(self.epoch.map_or(epoch, |earlier| earlier.min(epoch)));
         }
     }
 
-    /// The earliest epoch of the round's findings, if it had any.
+    /// The earliest epoch of the batch's changes, if it had any.
     pub fn take_epoch(&mut self) -> Option<Epoch> {
         self.epoch.take()
     }
 
-    /// The entries that the round's findings cast doubt on, and how to look at them.
-    pub fn take_suspects(&mut self, index: &Index) -> Vec<(RawPath, Look)> {
-        let LinkFindings { changed, added, removed, .. } = std::mem::take(&mut self.round);
+    /// The entries that may be other names of the batch's changed files, and how to scan them.
+    pub fn take_other_names(&mut self, index: &Index) -> Vec<(RawPath, ScanFlags)> {
+        let LinkChanges { changed, added, removed, .. } = std::mem::take(&mut self.batch);
         let added_in = std::mem::take(&mut self.added_in);
         let old: HashSet<_> = changed.iter().map(|&(_, was, _)| was).chain(removed).collect();
         let mut names = HashMap::<_, BTreeSet<RawPath>>::new();
@@ -107,15 +107,15 @@ impl HardLinks {
             let earlier = self.groups.remove(&key);
             names.entry(key).or_default().extend(earlier.iter().flat_map(|it| it.iter().cloned()));
         }
-        let mut suspects: Vec<_> =
-            names.values().flatten().map(|path| (path.clone(), Look::empty())).collect();
+        let mut others: Vec<_> =
+            names.values().flatten().map(|path| (path.clone(), ScanFlags::empty())).collect();
         self.remember(names, changed);
         if has_unknown && index.entries() <= MAX_ENTRIES_TO_CHECK {
-            suspects.push((RawPath::default(), Look::FULL));
+            others.push((RawPath::default(), ScanFlags::LIST_ALL));
         } else if has_unknown {
-            suspects.extend(added_in.into_iter().map(|folder| (folder, Look::LIST)));
+            others.extend(added_in.into_iter().map(|folder| (folder, ScanFlags::LIST)));
         }
-        suspects
+        others
     }
 
     fn remember(

@@ -1,4 +1,4 @@
-//! What a root's entries are classified by: its repositories, the rules above it, and its variants.
+//! What a root's entries are classified by: its repositories, the rules above it, and its flag overlays.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -8,15 +8,15 @@ use everfind_index::Index;
 use everfind_query::{GitEnvironment, RawPath};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ignore_walk::{is_followed, stale_folders};
-use super::request::{Reply, VariantKey};
-use super::variant::Variant;
+use super::overlay::FlagOverlay;
+use super::request::{ClassifyReply, OverlayKey};
+use super::walk::{is_scanned, stale_folders};
 use everfind_fs::ignore::{Extent, GIT, IgnoreStack, Repositories};
 
-/// The order of relevance waits for no refresh, so one follows this long after a change in `.git`.
+/// Ranking does not wait for a refresh, so one is run this long after a change in `.git`.
 const REFRESH_DELAY: Duration = Duration::from_secs(1);
-/// Variants kept for one root.
-const MAX_VARIANTS: usize = 8;
+/// Flag overlays kept for one root.
+const MAX_OVERLAYS: usize = 8;
 
 pub struct Classifier {
     repositories: Arc<Repositories>,
@@ -25,7 +25,7 @@ pub struct Classifier {
     /// A digest of that and of the `exclude` rules.
     pub digest: u64,
     /// The most recently used is last.
-    variants: Vec<Variant>,
+    overlays: Vec<FlagOverlay>,
     /// The working trees with a change in `.git`, and when they are to be refreshed.
     touched: BTreeSet<RawPath>,
     pub refresh_at: Option<Instant>,
@@ -38,7 +38,7 @@ impl Classifier {
             above: IgnoreStack::new(&repositories, root),
             repositories,
             digest: 0,
-            variants: Vec::new(),
+            overlays: Vec::new(),
             touched: BTreeSet::new(),
             refresh_at: None,
         }
@@ -51,9 +51,9 @@ impl Classifier {
         std::mem::replace(&mut self.digest, digest) != digest
     }
 
-    /// Notes a visit to the folder at an absolute path, and whether it edited the index.
-    pub fn note_visit(&mut self, folder: &RawPath, has_edited: bool) {
-        self.variants.iter_mut().for_each(|variant| variant.note_visit(folder, has_edited));
+    /// Notes a scan of the folder at an absolute path, and whether it edited the index.
+    pub fn note_scan(&mut self, folder: &RawPath, has_edited: bool) {
+        self.overlays.iter_mut().for_each(|overlay| overlay.note_scan(folder, has_edited));
         if let Some(top) = self.repositories.note_change(folder) {
             let is_urgent = self.repositories.is_incomplete(&top);
             let at = Instant::now() + if is_urgent { Duration::ZERO } else { REFRESH_DELAY };
@@ -64,32 +64,32 @@ impl Classifier {
 
     /// Notes that an ignore input in the folder has changed, or that the folder has moved here.
     pub fn note_new_rules(&mut self, folder: &RawPath) {
-        self.note_visit(&folder.join(GIT), false);
-        self.variants.iter_mut().for_each(|variant| variant.invalidate(folder, Extent::Subtree));
+        self.note_scan(&folder.join(GIT), false);
+        self.overlays.iter_mut().for_each(|overlay| overlay.invalidate(folder, Extent::Subtree));
     }
 
     /// Notes that a folder is gone, and says whether it held a repository.
     pub fn note_removal(&mut self, folder: &RawPath) -> bool {
-        self.variants.iter_mut().for_each(|variant| variant.note_removal(folder));
+        self.overlays.iter_mut().for_each(|overlay| overlay.note_removal(folder));
         self.repositories.forget(folder)
     }
 
     /// Notes that the entries have new ids.
     pub fn note_compaction(&mut self) {
-        self.variants.iter_mut().for_each(Variant::reset);
+        self.overlays.iter_mut().for_each(FlagOverlay::reset);
     }
 
-    /// The variant with that key, which becomes the most recently used.
-    fn variant(&mut self, key: &VariantKey) -> &mut Variant {
-        let known = self.variants.iter().position(|variant| variant.key == *key);
-        let variant =
-            known.map_or_else(|| Variant::new(key.clone()), |at| self.variants.remove(at));
-        self.variants.push_mut(variant)
+    /// The overlay with that key, which becomes the most recently used.
+    fn overlay(&mut self, key: &OverlayKey) -> &mut FlagOverlay {
+        let known = self.overlays.iter().position(|overlay| overlay.key == *key);
+        let overlay =
+            known.map_or_else(|| FlagOverlay::new(key.clone()), |at| self.overlays.remove(at));
+        self.overlays.push_mut(overlay)
     }
 
     /// Drops the least recently used beyond the limit.
-    pub fn evict_variants(&mut self) {
-        self.variants.drain(..self.variants.len().saturating_sub(MAX_VARIANTS));
+    pub fn evict_overlays(&mut self) {
+        self.overlays.drain(..self.overlays.len().saturating_sub(MAX_OVERLAYS));
     }
 
     /// Refreshes the working trees with a change in `.git`, and returns the folders to classify.
@@ -101,35 +101,35 @@ impl Classifier {
         changes.flat_map(|change| stale_folders(index, index.root(), &change)).collect()
     }
 
-    /// Refreshes all that bears on `scope`, and adds the folders to classify to `stale`.
+    /// Refreshes all that affects `scope`, and adds the folders to classify to `stale`.
     pub fn refresh(
         &mut self,
         index: &Index,
         scope: &RawPath,
         excluded: &[u8],
         stale: &mut Vec<(RawPath, Extent)>,
-    ) -> Reply {
-        for change in self.repositories.refresh(scope, |folder| is_followed(index, folder)) {
+    ) -> ClassifyReply {
+        for change in self.repositories.refresh(scope, |folder| is_scanned(index, folder)) {
             stale.extend(stale_folders(index, index.root(), &change));
         }
         if self.read_outer_rules(index.root(), excluded) {
             stale.push((RawPath::default(), Extent::Subtree));
         }
-        Reply { index: None, damaged: self.repositories.damaged(scope) }
+        ClassifyReply { index: None, damaged: self.repositories.damaged(scope) }
     }
 
-    /// Takes a variant a step further, and replies once it is up to date.
+    /// Works on an overlay for one step, and replies once it is up to date.
     pub fn advance(
         &mut self,
         index: &Index,
-        key: &VariantKey,
+        key: &OverlayKey,
         is_started: &OnceLock<()>,
-    ) -> Option<Reply> {
-        let variant = self.variant(key);
-        if variant.is_idle() && (is_started.set(()).is_ok() || variant.is_blank()) {
-            variant.refresh(index);
+    ) -> Option<ClassifyReply> {
+        let overlay = self.overlay(key);
+        if overlay.is_idle() && (is_started.set(()).is_ok() || overlay.is_reset()) {
+            overlay.refresh(index);
         }
-        variant.advance(index);
-        (variant.is_idle() && is_started.get().is_some()).then(|| variant.reply(index))
+        overlay.advance(index);
+        (overlay.is_idle() && is_started.get().is_some()).then(|| overlay.reply(index))
     }
 }

@@ -1,19 +1,18 @@
 //! Applies ignore rules to the folders of an index, without listing any.
 
 use everfind_index::{Id, Index};
-use everfind_query::{Flags, RawPath};
+use everfind_query::RawPath;
 
-use super::diff::BARRED;
+use crate::entry::is_open_folder;
 use everfind_fs::ignore::{Change, Extent, IgnoreStack};
 
-/// Whether any change in the folder at an absolute path leads to a visit before a query runs.
-pub fn is_followed(index: &Index, folder: &RawPath) -> bool {
+/// Whether any change in the folder at an absolute path leads to a scan before a query runs.
+pub fn is_scanned(index: &Index, folder: &RawPath) -> bool {
     let id = folder.below(index.root()).and_then(|relative| index.find(relative));
-    let is_open = |id| !index.flags(id).intersects(BARRED | Flags::UNREADABLE);
-    id.is_some_and(|id| index.is_folder(id) && is_open(id))
+    id.is_some_and(|id| is_open_folder(index, id))
 }
 
-/// The folders at the absolute path `within` and below that a change bears on, relative to the root.
+/// The folders at the absolute path `within` and below that a change affects, relative to the root.
 pub fn stale_folders(index: &Index, within: &RawPath, change: &Change) -> Vec<(RawPath, Extent)> {
     let relative = |path: &RawPath| RawPath::from(path.below(index.root()).unwrap_or_default());
     let start = if change.top.below(within).is_some() { &change.top } else { within };

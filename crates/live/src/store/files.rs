@@ -7,36 +7,34 @@
 //! | `KEY.lock`, `KEY.new` | the one writer's lock, dated when the root was last used, and what is being written |
 //!
 //! Each generation has a new name, because Windows cannot replace a file that is mapped. An added
-//! root's snapshot may be the only record of an unplugged drive, so it is on the disk for good before
-//! the generation before it is deleted. The others are a cache: after a crash, the checksum tells.
+//! root's snapshot may be the only record of an unplugged drive, so it is synced to the disk before
+//! the generation before it is deleted. The others are a cache: after a crash, the checksum reveals damage.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 use std::time::SystemTime;
 
 use everfind_index::{Index, ROOT, Renumbering, Snapshot};
-use everfind_query::{Flags, Micros, RawPath, Scope};
+use everfind_query::{Error, Flags, Micros, RawPath};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Live;
 use everfind_fs::system;
 
 /// Snapshots kept of folders that were searched but never added.
-const MAX_CACHED_ROOTS: usize = 16;
+pub const MAX_CACHED_ROOTS: usize = 16;
 
 /// What is stored beside an index. It is part of the snapshot format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Label {
+pub struct SnapshotLabel {
     pub root: RawPath,
     /// The mount point that the root lay under, to tell an unplugged drive from a deleted folder.
     pub mount: RawPath,
-    /// A digest of the rules that the entries were marked by.
+    /// A digest of the rules that the entries were classified by.
     pub rules: u64,
     /// All of the index was true at this time, or later.
     pub as_of: Micros,
@@ -44,14 +42,14 @@ pub struct Label {
 }
 
 /// The file under a mapped snapshot.
-pub struct Backing {
+pub struct MappedFile {
     file: File,
     state: Option<(u64, SystemTime)>,
 }
 
-impl Backing {
-    fn new(file: File) -> Backing {
-        Backing { state: Backing::state_of(&file), file }
+impl MappedFile {
+    fn new(file: File) -> MappedFile {
+        MappedFile { state: MappedFile::state_of(&file), file }
     }
 
     fn state_of(file: &File) -> Option<(u64, SystemTime)> {
@@ -60,26 +58,16 @@ impl Backing {
 
     /// Whether the file is still what was verified.
     pub fn is_intact(&self) -> bool {
-        Backing::state_of(&self.file) == self.state
+        MappedFile::state_of(&self.file) == self.state
     }
 }
 
 pub struct Store {
     folder: PathBuf,
-    /// The most roots that one search has needed.
-    widest: AtomicUsize,
+    /// The keys of the roots that are open in this process.
+    pinned: Mutex<Vec<Weak<str>>>,
     /// The root that this process last recorded a use of.
     last_used: Mutex<RawPath>,
-}
-
-impl Live {
-    /// Keeps the saved indexes that hold these scopes from being the next to be dropped.
-    pub fn mark_used(&self, scopes: &[Scope]) {
-        let holds_one = |root: &RawPath| scopes.iter().any(|it| it.path.below(root).is_some());
-        for root in self.registry.all().iter().filter(|root| holds_one(root.path())) {
-            self.store().mark_used(root.path());
-        }
-    }
 }
 
 /// The roots added to the indexes in the folder `store`, in path order.
@@ -108,21 +96,20 @@ fn generation_of(name: &str) -> u64 {
 
 impl Store {
     pub fn new(folder: &Path) -> Store {
-        Store {
-            folder: folder.to_owned(),
-            widest: AtomicUsize::new(1),
-            last_used: Mutex::default(),
-        }
+        Store { folder: folder.to_owned(), pinned: Mutex::default(), last_used: Mutex::default() }
     }
 
-    /// How many roots that were never added are kept.
-    pub fn capacity(&self) -> usize {
-        MAX_CACHED_ROOTS - 1 + self.widest.load(Relaxed)
+    /// Keeps a root's snapshot from being pruned until the result is dropped.
+    pub fn pin(&self, root: &RawPath) -> Arc<str> {
+        let (mut pinned, key) = (self.pinned.lock(), Arc::from(key(root)));
+        pinned.retain(|key| key.strong_count() > 0);
+        pinned.push(Arc::downgrade(&key));
+        key
     }
 
-    /// Keeps a search of so many roots from pushing out its own.
-    pub fn make_room(&self, roots: usize) {
-        self.widest.fetch_max(roots, Relaxed);
+    /// The error for a failed write to this store.
+    pub fn write_error(&self, cause: &io::Error) -> Error {
+        Error::StoreWrite { folder: self.folder.as_path().into(), cause: cause.to_string() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -146,7 +133,8 @@ impl Store {
         self.sync_names()
     }
 
-    fn mark_used(&self, root: &RawPath) {
+    /// Dates the root's lock file, which `prune` goes by.
+    pub fn mark_used(&self, root: &RawPath) {
         let mut last = self.last_used.lock();
         if *last != *root {
             last.clone_from(root);
@@ -179,12 +167,15 @@ impl Store {
     }
 
     /// The newest snapshot of a root that is whole.
-    pub fn load(&self, root: &RawPath) -> Option<(Index, Label, Backing)> {
+    pub fn load(&self, root: &RawPath) -> Option<(Index, SnapshotLabel, MappedFile)> {
         self.open_newest(&key(root)).filter(|(_, label, _)| label.root == *root)
     }
 
     /// The snapshots of all roots but `except`.
-    pub fn load_others(&self, except: &[RawPath]) -> impl Iterator<Item = (Index, Label, Backing)> {
+    pub fn load_others(
+        &self,
+        except: &[RawPath],
+    ) -> impl Iterator<Item = (Index, SnapshotLabel, MappedFile)> {
         let keys: Vec<_> = except.iter().map(key).collect();
         let names = self
             .newest()
@@ -193,26 +184,26 @@ impl Store {
         names.filter_map(|name| self.open_newest(key_of(&name)))
     }
 
-    fn open_newest(&self, key: &str) -> Option<(Index, Label, Backing)> {
+    fn open_newest(&self, key: &str) -> Option<(Index, SnapshotLabel, MappedFile)> {
         self.generations(key).iter().find_map(|name| self.open(name))
     }
 
-    fn open(&self, name: &str) -> Option<(Index, Label, Backing)> {
-        let backing = Backing::new(File::open(self.folder.join(name)).ok()?);
+    fn open(&self, name: &str) -> Option<(Index, SnapshotLabel, MappedFile)> {
+        let backing = MappedFile::new(File::open(self.folder.join(name)).ok()?);
         let snapshot = Snapshot::open(&backing.file)
             .inspect_err(|error| tracing::warn!("{name}: {error}"))
             .ok()?;
-        let label: Label = postcard::from_bytes(snapshot.label()).ok()?;
+        let label: SnapshotLabel = postcard::from_bytes(snapshot.label()).ok()?;
         Some((Index::from_snapshot(label.root.clone(), snapshot), label, backing))
     }
 
-    /// Writes the next generation, if it `is_wanted` still when its turn comes.
+    /// Writes the next generation, unless `is_wanted` is false once the lock is taken.
     pub fn save(
         &self,
         index: &Index,
-        label: &Label,
+        label: &SnapshotLabel,
         is_wanted: impl Fn() -> bool,
-    ) -> io::Result<(Renumbering, Snapshot, Backing)> {
+    ) -> io::Result<(Renumbering, Snapshot, MappedFile)> {
         let key = key(index.root());
         let label = postcard::to_stdvec(label).map_err(io::Error::other)?;
         let lock = self.lock(&key)?;
@@ -221,7 +212,9 @@ impl Store {
             return Err(io::Error::other("the index was closed"));
         }
         if is_added && !older.is_empty() && index.flags(ROOT).contains(Flags::UNREADABLE) {
-            return Err(io::Error::other("the folder cannot be read, so its last index is kept"));
+            return Err(io::Error::other(
+                "the indexed folder cannot be read, so its last index is kept",
+            ));
         }
         // The clock may have been set back.
         let next = older.first().map_or(0, |newest| generation_of(newest).saturating_add(1));
@@ -233,7 +226,7 @@ impl Store {
             }
             Ok((renumbering, file))
         })?;
-        let backing = Backing::new(file);
+        let backing = MappedFile::new(file);
         let snapshot = Snapshot::open_own(&backing.file).map_err(io::Error::other)?;
         if is_added {
             self.sync_names()?;
@@ -290,11 +283,19 @@ impl Store {
     fn prune(&self) {
         let mut cached = self.newest();
         cached.retain(|name| !self.file(key_of(name), "root").exists());
+        let pinned: Vec<_> = self.pinned.lock().iter().filter_map(Weak::upgrade).collect();
+        let is_pinned = |name: &String| pinned.iter().any(|key| **key == *key_of(name));
         cached.sort_by_cached_key(|name| {
             let modified = |path: PathBuf| path.metadata().and_then(|file| file.modified()).ok();
-            Reverse(modified(self.file(key_of(name), "lock")).max(modified(self.folder.join(name))))
+            let used =
+                modified(self.file(key_of(name), "lock")).max(modified(self.folder.join(name)));
+            Reverse((is_pinned(name), used))
         });
-        cached.iter().skip(self.capacity()).for_each(|name| self.delete_files(key_of(name)));
+        cached
+            .iter()
+            .skip(MAX_CACHED_ROOTS)
+            .filter(|name| !is_pinned(name))
+            .for_each(|name| self.delete_files(key_of(name)));
     }
 
     fn delete_files(&self, key: &str) {

@@ -1,7 +1,7 @@
-//! Another classification of part of a root, for queries that the index's own does not suit: the
+//! Other `IGNORED` flags for part of a root, for queries that the index's own do not suit: the
 //! scope is an ignored folder, or the client's git has another configuration.
 //!
-//! A variant holds only the entries whose flag differs. It is told which folders change, and
+//! An overlay holds only the entries whose flag differs. It is told which folders change, and
 //! classifies just those again when it is next asked for.
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,21 +10,21 @@ use std::sync::Arc;
 use everfind_index::{Id, Index};
 use everfind_query::{Flags, RawPath};
 
-use super::ignore_walk::{is_followed, stack_above, stale_folders};
-use super::request::{Reply, VariantKey};
+use super::request::{ClassifyReply, OverlayKey};
+use super::walk::{is_scanned, stack_above, stale_folders};
 use everfind_fs::ignore::{Extent, GIT, IgnoreStack, Repositories};
 use everfind_fs::paths;
 
-/// Folders classified before the worker sees to other work.
-const FOLDERS_A_STEP: usize = 1024;
+/// Folders classified before the worker turns to other work.
+const FOLDERS_PER_STEP: usize = 1024;
 /// Changed folders that are remembered one by one.
 const MAX_STALE: usize = 4096;
 
-pub struct Variant {
-    pub key: VariantKey,
+pub struct FlagOverlay {
+    pub key: OverlayKey,
     repositories: Arc<Repositories>,
     /// The folder's id and the digest of the stack inside it, at the last refresh.
-    basis: Option<(Id, u64)>,
+    baseline: Option<(Id, u64)>,
     /// The folders that changed since then, by absolute path.
     stale: BTreeMap<RawPath, Extent>,
     /// What that refresh left to do.
@@ -43,8 +43,8 @@ struct Pending {
     extent: Extent,
 }
 
-/// Whether the index's flags below `folder` might hide all of it, so that a search there needs a
-/// variant.
+/// Whether the index's flags below `folder` might hide all of it, so that a search there needs an
+/// overlay.
 pub fn is_all_ignored(index: &Index, folder: Id) -> bool {
     let is_ignored = |id| index.flags(id).contains(Flags::IGNORED);
     is_ignored(folder)
@@ -60,12 +60,12 @@ pub fn is_in_ignored_repository(index: &Index, folder: &RawPath) -> bool {
     ids.any(|id| index.flags(id).contains(Flags::IGNORED) && index.child(id, GIT).is_some())
 }
 
-impl Variant {
-    pub fn new(key: VariantKey) -> Variant {
-        Variant {
+impl FlagOverlay {
+    pub fn new(key: OverlayKey) -> FlagOverlay {
+        FlagOverlay {
             repositories: Repositories::new(key.environment.clone()),
             key,
-            basis: None,
+            baseline: None,
             stale: BTreeMap::new(),
             pending: Vec::new(),
             overrides: HashMap::new(),
@@ -75,10 +75,10 @@ impl Variant {
 
     /// Starts again, and drops all that holds an id.
     pub fn reset(&mut self) {
-        *self = Variant::new(self.key.clone());
+        *self = FlagOverlay::new(self.key.clone());
     }
 
-    pub fn note_visit(&mut self, folder: &RawPath, has_edited: bool) {
+    pub fn note_scan(&mut self, folder: &RawPath, has_edited: bool) {
         self.repositories.note_change(folder);
         if has_edited {
             self.invalidate(folder, Extent::Entries);
@@ -109,16 +109,16 @@ impl Variant {
     }
 
     /// Whether it has been reset since it was last refreshed.
-    pub fn is_blank(&self) -> bool {
-        self.basis.is_none()
+    pub fn is_reset(&self) -> bool {
+        self.baseline.is_none()
     }
 
-    /// Finds all that must be classified again, and leaves that to [`Variant::advance`].
+    /// Finds all that must be classified again, and leaves that to [`FlagOverlay::advance`].
     pub fn refresh(&mut self, index: &Index) {
-        let VariantKey { folder, scope, .. } = self.key.clone();
+        let OverlayKey { folder, scope, .. } = self.key.clone();
         let relative = |path: &RawPath| RawPath::from(path.below(index.root()).unwrap_or_default());
         let Some(top) = index.find(relative(&folder).as_bytes()) else { return self.reset() };
-        for change in self.repositories.refresh(&folder, |path| is_followed(index, path)) {
+        for change in self.repositories.refresh(&folder, |path| is_scanned(index, path)) {
             for (path, extent) in stale_folders(index, &folder, &change) {
                 self.invalidate(&index.root().join(path.as_bytes()), extent);
             }
@@ -129,7 +129,7 @@ impl Variant {
             let entries = index.children(top).map(|id| (index.name(id), index.is_folder(id)));
             inside = inside.for_scope(&scope, entries);
         }
-        if self.basis.replace((top, inside.digest())) != self.basis {
+        if self.baseline.replace((top, inside.digest())) != self.baseline {
             self.invalidate(&folder, Extent::Subtree);
         }
 
@@ -157,7 +157,7 @@ impl Variant {
 
     /// Classifies the entries of some pending folders.
     pub fn advance(&mut self, index: &Index) {
-        for _ in 0..FOLDERS_A_STEP {
+        for _ in 0..FOLDERS_PER_STEP {
             let Some(Pending { id, mut path, stack, extent }) = self.pending.pop() else { return };
             let length = path.0.len();
             for child in index.children(id) {
@@ -178,11 +178,12 @@ impl Variant {
         }
     }
 
-    pub fn reply(&mut self, index: &Index) -> Reply {
+    pub fn reply(&mut self, index: &Index) -> ClassifyReply {
         if self.patched.is_none() && !self.overrides.is_empty() {
             self.overrides.retain(|&id, _| index.holds(id));
             let mut patched = index.clone();
-            let folder = self.basis.map(|(id, _)| (id, false)).filter(|&(id, _)| index.holds(id));
+            let folder =
+                self.baseline.map(|(id, _)| (id, false)).filter(|&(id, _)| index.holds(id));
             for (id, is_ignored) in self.overrides.iter().map(|(&id, &it)| (id, it)).chain(folder) {
                 let mut meta = index.meta(id);
                 meta.flags.set(Flags::IGNORED, is_ignored);
@@ -190,7 +191,10 @@ impl Variant {
             }
             self.patched = Some(Arc::new(patched));
         }
-        Reply { index: self.patched.clone(), damaged: self.repositories.damaged(&self.key.folder) }
+        ClassifyReply {
+            index: self.patched.clone(),
+            damaged: self.repositories.damaged(&self.key.folder),
+        }
     }
 }
 

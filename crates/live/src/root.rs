@@ -1,0 +1,194 @@
+//! The handle to one indexed folder.
+
+use std::sync::Arc;
+
+use everfind_fs::mounts::{self, MountKind};
+use everfind_fs::{paths, watch};
+use everfind_index::{Index, ROOT};
+use everfind_query::{CancelToken, Error, Flags, PathRule, RawPath, Sink, Warning};
+
+use crate::entry::{NOT_ENTERED, is_open_folder};
+use crate::schedule::scheduler::WorkClass;
+use crate::status::RootStatus;
+use crate::store::files::MappedFile;
+use crate::sync::barrier::{self, SyncRequest, SyncedScope};
+use crate::sync::shared::{Context, Origin, Shared};
+use crate::sync::{listener, worker};
+
+/// Its threads end when it is dropped. Nothing waits for that, as one may be stuck in a mount that
+/// hangs.
+pub struct Root {
+    shared: Arc<Shared>,
+    _pin: Arc<str>,
+}
+
+impl Root {
+    /// Starts on the folder. With [`Origin::Snapshot`] it is crawled only if it has no snapshot.
+    pub fn start(
+        path: &RawPath,
+        context: &Arc<Context>,
+        excluded: &[PathRule],
+        origin: Origin,
+    ) -> Result<Root, Error> {
+        let shared = Arc::new(Shared::new(path, context, excluded)?);
+        let root = Root { shared, _pin: context.store.pin(path) };
+        root.shared.spawn("worker", move |shared| worker::run(shared, origin))?;
+        if root.shared.watcher.is_some() {
+            root.shared.spawn("listener", |shared| listener::run(shared))?;
+        }
+        Ok(root)
+    }
+
+    pub fn path(&self) -> &RawPath {
+        &self.shared.path
+    }
+
+    pub fn index(&self) -> Arc<Index> {
+        self.shared.index.current()
+    }
+
+    /// Waits for the folder at the absolute path `scope` to be current. `identity` is that of the
+    /// folder which is there now.
+    pub fn sync(
+        &self,
+        scope: &RawPath,
+        identity: Option<u64>,
+        request: &SyncRequest,
+        sink: &mut dyn Sink,
+    ) -> Result<SyncedScope, Error> {
+        let synced = barrier::sync(&self.shared, scope, false, request, sink)?;
+        let is_same_folder = |id| {
+            identity.is_none_or(|identity| synced.index.stamp(id).identity == identity)
+                || synced.index.flags(id).contains(Flags::UNREADABLE)
+        };
+        if synced.warning.is_some() || synced.folder.is_some_and(is_same_folder) {
+            return Ok(synced);
+        }
+        // Renaming a folder above the root makes no event, nor does a new tree at the old path.
+        let mut synced = barrier::sync(&self.shared, scope, true, request, sink)?;
+        // The root could not be opened, as when a folder above it has become a link.
+        if synced.index.stamp(ROOT).identity == 0
+            && !synced.index.flags(ROOT).contains(Flags::UNREADABLE)
+        {
+            synced.warning.get_or_insert_with(|| Warning::Absent(scope.clone()));
+        }
+        Ok(synced)
+    }
+
+    /// Whether the index holds the contents of the folder at the absolute path `scope`, or may yet.
+    pub fn may_cover(&self, scope: &RawPath) -> bool {
+        let Some(relative) = scope.below(self.path()) else { return false };
+        let (index, mut folder) = (self.index(), ROOT);
+        for (_, name) in paths::steps(&relative.into()) {
+            match index.child(folder, name) {
+                Some(child) => folder = child,
+                None => return !index.is_folder(folder) || is_open_folder(&index, folder),
+            }
+        }
+        folder == ROOT || !index.flags(folder).intersects(NOT_ENTERED)
+    }
+
+    /// Whether all of a folder, given relative to the root, is watched.
+    pub fn watches(&self, folder: &RawPath) -> bool {
+        let state = self.shared.state.lock();
+        state.coverage.is_complete && !state.coverage.needs_check(&state.scheduler, folder)
+    }
+
+    /// Whether its threads run, its snapshot is unaltered, and its filesystem is of the same kind.
+    pub fn is_healthy(&self) -> bool {
+        let is_remote = mounts::current().kind_at(self.path()) == MountKind::Remote;
+        !self.shared.is_closed()
+            && self.shared.is_remote == is_remote
+            && self.shared.save.lock().file.as_ref().is_none_or(MappedFile::is_intact)
+    }
+
+    pub fn is_added(&self) -> bool {
+        self.shared.is_added()
+    }
+
+    pub fn set_added(&self) {
+        self.shared.set_added();
+    }
+
+    /// Waits for the snapshot, which says what drive the root was on.
+    pub fn is_unplugged(&self, cancel: &CancelToken) -> Result<bool, Error> {
+        self.shared.wait_until(cancel, |state| state.origin.is_some())?;
+        Ok(self.is_unplugged_now())
+    }
+
+    /// The same, but false while the snapshot is being loaded.
+    pub fn is_unplugged_now(&self) -> bool {
+        self.shared.is_unplugged(&self.shared.state.lock(), &mounts::current())
+    }
+
+    /// All but the warnings.
+    pub fn status(&self) -> RootStatus {
+        let (index, state, save) =
+            (self.index(), self.shared.state.lock(), self.shared.save.lock());
+        let mut status = RootStatus {
+            loaded: true,
+            added: self.is_added(),
+            indexing: !state.coverage.is_complete || state.scheduler.has_any(WorkClass::Rescan),
+            watcher: self.shared.watcher.as_ref().map_or("poll", |it| it.name()).to_owned(),
+            saved_at: save.saved_at,
+            save_error: save.error.clone(),
+            ..RootStatus::of(&index)
+        };
+        let find = |top: &RawPath| Some((index.find(top.as_bytes())?, top.0.len()));
+        let mut unwatched: Vec<_> = state.coverage.unwatched.tops().filter_map(find).collect();
+        drop((save, state));
+        while let Some((folder, length)) = unwatched.pop() {
+            status.unwatched_folders += 1;
+            status.too_deep_folders += u64::from(length > watch::MAX_PATH_BYTES);
+            let inner = index.children(folder).filter(|&id| index.is_folder(id));
+            unwatched.extend(inner.map(|id| (id, length + 1 + index.name(id).len())));
+        }
+        status
+    }
+
+    /// Returns when the index as it is now has been saved.
+    pub fn save(&self, cancel: &CancelToken) -> Result<(), Error> {
+        let (shared, save) = (&self.shared, &self.shared.save);
+        shared
+            .wait_until(cancel, |state| state.coverage.is_complete && !save.lock().is_compacting)?;
+        let is_stored =
+            save.lock().error.is_none() && shared.context.store.has_snapshot(self.path());
+        if is_stored && self.index().changes() == 0 {
+            return Ok(());
+        }
+        let request = {
+            let mut save = save.lock();
+            save.requested += 1;
+            save.requested
+        };
+        shared.wake_worker();
+        shared.wait_until(cancel, |_| save.lock().attempted >= request)?;
+        save.lock().error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Lets a running save finish, and makes another if that saves the next start much work.
+    pub fn save_if_worthwhile(&self) {
+        let (shared, cancel) = (&self.shared, &CancelToken::default());
+        let is_complete = shared.state.lock().coverage.is_complete;
+        if is_complete && shared.wait_until(cancel, |_| !shared.save.lock().is_compacting).is_ok() {
+            // An added drive's entries outlive its unplugging, so a small one is kept exact.
+            let (index, share) = (self.index(), if self.is_added() { 10_000 } else { 100 });
+            let is_worthwhile =
+                index.changes() > index.entries() / share && shared.save.lock().error.is_none();
+            if is_worthwhile && !shared.is_stalled() {
+                let _ = self.save(cancel);
+            }
+        }
+    }
+
+    /// Ends its threads, and keeps it from saving anything more.
+    pub fn close(&self) {
+        self.shared.close();
+    }
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,73 @@
+//! A request to scan one folder.
+
+use std::collections::BTreeMap;
+
+use everfind_fs::ignore::IgnoreStack;
+use everfind_index::Id;
+use everfind_query::RawPath;
+
+bitflags::bitflags! {
+    /// What a scan does. With none set, it stats only the folder itself and the job's names.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct ScanFlags: u8 {
+        /// List this folder, and stat its entries.
+        const LIST = 1;
+        /// List every folder, here and below. That verifies names and metadata.
+        const LIST_ALL = 1 << 1;
+        /// List each folder, here and below, whose stamp has changed. That verifies names.
+        const LIST_CHANGED = 1 << 2;
+        /// Try to watch each folder, here and below, before it is listed.
+        const WATCH = 1 << 3;
+        /// Work out again what is ignored, vendored and excluded, here and below.
+        const CLASSIFY = 1 << 4;
+        /// As `CLASSIFY`, but only for the entries directly in this folder.
+        const CLASSIFY_ENTRIES = 1 << 5;
+        /// At the root: read the rules from outside it, and `CLASSIFY` if they have changed.
+        const OUTER_RULES = 1 << 6;
+    }
+}
+
+impl ScanFlags {
+    /// For a subtree of which nothing is known.
+    pub const CRAWL: ScanFlags = Self::LIST_ALL.union(Self::WATCH);
+    /// The flags that are passed on to subfolders.
+    pub const RECURSIVE: ScanFlags = Self::CRAWL.union(Self::LIST_CHANGED).union(Self::CLASSIFY);
+}
+
+/// Counts queries. A job bears the number of the first query that must wait for it.
+pub type Epoch = u64;
+
+#[derive(Default)]
+pub struct Job {
+    pub flags: ScanFlags,
+    /// Names to stat, each with how to scan below it if it is a folder.
+    pub names: BTreeMap<Vec<u8>, ScanFlags>,
+    /// A change to one of the names can affect all that is below the folder.
+    pub affects_siblings: bool,
+    pub epoch: Epoch,
+    pub hint: Option<Hint>,
+}
+
+/// What the scan of the parent knew, so that it need not be worked out from the path.
+pub struct Hint {
+    /// The hint is invalid once the worker's generation has changed.
+    pub generation: u64,
+    pub id: Id,
+    pub stack_above: Option<IgnoreStack>,
+}
+
+impl Job {
+    /// Whether this job, which is at `path`, might change what lies below `scope`.
+    pub fn touches(&self, path: &RawPath, scope: &RawPath) -> bool {
+        path.below(scope).is_some()
+            || scope
+                .below(path)
+                .and_then(|rest| rest.split(|&byte| byte == RawPath::SEPARATOR).next())
+                .is_some_and(|name| self.affects(name))
+    }
+
+    /// Whether it might change the entry of that name, or what lies below it.
+    pub fn affects(&self, name: &[u8]) -> bool {
+        !self.flags.is_empty() || self.affects_siblings || self.names.contains_key(name)
+    }
+}

@@ -1,0 +1,5 @@
+//! Saved indexes: their files, and how a snapshot is written.
+
+pub mod compact;
+pub mod files;
+pub mod state;

@@ -1,0 +1,53 @@
+//! Turns events into jobs. It reads all the time, as the kernel's queue fills in a tenth of a second.
+
+use std::time::Duration;
+
+use everfind_fs::watch::Event;
+
+use super::shared::Shared;
+use crate::scan::job::ScanFlags;
+use crate::schedule::scheduler::{Scheduler, WorkClass};
+
+/// Lets events gather and merge. No query waits for this: it drains the queue itself.
+const DEBOUNCE: Duration = Duration::from_millis(5);
+
+pub fn run(shared: &Shared) {
+    let Some(watcher) = &shared.watcher else { return };
+    while !shared.is_closed() {
+        watcher.wait();
+        drain(shared, &mut shared.state.lock().scheduler);
+        std::thread::sleep(DEBOUNCE);
+    }
+}
+
+/// Reads all events so far. That happens under the state's lock, so whoever holds the lock and has
+/// drained knows of every event.
+pub fn drain(shared: &Shared, scheduler: &mut Scheduler) {
+    let Some(watcher) = &shared.watcher else { return };
+    let mut has_events = false;
+    watcher.drain(&mut |event| {
+        has_events = true;
+        schedule(scheduler, event);
+    });
+    if has_events {
+        shared.has_work.notify_one();
+    }
+}
+
+fn schedule(scheduler: &mut Scheduler, event: Event) {
+    match event {
+        Event::Entry { folder, name, is_folder } => {
+            let below = if is_folder { ScanFlags::CRAWL } else { ScanFlags::empty() };
+            scheduler.push_name(WorkClass::Changes, (folder, name), below, scheduler.epoch);
+            // Writes to a file made with `O_TMPFILE` bear its inode number, even once it has a name.
+            if matches!(name, [b'#', number @ ..] if number.iter().all(u8::is_ascii_digit)) {
+                scheduler.push(WorkClass::Changes, folder, ScanFlags::LIST);
+            }
+        }
+        Event::Folder(folder) => scheduler.push(WorkClass::Changes, folder, ScanFlags::LIST),
+        Event::Moved { from, to } => scheduler.push_move(from, to),
+        Event::Lost(folder) => {
+            scheduler.push_change(&folder.into(), ScanFlags::CRAWL, scheduler.epoch)
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Decides when a root is compacted and saved, and has that done in the background.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use everfind_fs::system;
+use everfind_index::Index;
+use everfind_query::RawPath;
+use parking_lot::MutexGuard;
+
+use super::shared::{Shared, State};
+use crate::commit::ChangeSet;
+use crate::schedule::scheduler::WorkClass;
+use crate::store::compact::{Compacted, Compaction};
+use crate::store::files::SnapshotLabel;
+
+/// An index is compacted when its changes exceed both this and a sixteenth of its entries,
+const MANY_CHANGES: usize = 20_000;
+/// or when they exceed this and the disk has been quiet for [`IDLE_DELAY`].
+pub const SOME_CHANGES: usize = 2_000;
+pub const IDLE_DELAY: Duration = Duration::from_secs(60);
+/// A burst lasts until this long passes with no more than [`SOME_CHANGES`].
+const BURST_GAP: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Saver {
+    /// While a save waits for a burst to end: when the changes were last counted, and their number.
+    burst: Option<(Instant, usize)>,
+}
+
+impl Saver {
+    /// When to call [`Saver::start_if_due`] again, even if nothing happens.
+    pub fn next_check(&self) -> Option<Instant> {
+        self.burst.map(|(since, _)| since + BURST_GAP)
+    }
+
+    /// `rules` is the digest of the rules that the entries are classified by.
+    pub fn start_if_due(&mut self, shared: &Arc<Shared>, state: &State, rules: u64, is_idle: bool) {
+        let (burst, mut save) = (self.burst.take(), shared.save.lock());
+        if !state.coverage.is_complete || save.is_compacting || shared.is_closed() {
+            return;
+        }
+        let (index, is_busy) =
+            (shared.index.current(), state.scheduler.has_any(WorkClass::Changes));
+        let is_first = save.saved_at.is_none() && save.error.is_none();
+        let is_awaited = is_first || save.requested > save.attempted;
+        let has_failed = index.snapshot().bytes() == 0 && save.error.is_some();
+        if !is_awaited
+            && !is_idle
+            && (has_failed || !self.has_enough_changes(&index, burst, is_busy))
+        {
+            return;
+        }
+        let is_current =
+            !is_busy && !state.coverage.needs_check(&state.scheduler, &RawPath::default());
+        let label = SnapshotLabel {
+            root: shared.path.clone(),
+            mount: state.mounts.drive.clone(),
+            rules: if is_busy { 0 } else { rules },
+            as_of: if is_current { system::now() } else { state.coverage.as_of },
+            saved_at: system::now(),
+        };
+        let (requests, falls_back_to_memory) = (save.requested, shared.watcher.is_some());
+        let compaction = Compaction { label, requests, is_awaited, falls_back_to_memory };
+        let started = shared.spawn("compactor", move |shared| {
+            let compacted = compaction.run(&shared.context.store, &index, || !shared.is_closed());
+            // Or the old index would outlive the commit that is meant to free it.
+            drop(index);
+            shared.save.lock().compacted = Some(compacted);
+            shared.wake_worker();
+        });
+        match started {
+            Ok(()) => save.is_compacting = true,
+            Err(error) => (save.error, save.attempted) = (Some(error), requests),
+        }
+    }
+
+    fn has_enough_changes(
+        &mut self,
+        index: &Index,
+        burst: Option<(Instant, usize)>,
+        is_busy: bool,
+    ) -> bool {
+        let (changes, threshold) = (index.changes(), MANY_CHANGES.max(index.entries() / 16));
+        if changes <= threshold {
+            return false;
+        }
+        // In a burst of changes, a new snapshot would be outdated before it was written.
+        self.burst = match burst {
+            _ if changes > 8 * threshold => None,
+            Some((since, _)) if since.elapsed() < BURST_GAP => burst,
+            Some((_, before)) if changes <= before + SOME_CHANGES && !is_busy => None,
+            _ => Some((Instant::now(), changes)),
+        };
+        self.burst.is_none()
+    }
+}
+
+/// Commits a finished compaction, if there is one, and says whether ids have changed.
+pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool {
+    let compacted = shared.save.lock().compacted.take();
+    let Some(Compacted { snapshot, saved, requests }) = compacted else { return false };
+    let is_renumbered = snapshot.is_some();
+    if let Some(snapshot) = snapshot {
+        MutexGuard::unlocked(state, || {
+            shared.index.commit(ChangeSet::Compact(snapshot));
+            system::release_memory();
+        });
+    }
+    shared.save.lock().finish(requests, saved);
+    is_renumbered
+}
