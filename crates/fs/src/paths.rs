@@ -45,6 +45,7 @@ pub fn take_within<V>(map: &mut BTreeMap<RawPath, V>, path: &RawPath) -> Vec<(Ra
 pub struct Subtrees(BTreeMap<RawPath, ()>);
 
 impl Subtrees {
+    /// Adds a subtree, and merges those that it holds.
     pub fn insert(&mut self, top: &RawPath) {
         if !self.covers(top) {
             self.remove_within(top);
@@ -57,10 +58,12 @@ impl Subtrees {
         self.0.remove(top);
     }
 
+    /// Removes the subtrees at `path` and below it.
     pub fn remove_within(&mut self, path: &RawPath) {
         take_within(&mut self.0, path);
     }
 
+    /// Whether some subtree holds `path` or lies below it.
     pub fn touches(&self, path: &RawPath) -> bool {
         self.covers(path) || (!self.0.is_empty() && within(&self.0, path).next().is_some())
     }
@@ -73,10 +76,12 @@ impl Subtrees {
         within(&self.0, path).map(|(top, ())| top.clone()).collect()
     }
 
+    /// The top folder of each subtree.
     pub fn tops(&self) -> impl Iterator<Item = &RawPath> {
         self.0.keys()
     }
 
+    /// Whether some subtree holds `path`.
     pub fn covers(&self, path: &RawPath) -> bool {
         !self.0.is_empty()
             && (self.0.contains_key(path)

@@ -1,21 +1,23 @@
-//! The clock, and small favours asked of the operating system.
+//! The clock, thread priority and the allocator.
 
 use std::time::SystemTime;
 
 use everfind_query::Micros;
 
+/// The current time.
 pub fn now() -> Micros {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as Micros)
 }
 
-/// Lets the calling thread give way to queries. Only Linux sets this for one thread.
+/// Lowers the calling thread's priority. Only Linux sets this for one thread.
 pub fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);
 }
 
 /// Bounds what glibc keeps of freed memory. Left alone, it makes eight heaps for each core as threads
-/// come and go, and each holds on to as much as 64 MB that nothing can hand back.
+/// come and go, and each holds on to as much as 64 MB that nothing can release.
+/// This affects the whole process, so only a program calls it.
 pub fn bound_idle_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: `mallopt` takes no pointer, and locks the allocator while it changes a setting.
@@ -27,7 +29,7 @@ pub fn bound_idle_memory() {
     }
 }
 
-/// Hands freed memory back. glibc keeps it otherwise, and a crawl frees a great deal.
+/// Returns freed memory to the system. glibc keeps it otherwise, and a crawl frees a great deal.
 pub fn release_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: `malloc_trim` takes no pointer and may be called from any thread at any time.

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use everfind_fs::disk::resolve;
 use everfind_live::{Live, Settings};
-use everfind_query::language::path_rule;
+use everfind_query::language::Context;
 use everfind_query::{
-    Backend, CancelToken, Filter, Flags, Freshness, Property, Row, Scope, Search,
+    Backend, CancelToken, Filter, Flags, Freshness, PathRule, Property, Row, Scope, Search,
 };
 
 /// A tree of folders that each hold `a.log` and `b.txt`, and a search of it.
@@ -38,7 +38,7 @@ fn clients_with_different_exclude_rules_each_get_their_own_answer() {
     std::thread::scope(|threads| {
         for (excluded, kept) in [("a.log", "b.txt"), ("b.txt", "a.log")].repeat(2) {
             let filter = Filter::Not(Filter::Flags(Flags::FOLDER).into());
-            let excluded = vec![path_rule(excluded).unwrap()];
+            let excluded = vec![PathRule::parse(excluded, &Context::default()).unwrap()];
             let (live, search) = (&live, Search { filter, excluded, ..search.clone() });
             threads.spawn(move || {
                 for _ in 0..25 {
@@ -54,7 +54,7 @@ fn clients_with_different_exclude_rules_each_get_their_own_answer() {
 
 #[test]
 fn a_folder_that_is_not_crawled_yet_does_not_count_as_empty() {
-    for property in [Property::ChildCount, Property::Size] {
+    for property in [Property::Children, Property::Size] {
         let (_folder, live, mut search) = tree(if cfg!(windows) { 100 } else { 1500 });
         search.filter =
             Filter::All(vec![Filter::Flags(Flags::FOLDER), Filter::Number(property, 0..=0)]);

@@ -9,7 +9,7 @@ use rustix::fs::{
 };
 use rustix::io::Errno;
 
-use super::unix::Stat;
+use super::stat::Stat;
 
 /// How to open a folder only to reach what is in it.
 pub const PASS_THROUGH: OFlags = OFlags::PATH;
@@ -17,7 +17,7 @@ pub const PASS_THROUGH: OFlags = OFlags::PATH;
 pub const FOLDERS_NEED_NO_STAT: bool = true;
 
 /// Kernels before 5.6 and some sandboxes lack that call; then paths are opened a component at a
-/// time. A sandbox says `EPERM`, as does `O_NOATIME` on another's folder, so it is asked apart.
+/// time. A sandbox says `EPERM`, as does `O_NOATIME` on another's folder, so this is probed separately.
 static HAS_OPENAT2: LazyLock<bool> = LazyLock::new(|| {
     let flags = OFlags::PATH | OFlags::CLOEXEC;
     let opened = rustix::fs::openat2(CWD, "/", flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
@@ -32,15 +32,15 @@ static HAS_STATX: LazyLock<bool> =
 pub fn open(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
     if !flags.contains(OFlags::PATH) {
         // Only the owner may leave the accessed time alone.
-        match open_plainly(from, path, flags | OFlags::NOATIME) {
+        match open_no_follow(from, path, flags | OFlags::NOATIME) {
             Err(Errno::PERM) => {}
             result => return result,
         }
     }
-    open_plainly(from, path, flags)
+    open_no_follow(from, path, flags)
 }
 
-fn open_plainly(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
+fn open_no_follow(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
     let flags = flags | OFlags::CLOEXEC | OFlags::NOFOLLOW;
     if *HAS_OPENAT2 {
         return rustix::fs::openat2(from, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
@@ -57,7 +57,7 @@ fn open_plainly(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd,
     }
 }
 
-/// Looks at `path`, or at `from` itself if that is empty. Unless `ask_server`, it never waits for a
+/// Stats `path`, or `from` itself if that is empty. Unless `ask_server`, it never waits for a
 /// network or FUSE filesystem, so the point where a hung one is mounted does no harm.
 pub fn stat(from: BorrowedFd, path: &[u8], ask_server: bool) -> Result<Stat, Errno> {
     if !*HAS_STATX {
@@ -81,7 +81,7 @@ pub fn stat(from: BorrowedFd, path: &[u8], ask_server: bool) -> Result<Stat, Err
     })
 }
 
-/// This knows no time of birth, and asks a server when the kernel sees fit.
+/// This has no birth time, and the kernel decides whether to ask a server.
 #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between processors")]
 fn stat_without_statx(from: BorrowedFd, path: &[u8]) -> Result<Stat, Errno> {
     let stat = rustix::fs::statat(from, path, AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH)?;

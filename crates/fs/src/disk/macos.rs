@@ -9,7 +9,7 @@ use std::sync::Once;
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::unix::Stat;
+use super::stat::Stat;
 
 /// How to open a folder only to reach what is in it.
 pub const PASS_THROUGH: OFlags = OFlags::RDONLY;
@@ -26,7 +26,7 @@ pub fn open(from: BorrowedFd, path: &[u8], flags: OFlags) -> Result<OwnedFd, Err
     rustix::fs::openat(from, path, flags | OFlags::CLOEXEC | no_links, Mode::empty())
 }
 
-/// Looks at `path`, or at `from` itself if that is empty.
+/// Stats `path`, or `from` itself if that is empty.
 pub fn stat(from: BorrowedFd, path: &[u8], _ask_server: bool) -> Result<Stat, Errno> {
     refuse_downloads();
     let stat = match path {
@@ -94,7 +94,7 @@ pub fn is_misspelled(folder: BorrowedFd, name: &[u8]) -> bool {
 pub fn through_firmlink(path: PathBuf) -> PathBuf {
     let identity = |path: &Path| path.metadata().map(|found| (found.dev(), found.ino())).ok();
     let short =
-        crate::mounts::through_firmlinks(&path.as_path().into()).map(|short| short.to_path());
+        super::firmlinks::through_firmlinks(&path.as_path().into()).map(|short| short.to_path());
     short.filter(|short| identity(short) == identity(&path)).unwrap_or(path)
 }
 
@@ -104,7 +104,7 @@ fn folded(name: &[u8]) -> Vec<u8> {
     folded
 }
 
-/// By default, a look into a placeholder may download it. From now on that fails instead.
+/// By default, reading a placeholder may download it. From now on that fails instead.
 fn refuse_downloads() {
     const MATERIALIZE_DATALESS_FILES: c_int = 3;
     const FOR_THE_PROCESS: c_int = 0;

@@ -7,41 +7,22 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use everfind_query::{Flags, Meta, Micros, RawPath, Stamp};
+use everfind_query::{Flags, Meta, RawPath, Stamp};
 use rayon::prelude::*;
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 use rustix::io::Errno;
-use xxhash_rust::xxh3::xxh3_64;
 
 #[cfg(target_os = "linux")]
 use super::linux as os;
+use super::listing::{DirStat, Listed, Listing, ScanError};
 #[cfg(target_os = "macos")]
 use super::macos as os;
-use super::{DirStat, HARD_LINKED, Listed, Listing, ScanError, WRITTEN_SINCE_LINKED};
-use crate::system;
+use super::stat::bare_meta;
 
-/// Entries that one thread looks at; a larger folder is shared out.
-const SHARE: usize = 1024;
-/// A path that one system call takes on any Unix.
-const STRETCH: usize = 1000;
-/// A second change within this many microseconds may leave a folder's times as they were.
-const CLOCK_TICK: u64 = 50_000;
-
-/// What `stat` says, in the same form on every Unix. Times are seconds and nanoseconds.
-pub(super) struct Stat {
-    pub kind: FileType,
-    pub is_writable: bool,
-    /// The data is in the cloud, and a look inside would fetch it.
-    pub is_placeholder: bool,
-    pub size: u64,
-    pub device: u64,
-    pub inode: u64,
-    pub has_other_names: bool,
-    pub born: [i64; 2],
-    pub modified: [i64; 2],
-    pub changed: [i64; 2],
-}
-
+/// Entries that one thread stats; a larger folder is split between threads.
+const STAT_CHUNK: usize = 1024;
+/// A path length that one system call accepts on any Unix.
+const MAX_SYSCALL_PATH: usize = 1000;
 /// An open folder.
 pub struct Folder {
     fd: OwnedFd,
@@ -50,27 +31,32 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Opens the folder at an absolute path.
     pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, ScanError> {
         Ok(Folder { fd: open_folder(CWD, path.as_bytes())?, is_remote })
     }
 
+    /// Opens a folder below this one, following no link.
     pub fn open(&self, relative: &RawPath) -> Result<Folder, ScanError> {
         Ok(Folder { fd: open_folder(self.fd.as_fd(), relative.as_bytes())?, ..*self })
     }
 
+    /// Its own metadata. `name` is its name in its parent.
     pub fn stat(&self, name: &[u8]) -> Result<DirStat, ScanError> {
-        os::stat(self.fd.as_fd(), b"", self.is_remote)?.stat(name, self.is_remote)
+        os::stat(self.fd.as_fd(), b"", self.is_remote)?.dir_stat(name, self.is_remote)
     }
 
-    /// The facts of a folder below this one, without opening it. The folders on the way must be
+    /// The metadata of a folder below this one, without opening it. The folders on the way must be
     /// known to be no links.
     pub fn stat_below(&self, relative: &RawPath) -> Result<DirStat, ScanError> {
         let (parent, name) = relative.split();
         let stat = match relative.as_bytes() {
-            short if short.len() <= STRETCH => os::stat(self.fd.as_fd(), short, self.is_remote),
+            short if short.len() <= MAX_SYSCALL_PATH => {
+                os::stat(self.fd.as_fd(), short, self.is_remote)
+            }
             _ => os::stat(open_folder(self.fd.as_fd(), parent)?.as_fd(), name, self.is_remote),
         };
-        stat?.stat(name, self.is_remote)
+        stat?.dir_stat(name, self.is_remote)
     }
 
     /// The metadata of one name; `None` if it is not there.
@@ -99,28 +85,28 @@ impl Folder {
         false
     }
 
-    /// Every entry. `tick` is called as the work goes on.
-    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
+    /// Every entry. `heartbeat` is called as the work proceeds.
+    pub fn list(&self, heartbeat: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
         let mut listing = Listing::default();
         os::read_names(self.fd.as_fd(), |name, kind| {
             if name != b"." && name != b".." {
                 let is_folder = kind == FileType::Directory && os::FOLDERS_NEED_NO_STAT;
                 listing.push(name, is_folder.then(|| bare_meta(name, Flags::FOLDER)));
             }
-            tick();
+            heartbeat();
         })?;
         let Listing { names, entries } = &mut listing;
-        let look = |entries: &mut [Listed]| {
+        let stat_all = |entries: &mut [Listed]| {
             entries.iter_mut().filter(|entry| entry.meta.is_none()).try_for_each(|entry| {
-                tick();
+                heartbeat();
                 self.listed_entry(entry.name(names)).map(|meta| entry.meta = meta)
             })
         };
-        // Outside the crawlers' pool, sharing would take the queries' threads.
-        if entries.len() > SHARE && rayon::current_thread_index().is_some() {
-            entries.par_chunks_mut(SHARE).try_for_each(look)
+        // Outside the crawlers' pool, splitting would take the queries' threads.
+        if entries.len() > STAT_CHUNK && rayon::current_thread_index().is_some() {
+            entries.par_chunks_mut(STAT_CHUNK).try_for_each(stat_all)
         } else {
-            look(entries)
+            stat_all(entries)
         }?;
         Ok(listing)
     }
@@ -146,7 +132,7 @@ pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {
         Err(Errno::NAMETOOLONG) => os::stat(open_folder(CWD, path.as_bytes())?.as_fd(), b"", false),
         other => other,
     };
-    Ok(stat?.stat(b"", false)?.stamp)
+    Ok(stat?.dir_stat(b"", false)?.stamp)
 }
 
 /// Opens files for reading, and is quickest for a run of them in one folder.
@@ -166,7 +152,7 @@ impl Opener {
         }
         let (folder, name) = relative.rsplit_once_str("/").unwrap_or((b"", relative));
         let folder = self.folder(root, folder)?;
-        // Merely opening a device can have an effect, so look first; and again, in case of a swap.
+        // Merely opening a device can have an effect, so check first, and again in case it was swapped.
         let stat = os::stat(folder, name, false)?;
         if stat.kind != FileType::RegularFile || stat.is_placeholder {
             return Err(not_regular());
@@ -197,13 +183,13 @@ fn open_folder(from: BorrowedFd, path: &[u8]) -> Result<OwnedFd, Errno> {
     descend(from, if path.is_empty() { b"." } else { path }, OFlags::RDONLY)
 }
 
-/// Opens a folder a stretch of its path at a time.
+/// Opens a folder in several steps, if its path is long.
 fn descend(from: BorrowedFd, mut path: &[u8], access: OFlags) -> Result<OwnedFd, Errno> {
     let mut reached: Option<OwnedFd> = None;
     loop {
         let from = reached.as_ref().map_or(from, AsFd::as_fd);
-        let cut =
-            (path.len() > STRETCH).then(|| path[..STRETCH].iter().rposition(|&byte| byte == b'/'));
+        let cut = (path.len() > MAX_SYSCALL_PATH)
+            .then(|| path[..MAX_SYSCALL_PATH].iter().rposition(|&byte| byte == b'/'));
         match cut.flatten() {
             Some(cut) => {
                 reached = Some(os::open(from, &path[..cut], os::PASS_THROUGH | OFlags::DIRECTORY)?);
@@ -211,52 +197,6 @@ fn descend(from: BorrowedFd, mut path: &[u8], access: OFlags) -> Result<OwnedFd,
             }
             None => return os::open(from, path, access | OFlags::DIRECTORY),
         }
-    }
-}
-
-fn bare_meta(name: &[u8], mut flags: Flags) -> Meta {
-    flags.set(Flags::HIDDEN, name.starts_with(b"."));
-    Meta { flags, size: 0, modified: Meta::UNKNOWN_TIME }
-}
-
-fn micros([seconds, nanoseconds]: [i64; 2]) -> Micros {
-    seconds.saturating_mul(1_000_000).saturating_add(nanoseconds / 1000)
-}
-
-fn digest(numbers: [i64; 4]) -> u64 {
-    xxh3_64(numbers.map(i64::to_le_bytes).as_flattened()).max(1)
-}
-
-impl Stat {
-    fn meta(&self, name: &[u8]) -> Meta {
-        let is_folder = self.kind == FileType::Directory;
-        let mut flags = bare_meta(name, Flags::empty()).flags;
-        flags.set(Flags::FOLDER, is_folder);
-        flags.set(Flags::LINK, self.kind == FileType::Symlink);
-        flags.set(Flags::READ_ONLY, !self.is_writable);
-        flags.set(Flags::OFFLINE, self.is_placeholder);
-        flags.set(Flags::SKIPPED, self.is_placeholder && is_folder);
-        if self.has_other_names && !is_folder {
-            flags |= HARD_LINKED;
-            flags.set(WRITTEN_SINCE_LINKED, self.modified == self.changed);
-        }
-        Meta { flags, size: self.size, modified: micros(self.modified) }
-    }
-
-    fn stat(&self, name: &[u8], is_remote: bool) -> Result<DirStat, ScanError> {
-        if self.kind != FileType::Directory {
-            return Err(ScanError::Gone);
-        }
-        // Coarse times are FAT's, which keeps no time of change, and for its top folder none at all.
-        let is_coarse = self.changed[1] % 10_000_000 == 0;
-        let is_settled =
-            !is_remote && !is_coarse && system::now().abs_diff(micros(self.changed)) > CLOCK_TICK;
-        let [[a, b], [c, d], [e, f]] = [self.changed, self.modified, self.born];
-        let stamp = Stamp {
-            identity: digest([self.device.cast_signed(), self.inode.cast_signed(), e, f]),
-            version: if is_settled { digest([a, b, c, d]) } else { 0 },
-        };
-        Ok(DirStat { meta: self.meta(name), stamp, device: self.device })
     }
 }
 

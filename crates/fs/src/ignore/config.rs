@@ -11,7 +11,7 @@ use gix_config::parse::{EventRef, Events};
 use gix_glob::wildmatch::Mode;
 
 use super::inputs::Inputs;
-use super::with_slashes;
+use super::names::with_slashes;
 use crate::disk;
 
 /// The keys that are taken from the environment too.
@@ -212,5 +212,6 @@ fn with_all_below(pattern: &[u8]) -> Vec<u8> {
 }
 
 fn matches(pattern: &[u8], text: &[u8], mode: Mode) -> bool {
-    super::patterns::is_quick(pattern) && gix_glob::wildmatch(pattern.into(), text.into(), mode)
+    super::patterns::has_bounded_cost(pattern)
+        && gix_glob::wildmatch(pattern.into(), text.into(), mode)
 }

@@ -12,6 +12,7 @@
 mod config;
 mod environment;
 mod inputs;
+mod names;
 mod patterns;
 mod repositories;
 mod repository;
@@ -20,17 +21,7 @@ mod stack;
 mod tracked;
 
 pub use self::environment::{GIT_VARIABLES, git_environment};
+pub use self::names::GIT;
 pub use self::repositories::{Change, Extent, Repositories};
 pub use self::rows::{classify_listed_rows, classify_rows};
 pub use self::stack::{IgnoreStack, is_ignore_input};
-
-/// The entry that makes a folder the top of a working tree.
-pub const GIT: &[u8] = b".git";
-
-/// A path with git's separator.
-fn with_slashes(path: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    if cfg!(windows) && path.contains(&b'\\') {
-        return bstr::ByteSlice::replace(path, b"\\", b"/").into();
-    }
-    path.into()
-}

@@ -121,11 +121,11 @@ fn bound(mut pattern: Pattern) -> Option<Pattern> {
     while let Some(at) = pattern.text.find("/**/**/") {
         pattern.text.drain(at..at + 3);
     }
-    is_quick(&pattern.text).then_some(pattern)
+    has_bounded_cost(&pattern.text).then_some(pattern)
 }
 
 /// Whether the time that a glob takes to match is bounded.
-pub fn is_quick(glob: &[u8]) -> bool {
+pub fn has_bounded_cost(glob: &[u8]) -> bool {
     glob.split_str("/").filter(|part| part.starts_with(b"**")).count() <= MAX_GLOBSTARS
 }
 

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use everfind_query::{GitEnvironment, RawPath};
 use parking_lot::Mutex;
 
-use super::GIT;
 use super::inputs::{Inputs, StatCache};
+use super::names::GIT;
 use super::repository::Repository;
 use super::tracked::{PathKey, Tracked};
 
@@ -41,7 +41,7 @@ pub struct Change {
     tracked: Option<([Arc<Tracked>; 2], bool)>,
 }
 
-/// How much of a folder a [`Change`] bears on.
+/// How much of a folder a [`Change`] affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
     /// The entries directly in it. Each folder among them has an extent of its own.

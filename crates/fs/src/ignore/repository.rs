@@ -8,9 +8,9 @@ use everfind_query::{GitEnvironment, RawPath};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::GIT;
 use super::config::{Config, Location};
 use super::inputs::{Inputs, StatCache};
+use super::names::GIT;
 use super::patterns::Patterns;
 use super::tracked::{Format, Tracked};
 use crate::disk;

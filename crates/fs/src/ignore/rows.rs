@@ -70,7 +70,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rows_get_the_marks_that_the_index_would_give_them() {
+    fn rows_get_the_flags_that_the_index_would_give_them() {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path();
         fs::create_dir(root.join(".git")).unwrap();

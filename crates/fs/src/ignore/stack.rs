@@ -7,11 +7,11 @@ use everfind_query::{Flags, RawPath};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::inputs::read_lines;
+use super::names::{GIT, with_slashes};
 use super::patterns::{Candidate, Patterns};
 use super::repositories::Repositories;
 use super::repository::Repository;
 use super::tracked::{PathKey, Tracked};
-use super::{GIT, with_slashes};
 use crate::disk::Opener;
 
 const GITIGNORE: &[u8] = b".gitignore";

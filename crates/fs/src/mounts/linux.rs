@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{AtFlags, CWD, StatxFlags};
 
-use super::{Mount, MountKind, MountTable};
+use super::table::{Mount, MountKind, MountTable};
 use crate::paths;
 
 const PSEUDO: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs \
@@ -24,30 +24,30 @@ const LOCAL: &str = "apfs aufs bcachefs cramfs ecryptfs erofs exfat ext2 ext3 ex
 
 /// The table as of now. Unless the kernel flags a change, that costs one `poll`.
 pub fn current() -> Arc<MountTable> {
-    KNOWN.lock().table(false)
+    CACHE.lock().table(false)
 }
 
-/// The same, where folders may have moved: renaming one above a mount point raises no flag.
+/// The table, read again. The kernel flags no change when a folder above a mount point is renamed.
 pub fn reload() -> Arc<MountTable> {
-    KNOWN.lock().table(true)
+    CACHE.lock().table(true)
 }
 
-static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+static CACHE: LazyLock<Mutex<TableCache>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
-struct Known {
+struct TableCache {
     file: Option<File>,
     text: Vec<u8>,
     table: Arc<MountTable>,
 }
 
-impl Known {
-    fn table(&mut self, is_in_doubt: bool) -> Arc<MountTable> {
+impl TableCache {
+    fn table(&mut self, forces_read: bool) -> Arc<MountTable> {
         let is_flagged = self.file.as_ref().is_none_or(|file| {
             poll(&mut [PollFd::new(file, PollFlags::PRI)], Some(&Timespec::default())) != Ok(0)
         });
         // The same text may stand for a new mount, so a flag always makes a new table.
-        if (is_flagged || is_in_doubt)
+        if (is_flagged || forces_read)
             && let Ok(text) = self.read()
             && (is_flagged || text != self.text)
         {
@@ -56,7 +56,7 @@ impl Known {
         self.table.clone()
     }
 
-    /// After a failure the file is opened anew, so that the next call tries again.
+    /// After an error the file is opened again, so that the next call tries again.
     fn read(&mut self) -> io::Result<Vec<u8>> {
         let mut file = self.file.take().map_or_else(|| File::open("/proc/self/mountinfo"), Ok)?;
         let mut text = Vec::with_capacity(16 << 10);

@@ -6,11 +6,8 @@ use std::sync::Arc;
 
 use everfind_query::RawPath;
 
-use super::{Mount, MountKind, MountTable};
-
-/// Where the writable volume is mounted. Firmlinks also show its folders as `/Users`,
-/// `/Applications` and so on, so entering it would list them twice.
-pub const DATA_VOLUME: &[u8] = b"/System/Volumes/Data";
+use super::table::{Mount, MountKind, MountTable};
+use crate::disk::firmlinks::{DATA_VOLUME, through_firmlinks};
 
 /// The table as of now. No filesystem is asked, so a hung one does no harm.
 pub fn current() -> Arc<MountTable> {
@@ -23,18 +20,12 @@ pub fn current() -> Arc<MountTable> {
         let filled = libc::getfsstat(mounts.as_mut_ptr(), bytes, libc::MNT_NOWAIT);
         mounts.set_len((filled.max(0) as usize).min(mounts.capacity()));
     }
-    super::unless_changed(mounts.iter().map(mount).collect())
+    super::table::reuse_if_equal(mounts.iter().map(mount).collect())
 }
 
-/// What is mounted is told by its source, the device or the server's share.
+/// Always 0: a mount is identified by its source, the device or the server's share.
 pub fn mount_id(_point: &RawPath) -> u64 {
     0
-}
-
-/// `path` as the firmlinks show it, if it is spelled through the data volume.
-pub fn through_firmlinks(path: &RawPath) -> Option<RawPath> {
-    let rest = path.below(&DATA_VOLUME.into()).filter(|rest| !rest.is_empty())?;
-    Some(RawPath::from(&b"/"[..]).join(rest))
 }
 
 fn mount(found: &libc::statfs) -> Mount {

@@ -1,7 +1,7 @@
-//! Follows files that are mounted by themselves, as containers have them.
+//! Watches files that are mounted by themselves, as containers have them.
 //!
 //! A write to the source of such a mount is reported only at the source. There are few of them, so
-//! each drain looks at them all.
+//! each drain stats them all.
 
 use std::sync::Arc;
 

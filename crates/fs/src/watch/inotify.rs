@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
-use super::linux::most_queued;
+use super::queue_size::max_queued;
 use super::{Event, MAX_PATH_BYTES, WatchBudget};
 use crate::paths;
 
@@ -80,7 +80,7 @@ impl Inotify {
         true
     }
 
-    pub fn forget(&self, path: &RawPath) {
+    pub fn unwatch(&self, path: &RawPath) {
         let mut watches = self.watches.lock();
         for (path, descriptor) in paths::take_within(&mut watches.by_path, path) {
             self.release(&mut watches, descriptor, &path);
@@ -88,7 +88,7 @@ impl Inotify {
     }
 
     pub fn rename(&self, from: &RawPath, to: &RawPath) {
-        self.forget(to);
+        self.unwatch(to);
         let mut watches = self.watches.lock();
         for (old, descriptor) in paths::take_within(&mut watches.by_path, from) {
             let new = to.join(old.below(from).unwrap_or_default());
@@ -104,7 +104,7 @@ impl Inotify {
         paths.retain(|other| other != path);
         if paths.is_empty() {
             watches.paths.remove(&descriptor);
-            self.budget.give_back(1);
+            self.budget.release(1);
             let _ = inotify::remove_watch(&self.fd, descriptor);
         }
     }
@@ -113,7 +113,7 @@ impl Inotify {
         let mut buffer = [MaybeUninit::uninit(); 32 << 10];
         let mut reader = inotify::Reader::new(&self.fd, &mut buffer);
         let mut departures = HashMap::new();
-        let mut left = most_queued(&self.fd, size_of::<libc::inotify_event>());
+        let mut left = max_queued(&self.fd, size_of::<libc::inotify_event>());
         while left > 0 || !reader.is_buffer_empty() {
             match reader.next() {
                 Ok(event) => {
@@ -182,6 +182,6 @@ impl AsFd for Inotify {
 
 impl Drop for Inotify {
     fn drop(&mut self) {
-        self.budget.give_back(self.watches.get_mut().paths.len());
+        self.budget.release(self.watches.get_mut().paths.len());
     }
 }

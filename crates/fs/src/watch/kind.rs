@@ -5,13 +5,11 @@ use std::str::FromStr;
 /// How changes are noticed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WatcherKind {
-    /// The best that the system allows.
+    /// The best that the system allows. On Linux that is fanotify, and inotify where it is refused.
     #[default]
     Auto,
-    /// On Linux, one watch a folder.
+    /// On Linux, only inotify: one watch for each folder.
     Inotify,
-    /// On Linux, one mark a filesystem, and inotify where that is refused.
-    Fanotify,
     /// No events: the scope is checked before each answer.
     Poll,
 }
@@ -21,9 +19,8 @@ impl FromStr for WatcherKind {
 
     fn from_str(name: &str) -> Result<WatcherKind, String> {
         match name.trim().to_ascii_lowercase().as_str() {
-            "" | "auto" => Ok(WatcherKind::Auto),
+            "" | "auto" | "fanotify" => Ok(WatcherKind::Auto),
             "inotify" => Ok(WatcherKind::Inotify),
-            "fanotify" => Ok(WatcherKind::Fanotify),
             "poll" => Ok(WatcherKind::Poll),
             _ => Err(format!("unknown watcher `{name}`; use auto, inotify, fanotify or poll")),
         }

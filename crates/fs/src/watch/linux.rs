@@ -20,7 +20,7 @@ struct Watchers {
     fanotify: Option<Fanotify>,
     inotify: Inotify,
     bound_files: BoundFiles,
-    alarm: OwnedFd,
+    waker: OwnedFd,
 }
 
 /// `None` if no events are wanted or can be had.
@@ -32,30 +32,18 @@ pub fn start(
     let fanotify = match kind {
         WatcherKind::Poll => return None,
         WatcherKind::Inotify => None,
-        WatcherKind::Auto | WatcherKind::Fanotify => Fanotify::new(root),
+        WatcherKind::Auto => Fanotify::new(root),
     };
     let inotify = Inotify::new(budget.clone()).inspect_err(|error| {
         tracing::warn!("no inotify instance ({error}); raise fs.inotify.max_user_instances");
     });
-    let alarm = eventfd(0, EventfdFlags::CLOEXEC).ok()?;
+    let waker = eventfd(0, EventfdFlags::CLOEXEC).ok()?;
     Some(Box::new(Watchers {
         fanotify,
         inotify: inotify.ok()?,
         bound_files: BoundFiles::new(root),
-        alarm,
+        waker,
     }))
-}
-
-/// At least as many events as are queued now, if none is smaller than `least_bytes`. A drain stops
-/// after so many, as writers on several cores can keep a queue from ever running empty.
-pub(super) fn most_queued(queue: impl AsFd, least_bytes: usize) -> usize {
-    rustix::io::ioctl_fionread(queue).map_or(usize::MAX, |bytes| bytes as usize / least_bytes)
-}
-
-/// Half of the user's limit, so that editors and build tools still get theirs.
-pub fn default_budget() -> usize {
-    let limit = std::fs::read_to_string("/proc/sys/fs/inotify/max_user_watches");
-    limit.ok().and_then(|limit| limit.trim().parse().ok()).unwrap_or(8192_usize) / 2
 }
 
 impl Watcher for Watchers {
@@ -73,12 +61,12 @@ impl Watcher for Watchers {
 
     fn watch(&self, folder: &Folder, stat: &DirStat, path: &RawPath, mount: &RawPath) -> bool {
         let folder = folder.as_fd();
-        self.fanotify.as_ref().is_some_and(|marks| marks.cover(folder, stat.device, path, mount))
+        self.fanotify.as_ref().is_some_and(|marks| marks.watch(folder, stat.device, path, mount))
             || self.inotify.watch(folder, path)
     }
 
-    fn forget(&self, path: &RawPath) {
-        self.inotify.forget(path);
+    fn unwatch(&self, path: &RawPath) {
+        self.inotify.unwatch(path);
     }
 
     fn rename(&self, from: &RawPath, to: &RawPath) {
@@ -92,7 +80,7 @@ impl Watcher for Watchers {
     }
 
     fn wait(&self) {
-        let sources = [self.alarm.as_fd(), self.inotify.as_fd()].into_iter();
+        let sources = [self.waker.as_fd(), self.inotify.as_fd()].into_iter();
         let sources = sources.chain(self.fanotify.as_ref().map(AsFd::as_fd));
         let mut sources: Vec<_> =
             sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
@@ -100,7 +88,7 @@ impl Watcher for Watchers {
     }
 
     fn wake(&self) {
-        let _ = rustix::io::write(&self.alarm, &1_u64.to_ne_bytes());
+        let _ = rustix::io::write(&self.waker, &1_u64.to_ne_bytes());
     }
 }
 

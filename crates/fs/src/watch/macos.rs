@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use everfind_query::RawPath;
 
-use super::whole_tree::Doubt;
-use crate::mounts::through_firmlinks;
+use super::change::ChangeKind;
+use crate::disk::firmlinks::through_firmlinks;
 
 pub const NAME: &str = "FSEvents";
 
@@ -20,6 +20,9 @@ pub fn reports_changes_in(_folder: &RawPath) -> bool {
 }
 
 /// FSEvents spells paths as the disk does.
-pub fn respell(_root: &RawPath, heard: BTreeMap<RawPath, Doubt>) -> BTreeMap<RawPath, Doubt> {
-    heard
+pub fn canonicalize(
+    _root: &RawPath,
+    reported: BTreeMap<RawPath, ChangeKind>,
+) -> BTreeMap<RawPath, ChangeKind> {
+    reported
 }

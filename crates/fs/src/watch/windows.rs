@@ -7,7 +7,7 @@ use everfind_query::RawPath;
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::{s, w};
 
-use super::whole_tree::Doubt;
+use super::change::ChangeKind;
 use crate::disk;
 
 pub const NAME: &str = "ReadDirectoryChangesW";
@@ -27,9 +27,12 @@ pub fn reports_changes_in(folder: &RawPath) -> bool {
 
 /// An event spells a path as the program that made the change did: in any case, or in 8.3 names.
 /// What is gone cannot be asked for its real name, so its folder is listed.
-pub fn respell(root: &RawPath, heard: BTreeMap<RawPath, Doubt>) -> BTreeSet<(RawPath, Doubt)> {
+pub fn canonicalize(
+    root: &RawPath,
+    reported: BTreeMap<RawPath, ChangeKind>,
+) -> BTreeSet<(RawPath, ChangeKind)> {
     let (mut ready, mut folders) = (BTreeSet::new(), BTreeMap::new());
-    for (path, doubt) in heard {
+    for (path, change_kind) in reported {
         let (folder, name) = path.split();
         let stored = folders.entry(RawPath::from(folder)).or_insert_with_key(|folder| {
             relative(
@@ -39,11 +42,11 @@ pub fn respell(root: &RawPath, heard: BTreeMap<RawPath, Doubt>) -> BTreeSet<(Raw
         });
         if let Some(folder) = stored.as_ref().filter(|_| !name.is_empty()) {
             ready.insert(match disk::stored_name(&root.join(folder.join(name).as_bytes())) {
-                Some(name) => (folder.join(name.as_bytes()), doubt),
-                None => (folder.clone(), Doubt::Names),
+                Some(name) => (folder.join(name.as_bytes()), change_kind),
+                None => (folder.clone(), ChangeKind::Names),
             });
         }
-        ready.insert((path, doubt));
+        ready.insert((path, change_kind));
     }
     ready
 }

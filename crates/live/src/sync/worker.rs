@@ -251,7 +251,7 @@ impl Worker<'_> {
         self.classifier
             .note_scan(&shared.path.join(path.as_bytes()), *applied != Applied::Unchanged);
         for folder in diff.unwatch.iter().map(|name| path.join(name.as_bytes())) {
-            shared.watcher.iter().for_each(|watcher| watcher.forget(&folder));
+            shared.watcher.iter().for_each(|watcher| watcher.unwatch(&folder));
             coverage.unwatched.remove_within(&folder);
             coverage.linked_folders.remove_within(&folder);
             self.classifier.note_removal(&shared.path.join(folder.as_bytes()));

@@ -10,8 +10,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_ID_BOTH_DIR_INFO, FindClose, FindFirstFileW, WIN32_FIND_DATAW,
 };
 
-use super::open::verbatim;
-use super::succeeded;
+use super::win32::{succeeded, verbatim};
 
 /// The data is elsewhere: to open or list it would download it.
 pub const PLACEHOLDER: u32 =
@@ -33,7 +32,7 @@ pub fn read_record(record: &[u8], name: &mut RawPath) -> Option<(Meta, usize)> {
         .get(..field!(FileNameLength: u32) as usize)?;
     name.0.clear();
     name.extend_utf16(units.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit)));
-    // For a reparse point, the size of the extended attributes gives way to the tag.
+    // For a reparse point, the size of the extended attributes is replaced by the tag.
     let meta = meta(
         field!(FileAttributes: u32),
         field!(EaSize: u32),

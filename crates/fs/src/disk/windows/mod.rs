@@ -3,6 +3,7 @@
 
 mod entry;
 mod open;
+mod win32;
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -17,12 +18,13 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{DirStat, Listing, ScanError};
+use super::listing::{DirStat, Listing, ScanError};
 use crate::system;
 pub use entry::stored_name;
 use entry::{find, meta, placeholder, read_record};
 pub use open::{Opener, resolve};
-use open::{final_path, is_at, open, verbatim};
+use open::{final_path, is_at, open};
+use win32::{succeeded, verbatim};
 
 /// A second change within this many microseconds may leave a folder's times as they were.
 const CLOCK_TICK: u64 = 50_000;
@@ -37,6 +39,7 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Opens the folder at an absolute path.
     pub fn open_root(path: &RawPath, is_remote: bool) -> Result<Folder, ScanError> {
         if placeholder(&verbatim(path)).is_some() {
             return Err(ScanError::Denied);
@@ -46,10 +49,12 @@ impl Folder {
         Folder { file, path, is_remote }.if_folder()
     }
 
+    /// Opens a folder below this one, following no link.
     pub fn open(&self, relative: &RawPath) -> Result<Folder, ScanError> {
         self.descend(relative, FILE_LIST_DIRECTORY)
     }
 
+    /// Its own metadata. `name` is its name in its parent.
     pub fn stat(&self, _name: &[u8]) -> Result<DirStat, ScanError> {
         let (mut basic, mut file) =
             (FILE_BASIC_INFO::default(), BY_HANDLE_FILE_INFORMATION::default());
@@ -82,7 +87,7 @@ impl Folder {
         Ok(DirStat { meta, stamp, device: device.cast_unsigned() })
     }
 
-    /// The facts of a folder below this one, which need not be readable.
+    /// The metadata of a folder below this one, which need not be readable.
     pub fn stat_below(&self, relative: &RawPath) -> Result<DirStat, ScanError> {
         match placeholder(&self.path.join(relative.as_bytes())) {
             Some(meta) => Ok(DirStat { meta, stamp: Stamp::default(), device: 0 }),
@@ -104,10 +109,10 @@ impl Folder {
         false
     }
 
-    /// Every entry. `tick` is called as the work goes on.
-    pub fn list(&self, tick: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
+    /// Every entry. `heartbeat` is called as the work proceeds.
+    pub fn list(&self, heartbeat: &(dyn Fn() + Sync)) -> Result<Listing, ScanError> {
         let (mut listing, mut name) = (Listing::default(), RawPath::default());
-        // No more than a share takes.
+        // The most that a network share accepts.
         let mut buffer = Aligned([0; 64 << 10]);
         for class in [FileIdBothDirectoryRestartInfo]
             .into_iter()
@@ -135,7 +140,7 @@ impl Folder {
                 }
                 rest = records.get(next..).filter(|_| next != 0);
             }
-            tick();
+            heartbeat();
         }
         Ok(listing)
     }
@@ -167,10 +172,6 @@ pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {
 
 fn digest(numbers: [i64; 3]) -> u64 {
     xxh3_64(numbers.map(i64::to_le_bytes).as_flattened()).max(1)
-}
-
-fn succeeded(result: i32) -> io::Result<()> {
-    if result == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 fn is(error: &io::Error, code: u32) -> bool {

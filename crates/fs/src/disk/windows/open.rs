@@ -18,6 +18,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 
 use super::entry::{PLACEHOLDER, placeholder};
+use super::win32::verbatim;
 
 /// Opens files for reading.
 #[derive(Default)]
@@ -81,16 +82,7 @@ pub fn open(path: &RawPath, access: u32) -> io::Result<File> {
         .open(path.to_path())
 }
 
-/// The form that Windows takes as it is: of any length, and with names such as `aux` or `a.`.
-pub fn verbatim(path: &RawPath) -> RawPath {
-    RawPath(match path.as_bytes() {
-        [b'\\', b'\\', b'?', ..] => path.0.clone(),
-        [b'\\', b'\\', share @ ..] => [br"\\?\UNC\", share].concat().into(),
-        local => [br"\\?\", local].concat().into(),
-    })
-}
-
-/// Some virtual drives cannot tell. They have no junctions either.
+/// Whether the file has that path. Some virtual drives cannot tell. They have no junctions either.
 pub fn is_at(file: &File, path: &RawPath) -> bool {
     final_path(file).is_none_or(|found| found.below(path).is_some_and(<[u8]>::is_empty))
 }

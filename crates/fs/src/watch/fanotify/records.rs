@@ -3,12 +3,12 @@
 /// One event.
 pub struct Record<'a> {
     pub mask: u64,
-    /// Where it happened; for a rename, the old place and then the new.
-    pub places: [Option<Place<'a>>; 2],
+    /// Where it happened; for a rename, the old name and then the new.
+    pub entries: [Option<DirEntryRef<'a>>; 2],
 }
 
 /// A name in a folder. The name `.` stands for the folder itself.
-pub struct Place<'a> {
+pub struct DirEntryRef<'a> {
     pub filesystem: u64,
     /// A whole `struct file_handle`.
     pub handle: &'a [u8],
@@ -21,8 +21,8 @@ impl<'a> Record<'a> {
         self.mask & libc::FAN_ONDIR != 0
     }
 
-    pub fn places(&self) -> impl Iterator<Item = &Place<'a>> {
-        self.places.iter().flatten()
+    pub fn entries(&self) -> impl Iterator<Item = &DirEntryRef<'a>> {
+        self.entries.iter().flatten()
     }
 }
 
@@ -35,7 +35,7 @@ pub fn read(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
         let event;
         (event, bytes) = bytes.split_at_checked(u32::from_ne_bytes(field(bytes, 0)?) as usize)?;
         let mut record =
-            Record { mask: u64::from_ne_bytes(field(event, 8)?), places: [None, None] };
+            Record { mask: u64::from_ne_bytes(field(event, 8)?), entries: [None, None] };
         let mut infos = event.get(u16::from_ne_bytes(field(event, 6)?).into()..)?;
         while let Some(length) =
             field(infos, 2).map(u16::from_ne_bytes).filter(|&length| length > 0)
@@ -44,9 +44,9 @@ pub fn read(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
             (info, infos) = infos.split_at_checked(length.into())?;
             match info[0] {
                 libc::FAN_EVENT_INFO_TYPE_DFID_NAME | libc::FAN_EVENT_INFO_TYPE_OLD_DFID_NAME => {
-                    record.places[0] = place(info);
+                    record.entries[0] = entry(info);
                 }
-                libc::FAN_EVENT_INFO_TYPE_NEW_DFID_NAME => record.places[1] = place(info),
+                libc::FAN_EVENT_INFO_TYPE_NEW_DFID_NAME => record.entries[1] = entry(info),
                 _ => {}
             }
         }
@@ -54,9 +54,9 @@ pub fn read(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
     })
 }
 
-fn place(info: &[u8]) -> Option<Place<'_>> {
+fn entry(info: &[u8]) -> Option<DirEntryRef<'_>> {
     let [low, high, length] = [4, 8, 12].map(|offset| field(info, offset).map(u32::from_ne_bytes));
     let (handle, name) = info.get(12..)?.split_at_checked(8 + length? as usize)?;
     let name = name.split(|&byte| byte == 0).next()?;
-    Some(Place { filesystem: u64::from(low?) | u64::from(high?) << 32, handle, name })
+    Some(DirEntryRef { filesystem: u64::from(low?) | u64::from(high?) << 32, handle, name })
 }

@@ -26,7 +26,7 @@ pub enum Location {
     /// Somewhere below this folder, at a path too long for the kernel to tell.
     Below(RawPath),
     /// It has been deleted.
-    Nowhere,
+    Deleted,
     Unknown,
 }
 
@@ -78,7 +78,7 @@ pub fn locate(mount: &OwnedFd, handle: &[u8]) -> Location {
         Err(error) => {
             let is_gone =
                 matches!(error.raw_os_error(), Some(libc::ESTALE | libc::ENOENT | libc::ENOTDIR));
-            return if is_gone { Location::Nowhere } else { Location::Unknown };
+            return if is_gone { Location::Deleted } else { Location::Unknown };
         }
     };
     let mut found: fn(RawPath) -> Location = Location::At;
@@ -90,7 +90,7 @@ pub fn locate(mount: &OwnedFd, handle: &[u8]) -> Location {
         }
         match rustix::fs::openat(&folder, "..", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
             Ok(parent) => folder = parent,
-            Err(Errno::NOENT) => return Location::Nowhere,
+            Err(Errno::NOENT) => return Location::Deleted,
             Err(_) => return Location::Unknown,
         }
     }

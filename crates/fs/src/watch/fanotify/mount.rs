@@ -7,17 +7,17 @@ use std::os::fd::OwnedFd;
 use everfind_query::RawPath;
 use rustix::fs::{Mode, OFlags};
 
-use super::records::{Place, Record};
+use super::records::{DirEntryRef, Record};
 use super::sys::{self, Location};
 use crate::mounts;
 use crate::watch::Event;
 
-/// Folders whose place is remembered. Most events on a filesystem are none of the root's concern,
-/// and remembering makes those cost no system call.
-const REMEMBERED: usize = 4096;
+/// Folders whose path is cached. Most events on a filesystem lie outside the root, and with the
+/// cache those cost no system call.
+const MAX_CACHED_HANDLES: usize = 4096;
 
 /// A mount through which handles are resolved. No handle to it is kept, as that would block `umount`.
-pub struct Anchor {
+pub struct MarkedMount {
     pub point: RawPath,
     pub device: u64,
     /// The id that its events carry; `None` if it could not be marked.
@@ -25,9 +25,9 @@ pub struct Anchor {
     known: HashMap<Vec<u8>, Location>,
 }
 
-impl Anchor {
-    pub fn new(point: &RawPath, device: u64) -> Anchor {
-        Anchor { point: point.clone(), device, filesystem: None, known: HashMap::new() }
+impl MarkedMount {
+    pub fn new(point: &RawPath, device: u64) -> MarkedMount {
+        MarkedMount { point: point.clone(), device, filesystem: None, known: HashMap::new() }
     }
 
     /// `None` if something else is at the mount point now.
@@ -40,7 +40,7 @@ impl Anchor {
         (rustix::fs::fstat(&mount).ok()?.st_dev == device).then_some(mount)
     }
 
-    pub fn forget_places(&mut self) {
+    pub fn clear_cache(&mut self) {
         self.known.clear();
     }
 
@@ -51,22 +51,22 @@ impl Anchor {
         root: &RawPath,
         report: &mut dyn FnMut(Event),
     ) -> Option<()> {
-        let Anchor { point, device, filesystem, known } = self;
-        let mount = LazyCell::new(|| Anchor::open(point, *device));
+        let MarkedMount { point, device, filesystem, known } = self;
+        let mount = LazyCell::new(|| MarkedMount::open(point, *device));
         let is_here =
-            |record: &Record| record.places().any(|at| Some(at.filesystem) == *filesystem);
+            |record: &Record| record.entries().any(|at| Some(at.filesystem) == *filesystem);
         for record in records.filter(is_here) {
             if (record.is_folder() && record.mask & libc::FAN_RENAME != 0)
-                || known.len() > REMEMBERED
+                || known.len() > MAX_CACHED_HANDLES
             {
                 known.clear();
             }
-            for place in record.places() {
-                if known.get(place.handle).is_none_or(|known| matches!(known, Location::Unknown)) {
-                    known.insert(place.handle.to_vec(), sys::locate(mount.as_ref()?, place.handle));
+            for entry in record.entries() {
+                if known.get(entry.handle).is_none_or(|known| matches!(known, Location::Unknown)) {
+                    known.insert(entry.handle.to_vec(), sys::locate(mount.as_ref()?, entry.handle));
                 }
             }
-            report_record(&record, |place| &known[place.handle], root, report);
+            report_record(&record, |entry| &known[entry.handle], root, report);
         }
         Some(())
     }
@@ -74,32 +74,32 @@ impl Anchor {
 
 fn report_record<'a>(
     record: &Record,
-    locate: impl Fn(&Place) -> &'a Location,
+    locate: impl Fn(&DirEntryRef) -> &'a Location,
     root: &RawPath,
     report: &mut dyn FnMut(Event),
 ) {
     let is_folder = record.is_folder();
-    let inside = |place: &Option<Place>| {
-        let place = place.as_ref()?;
-        let Location::At(folder) = locate(place) else { return None };
-        Some(RawPath::from(folder.below(root)?).join(place.name))
+    let inside = |entry: &Option<DirEntryRef>| {
+        let entry = entry.as_ref()?;
+        let Location::At(folder) = locate(entry) else { return None };
+        Some(RawPath::from(folder.below(root)?).join(entry.name))
     };
-    if is_folder && let [Some(from), Some(to)] = record.places.each_ref().map(inside) {
+    if is_folder && let [Some(from), Some(to)] = record.entries.each_ref().map(inside) {
         return report(Event::Moved { from, to });
     }
-    for place @ &Place { name, .. } in record.places() {
-        let event = match locate(place) {
+    for entry @ &DirEntryRef { name, .. } in record.entries() {
+        let event = match locate(entry) {
             Location::At(path) => match path.below(root) {
                 Some(folder) if name == b"." => Some(Event::Folder(folder)),
                 Some(folder) => Some(Event::Entry { folder, name, is_folder }),
-                // While the root was elsewhere, its events were taken for others'.
+                // While the root was elsewhere, its events were ignored.
                 None => (is_folder && root.below(&path.join(name)).is_some())
                     .then_some(Event::Lost(b"")),
             },
             Location::Below(path) if root.below(path).is_some() => Some(Event::Lost(b"")),
             Location::Below(path) => path.below(root).map(Event::Lost),
             Location::Unknown => Some(Event::Lost(b"")),
-            Location::Nowhere => None,
+            Location::Deleted => None,
         };
         event.into_iter().for_each(&mut *report);
     }

@@ -1,0 +1,72 @@
+//! The result of `stat` on Unix, and the metadata and stamps that follow from it.
+
+use everfind_query::{Flags, Meta, Micros, Stamp};
+use rustix::fs::FileType;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::listing::{DirStat, HARD_LINKED, ScanError, WRITTEN_SINCE_LINKED};
+use crate::system;
+
+/// A second change within this many microseconds may leave a folder's times as they were.
+const CLOCK_TICK: u64 = 50_000;
+
+/// What `stat` says, in the same form on every Unix. Times are seconds and nanoseconds.
+pub struct Stat {
+    pub kind: FileType,
+    pub is_writable: bool,
+    /// The data is in the cloud, and reading it would fetch it.
+    pub is_placeholder: bool,
+    pub size: u64,
+    pub device: u64,
+    pub inode: u64,
+    pub has_other_names: bool,
+    pub born: [i64; 2],
+    pub modified: [i64; 2],
+    pub changed: [i64; 2],
+}
+
+pub fn bare_meta(name: &[u8], mut flags: Flags) -> Meta {
+    flags.set(Flags::HIDDEN, name.starts_with(b"."));
+    Meta { flags, size: 0, modified: Meta::UNKNOWN_TIME }
+}
+
+fn micros([seconds, nanoseconds]: [i64; 2]) -> Micros {
+    seconds.saturating_mul(1_000_000).saturating_add(nanoseconds / 1000)
+}
+
+fn digest(numbers: [i64; 4]) -> u64 {
+    xxh3_64(numbers.map(i64::to_le_bytes).as_flattened()).max(1)
+}
+
+impl Stat {
+    pub fn meta(&self, name: &[u8]) -> Meta {
+        let is_folder = self.kind == FileType::Directory;
+        let mut flags = bare_meta(name, Flags::empty()).flags;
+        flags.set(Flags::FOLDER, is_folder);
+        flags.set(Flags::LINK, self.kind == FileType::Symlink);
+        flags.set(Flags::READ_ONLY, !self.is_writable);
+        flags.set(Flags::OFFLINE, self.is_placeholder);
+        flags.set(Flags::SKIPPED, self.is_placeholder && is_folder);
+        if self.has_other_names && !is_folder {
+            flags |= HARD_LINKED;
+            flags.set(WRITTEN_SINCE_LINKED, self.modified == self.changed);
+        }
+        Meta { flags, size: self.size, modified: micros(self.modified) }
+    }
+
+    pub fn dir_stat(&self, name: &[u8], is_remote: bool) -> Result<DirStat, ScanError> {
+        if self.kind != FileType::Directory {
+            return Err(ScanError::Gone);
+        }
+        // Coarse times suggest FAT, which keeps no change time, and no times for its top folder.
+        let is_coarse = self.changed[1] % 10_000_000 == 0;
+        let is_settled =
+            !is_remote && !is_coarse && system::now().abs_diff(micros(self.changed)) > CLOCK_TICK;
+        let [[a, b], [c, d], [e, f]] = [self.changed, self.modified, self.born];
+        let stamp = Stamp {
+            identity: digest([self.device.cast_signed(), self.inode.cast_signed(), e, f]),
+            version: if is_settled { digest([a, b, c, d]) } else { 0 },
+        };
+        Ok(DirStat { meta: self.meta(name), stamp, device: self.device })
+    }
+}
