@@ -1,28 +1,19 @@
 //! everfind: instant file search for AI agents and people, in Everything's query language.
+//!
+//! The program is thin. Each front end decodes a request, calls `everfind-core`, and renders the answer.
 
-mod backends;
-mod child;
 mod cli;
-mod config;
-mod display;
-mod file_list;
-mod home;
+mod compat;
 mod install;
 mod mcp;
-mod mew_commands;
 mod once;
-mod place;
-mod service;
+mod render;
+mod setup;
 mod tools;
 mod tui;
 
 use std::process::ExitCode;
 
-use everfind_query::escape;
-
 fn main() -> ExitCode {
-    everfind_daemon::ignore_file_size_signal();
-    #[cfg(windows)]
-    everfind_everything::serve_sdk_if_asked();
-    place::remote::run_if_child().or_else(mew_commands::run_if_named).unwrap_or_else(cli::run)
+    everfind_core::host::run_if_child().or_else(compat::mew::run_if_named).unwrap_or_else(cli::run)
 }

@@ -3,31 +3,20 @@
 //! It is for agents that have a shell but no MCP. Its request and exit codes are Everything_Mew's.
 
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use everfind_query::CancelToken;
+use everfind_core::CancelToken;
 use serde_json::Value;
 
-use crate::escape::clipped;
-use crate::service::Failure;
-use crate::tools::{Arguments, Reply, Tool, Tools};
+use crate::tools::{Arguments, Reply, Tool, Toolset};
+use everfind_core::escape::clipped;
 
 const MAX_REQUEST_BYTES: usize = 65_536;
 const KEYS: [&str; 3] = ["schemaVersion", "tool", "arguments"];
 const EXAMPLE: &str = r#"{"schemaVersion":1,"tool":"everything_count","arguments":{"query":"a"}}"#;
 
-/// Answers one request within `roots`.
-pub fn run(roots: Vec<PathBuf>) -> ExitCode {
-    answer(Tools::new(&roots))
-}
-
-/// Answers one request under one of Everything_Mew's command names.
-pub fn run_as_mew() -> ExitCode {
-    answer(Tools::named_mew())
-}
-
-fn answer(tools: Result<Tools, Failure>) -> ExitCode {
+/// Answers one request.
+pub fn run(tools: everfind_core::Result<Box<dyn Toolset>>) -> ExitCode {
     let (tool, arguments) = match read_text().and_then(|text| parse(&text)) {
         Ok(request) => request,
         Err(cause) => {
@@ -37,13 +26,12 @@ fn answer(tools: Result<Tools, Failure>) -> ExitCode {
     };
     let reply = match &tools {
         Ok(tools) => tools.call(tool, &arguments, &CancelToken::default()),
-        Err(failure) => Reply::sentence(failure.to_string()),
+        Err(error) => Reply::sentence(error.to_string()),
     };
     let is_error = reply.is_error;
     let mut stdout = io::stdout();
     let written = stdout.write_all(ascii(&reply.into_envelope().to_string()).as_bytes());
     let written = written.and_then(|()| stdout.flush());
-    tools.iter().for_each(Tools::close);
     ExitCode::from(u8::from(is_error || written.is_err()))
 }
 

@@ -63,14 +63,16 @@ impl Everything {
     }
 }
 
+const CAPABILITIES: Capabilities = Capabilities {
+    columns: Columns::all(),
+    foreign_terms: true,
+    whole_machine: true,
+    on_disk: true,
+};
+
 impl Backend for Everything {
     fn capabilities(&self) -> Capabilities {
-        Capabilities {
-            columns: Columns::all(),
-            foreign_terms: true,
-            whole_machine: true,
-            on_disk: true,
-        }
+        CAPABILITIES
     }
 
     fn search(
@@ -114,8 +116,18 @@ impl Connection<'_> {
         Ok(found)
     }
 
-    /// As [`Backend::search`]. A scope that Everything does not index makes the answer partial.
-    pub fn search(
+    fn ensure_loaded(&self) -> Result<(), Error> {
+        if self.status.loaded { Ok(()) } else { Err(EverythingError::Loading.into()) }
+    }
+}
+
+impl Backend for Connection<'_> {
+    fn capabilities(&self) -> Capabilities {
+        CAPABILITIES
+    }
+
+    /// A scope that Everything does not index makes the answer partial.
+    fn search(
         &self,
         search: &Search,
         cancel: &CancelToken,
@@ -134,9 +146,5 @@ impl Connection<'_> {
         summary.freshness = summary.freshness.max(Freshness::Recent);
         warnings.into_iter().for_each(|warning| summary.add(warning));
         Ok(summary)
-    }
-
-    fn ensure_loaded(&self) -> Result<(), Error> {
-        if self.status.loaded { Ok(()) } else { Err(EverythingError::Loading.into()) }
     }
 }

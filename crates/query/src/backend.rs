@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::{Columns, Error, Filter, Row, Search, SearchSummary};
 
 /// Something that can answer a [`Search`].
-pub trait Backend: Send + Sync {
+pub trait Backend {
     /// What it can do. The planner does the rest, or refuses the search.
     fn capabilities(&self) -> Capabilities;
 

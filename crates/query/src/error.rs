@@ -131,7 +131,19 @@ pub enum Error {
     /// A running Everything could not be found, trusted or queried.
     #[error(transparent)]
     Everything(#[from] crate::EverythingError),
-    // File lists, contents and policy.
+    // Child processes, and the choice of backend.
+    /// A child process could not be started, for this reason.
+    #[error("cannot run a child process: {}", printable(.0.as_bytes()))]
+    ChildProcess(String),
+    /// A thread of the search panicked.
+    #[error("a thread of everfind failed; please report this")]
+    ThreadPanicked,
+    /// Everything was chosen on another system than Windows.
+    #[error("Everything runs only on Windows; unset EVERYTHING_MCP_BACKEND")]
+    EverythingNeedsWindows,
+    /// The chosen transport needs the file that this variable names.
+    #[error("EVERYTHING_MCP_BACKEND asks for a file that was not found; set {0} to its path")]
+    TransportNotFound(String),
 }
 
 /// The classes of [`Error`] that call for different handling.
@@ -152,7 +164,10 @@ impl Error {
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Error::Unavailable(_) | Error::Unresponsive(_) => ErrorKind::Unavailable,
+            Error::Unavailable(_)
+            | Error::EverythingNeedsWindows
+            | Error::TransportNotFound(_)
+            | Error::Unresponsive(_) => ErrorKind::Unavailable,
             Error::Unsupported(_)
             | Error::ForeignTerm(_)
             | Error::ForeignSort(_)

@@ -79,6 +79,20 @@ pub enum Warning {
     ChangedWhileRead,
 
     // File lists, contents and policy.
+    /// The entries are those of this file list.
+    FileList(RawPath),
+    /// The query asks what git ignores, of a file list.
+    FileListHasNoGitRules,
+    /// How many files had their contents read, and how many were passed over.
+    FilesRead(u64, u64),
+    /// So many candidates have no created or accessed time.
+    Undated(u64),
+    /// The budget of files to read was used up.
+    OverBudget,
+    /// Everything read the files, and was told to leave out links and private ones.
+    PrivateNotSearched,
+    /// The process that indexed this folder could not read it, but this one can.
+    NowReadable(RawPath),
     /// The contents of some files were not searched.
     Unread {
         /// Why not.
@@ -127,6 +141,12 @@ impl Warning {
     pub fn freshness(&self) -> Freshness {
         match self {
             Warning::Other(_, freshness) => *freshness,
+            Warning::FileList(_) | Warning::FileListHasNoGitRules => Freshness::Stale,
+            Warning::OverBudget => Freshness::Partial,
+            Warning::FilesRead(..)
+            | Warning::Undated(_)
+            | Warning::PrivateNotSearched
+            | Warning::NowReadable(_) => Freshness::Live,
             Warning::Gap { .. }
             | Warning::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
                 Freshness::Live
@@ -229,6 +249,38 @@ impl fmt::Display for Warning {
             ),
 
             // File lists, contents and policy.
+            Warning::FileList(path) => {
+                write!(
+                    f,
+                    "This is the file list {}, not the disk, which may have changed.",
+                    name(path)
+                )
+            }
+            Warning::FileListHasNoGitRules => {
+                f.write_str("A file list has no ignore rules, so only `.git` counts as ignored.")
+            }
+            Warning::FilesRead(read, passed_over) => {
+                let files = if *read == 1 { "file" } else { "files" };
+                write!(f, "Read the contents of {read} {files} and passed over {passed_over}.")
+            }
+            Warning::Undated(count) => write!(
+                f,
+                "There is no created or accessed time for {count} of the candidates; `dm:` always \
+                 works."
+            ),
+            Warning::OverBudget => f.write_str(
+                "The budget of files to read was used up, so matches may be missing; narrow the \
+                 search with `ext:`, `project:` or a deeper scope.",
+            ),
+            Warning::PrivateNotSearched => {
+                f.write_str("Links and private files, such as .env, were not searched.")
+            }
+            Warning::NowReadable(path) => write!(
+                f,
+                "{} was closed to the process that indexed it, but is open to you; your next search \
+                 there looks into it.",
+                name(path)
+            ),
             Warning::Unread { reason, count, examples } => {
                 let files = if *count == 1 { "file was" } else { "files were" };
                 let (why, names) = (reason.phrase(), sample(examples, *count));

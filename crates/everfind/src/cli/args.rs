@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
-use everfind_query::CancelToken;
+use everfind_core::CancelToken;
 
 use super::examples;
-use super::narrowing::Narrowing;
-use crate::display::json::Field;
+use super::filters::FilterArgs;
 use crate::install::Host;
+use crate::render::json::Field;
 
 /// Instant file search for AI agents and people, in Everything's query language
 ///
@@ -21,7 +21,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub place: Place,
+    pub scope: ScopeArgs,
 }
 
 #[derive(Debug, Subcommand)]
@@ -90,7 +90,7 @@ impl Command {
 
 // Where to look.
 #[derive(Clone, Debug, Default, Args)]
-pub struct Place {
+pub struct ScopeArgs {
     /// Look below this folder; may be repeated [default: the folders of `index add`, else this one]
     #[arg(long = "in", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub scopes: Vec<PathBuf>,
@@ -112,7 +112,7 @@ pub struct Place {
 // What to look for.
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Matching")]
-pub struct Question {
+pub struct QueryArgs {
     /// What to find; several words are joined by spaces. See `everfind syntax`
     #[arg(help_heading = None)]
     pub query: Vec<String>,
@@ -135,7 +135,7 @@ pub struct Question {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub dialect: Dialect,
     #[command(flatten)]
-    pub narrowing: Narrowing,
+    pub filters: FilterArgs,
     /// Wait this long for a first index, then answer with what is known [default: until it is done]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     pub wait: Option<Duration>,
@@ -156,7 +156,7 @@ pub enum Dialect {
     Everything,
 }
 
-impl Question {
+impl QueryArgs {
     /// The signal that `--timeout` sets, counted from now.
     pub fn cancel_token(&self) -> CancelToken {
         self.timeout.map_or_else(CancelToken::default, |time| CancelToken::default().within(time))
@@ -171,9 +171,9 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 #[derive(Debug, Args)]
 pub struct SearchArgs {
     #[command(flatten)]
-    pub place: Place,
+    pub scope: ScopeArgs,
     #[command(flatten)]
-    pub question: Question,
+    pub query: QueryArgs,
     /// name (the default), path, size, date_modified, relevance, extension, date_created,
     /// date_accessed or attributes
     #[arg(long, value_name = "KEY", help_heading = "Order")]
@@ -223,9 +223,9 @@ pub enum Format {
 #[derive(Debug, Args)]
 pub struct CountArgs {
     #[command(flatten)]
-    pub place: Place,
+    pub scope: ScopeArgs,
     #[command(flatten)]
-    pub question: Question,
+    pub query: QueryArgs,
     /// Tally the files by extension, or the matches by the child of the scope that holds them
     #[arg(long, help_heading = "Output")]
     pub by: Option<By>,

@@ -1,42 +1,41 @@
-//! `everfind count`: the number of matches, or a table of tallies with bars.
+//! `everfind count`: the number of matches, or a table of groups with bars.
 
 use std::io::{self, IsTerminal, Write};
 
-use everfind_query::{Group, Grouping, Page};
+use everfind_core::{Group, Grouping, Page};
 
 use super::args::{By, CountArgs};
+use super::outcome::{Outcome, SUCCESS, exit_status};
+use super::output;
 use super::output::{FAINT, QUANTITY};
 use super::progress::Progress;
-use super::{Outcome, Session, output};
-use crate::display::human;
-use crate::display::json::{self, Names};
-use crate::escape::printable;
-use crate::service::Request;
+use super::session::Session;
+use crate::render::human;
+use crate::render::json::{self, Names};
+use everfind_core::escape::printable;
 
 const BAR_WIDTH: usize = 20;
 
 pub fn run(arguments: &CountArgs) -> Outcome {
-    let session = Session::open(&arguments.place)?;
+    let session = Session::open(&arguments.scope)?;
     let grouping = arguments.by.map(|by| match by {
         By::Extension => Grouping::Extension,
         By::Folder => Grouping::Folder,
     });
-    let request = Request { page: Page::NONE, grouping, ..session.request(&arguments.question)? };
-    let answer = session.service.search(
-        &request,
-        &arguments.question.cancel_token(),
-        &mut Progress::before(&mut vec![]),
-    )?;
+    let mut request = session.request(&arguments.query)?;
+    (request.page, request.grouping) = (Page::NONE, grouping);
+    let search = session.everfind.prepare(request, &arguments.query.cancel_token())?;
+    let summary = search.run(&mut Progress::before(&mut Vec::new()))?;
     if arguments.json {
-        output::json(&json::count(&answer, Names::Exact))?;
+        output::json(&json::count(&summary, Names::Exact))?;
     } else {
         match grouping {
-            None => writeln!(io::stdout(), "{}", answer.total)?,
-            Some(grouping) => table(&answer.groups, grouping)?,
+            None => writeln!(io::stdout(), "{}", summary.total)?,
+            Some(grouping) => table(&summary.groups, grouping)?,
         }
-        output::notes(&answer);
+        output::notes(&summary);
     }
-    Ok(super::exit_status(&answer, &arguments.question, arguments.json, super::SUCCESS))
+    Ok(exit_status(&summary, &arguments.query, arguments.json, SUCCESS))
 }
 
 fn table(groups: &[Group], grouping: Grouping) -> io::Result<()> {

@@ -6,23 +6,25 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::args::InstallArgs;
+use super::outcome::{Outcome, SUCCESS, failed};
+use super::output;
 use super::output::{BAD, FAINT, GOOD, STRONG, WARNING};
-use super::{Outcome, output};
-use crate::escape::{self, printable};
-use crate::home;
 use crate::install::{self, Change, Host, Plan, Server};
-use crate::service::{Failure, Policy, Service};
+use crate::setup;
+use everfind_core::Everfind;
+use everfind_core::escape::{self, printable};
+use everfind_core::host::HOME_VARIABLE;
 
 pub fn install(arguments: &InstallArgs) -> Outcome {
     let Some(host) = arguments.host else { return list() };
     // The server would refuse every search in a root that a deny rule covers.
-    let service = Service::new(Policy::user(true, &[]))?;
-    let resolve = |root: &PathBuf| service.folder(root).map(|root| root.to_path());
-    let home = std::env::var_os(home::VARIABLE).filter(|home| !home.is_empty());
+    let everfind = setup::builder().restrict(true).build()?;
+    let resolve = |root: &PathBuf| everfind.resolve_folder(root);
+    let home = std::env::var_os(HOME_VARIABLE).filter(|home| !home.is_empty());
     let server = Server {
-        program: Server::this_program().map_err(super::failed)?,
+        program: Server::this_program().map_err(failed)?,
         roots: arguments.roots.roots.iter().map(resolve).collect::<Result<_, _>>()?,
-        home: home.map(std::path::absolute).transpose().map_err(super::failed)?,
+        home: home.map(std::path::absolute).transpose().map_err(failed)?,
     };
     let plan = install::install(host, &server)?;
     let title = host.title();
@@ -35,17 +37,17 @@ pub fn install(arguments: &InstallArgs) -> Outcome {
              and refuse every search while there are none.",
         );
     }
-    writeln!(anstream::stdout(), "{}", describe_access(&server.roots, &service)?)?;
-    Ok(super::SUCCESS)
+    writeln!(anstream::stdout(), "{}", describe_access(&server.roots, &everfind)?)?;
+    Ok(SUCCESS)
 }
 
 /// What the agent will be able to see and read.
-fn describe_access(roots: &[PathBuf], service: &Service) -> Outcome<String> {
+fn describe_access(roots: &[PathBuf], everfind: &Everfind) -> Outcome<String> {
     let folders = match roots {
         [] => "the `roots` of config.toml".to_owned(),
         _ => escape::list(roots.iter().map(|root| shown(root)), 5),
     };
-    let exceptions = match service.settings()?.has_default_rules() {
+    let exceptions = match everfind.policy()?.has_default_rules() {
         true => {
             "Key stores such as .ssh are hidden, and it cannot read private files: .env, keys, \
              and the dot-files of your home folder."
@@ -64,7 +66,7 @@ pub fn uninstall(arguments: &InstallArgs) -> Outcome {
     let done = format!("{title} no longer has everfind.");
     let same = format!("{title} does not have everfind; nothing changed.");
     carry_out(&install::uninstall(host)?, arguments.dry_run, &done, &same)?;
-    Ok(super::SUCCESS)
+    Ok(SUCCESS)
 }
 
 fn carry_out(plan: &Plan, is_dry_run: bool, done: &str, same: &str) -> Outcome<()> {
@@ -116,7 +118,7 @@ fn list() -> Outcome {
         let state = match install::is_registered(host) {
             Ok(true) => format!("{GOOD}has everfind{GOOD:#}"),
             Ok(false) => format!("add it with: everfind install {name} --root DIR"),
-            Err(error) => format!("{WARNING}{}{WARNING:#}", Failure::from(error)),
+            Err(error) => format!("{WARNING}{}{WARNING:#}", failed(error)),
         };
         writeln!(out, "{STRONG}{name:15}{STRONG:#}{:16}{state}", host.title())?;
     }
@@ -127,15 +129,9 @@ fn list() -> Outcome {
         let absent = absent.join(", ");
         writeln!(anstream::stderr(), "{FAINT}Not found, but can be named: {absent}{FAINT:#}")?;
     }
-    Ok(super::SUCCESS)
+    Ok(SUCCESS)
 }
 
 fn shown(path: &Path) -> String {
     printable(path.as_os_str().as_encoded_bytes()).into_owned()
-}
-
-impl From<install::Error> for Failure {
-    fn from(error: install::Error) -> Failure {
-        Failure::Configuration(error.to_string())
-    }
 }

@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
-use everfind_query::{CancelToken, Filter, Highlighter, Micros, Row, Sink};
+use everfind_core::{CancelToken, Filter, Highlighter, Micros, Row, Sink};
 use jiff::tz::TimeZone;
 
 use super::output::{self, FAINT, Output, QUANTITY};
-use crate::display::{Palette, human};
-use crate::escape::printable;
-use crate::file_list::{self, name_start, quoted};
+use crate::render::file_list::{self, quoted};
+use crate::render::{Palette, human};
+use everfind_core::escape::printable;
+use everfind_core::host::name_start;
 
 /// What is printed for each row.
 pub enum Layout {
@@ -35,26 +36,21 @@ pub struct Listing {
     cancel: CancelToken,
     printed: u64,
     escaped_a_line_break: bool,
-    trouble: Option<io::Error>,
+    error: Option<io::Error>,
 }
 
 impl Listing {
-    /// `meaning` gives the filter to highlight, and is called only if there are colours.
-    pub fn new(
-        output: Output,
-        layout: Layout,
-        meaning: impl FnOnce() -> Filter,
-        cancel: CancelToken,
-    ) -> Listing {
+    /// With colours, what matches `filter` is highlighted.
+    pub fn new(output: Output, layout: Layout, filter: &Filter, cancel: CancelToken) -> Listing {
         let is_coloured = output.has_colour && matches!(layout, Layout::Lines | Layout::Long(..));
-        let colours = is_coloured.then(|| (Palette::from_env(), Highlighter::new(&meaning())));
-        let (printed, escaped_a_line_break, trouble) = (0, false, None);
-        Listing { output, layout, colours, cancel, printed, escaped_a_line_break, trouble }
+        let colours = is_coloured.then(|| (Palette::from_env(), Highlighter::new(filter)));
+        let (printed, escaped_a_line_break, error) = (0, false, None);
+        Listing { output, layout, colours, cancel, printed, escaped_a_line_break, error }
     }
 
     /// Fails if a row could not be written.
     pub fn check(&mut self) -> io::Result<()> {
-        self.trouble.take().map_or(Ok(()), Err)
+        self.error.take().map_or(Ok(()), Err)
     }
 
     /// Ends the output, and says how many rows it has.
@@ -102,7 +98,7 @@ impl Listing {
             }
             Layout::Csv(zone) => {
                 for text in [&path[name_start(path)..], path] {
-                    quoted(out, &inert(shown(text, is_terminal)))?;
+                    quoted(out, &without_formula(shown(text, is_terminal)))?;
                     out.write_all(b",")?;
                 }
                 let size = row.size.map(|size| size.to_string()).unwrap_or_default();
@@ -137,7 +133,7 @@ impl Listing {
 impl Sink for Listing {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
         let Err(error) = self.print(row) else { return ControlFlow::Continue(()) };
-        self.trouble = Some(error);
+        self.error = Some(error);
         self.cancel.cancel();
         ControlFlow::Break(())
     }
@@ -152,7 +148,7 @@ pub fn shown(name: &[u8], escape: bool) -> Cow<'_, [u8]> {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.
-fn inert(text: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+fn without_formula(text: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
     let is_formula = text.trim_start().chars().next().is_some_and(|c| "=+-@＝＋－＠".contains(c));
     if is_formula || matches!(text.first(), Some(b'\t' | b'\r' | b'\n')) {
         Cow::Owned([b"'", &*text].concat())

@@ -6,14 +6,14 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use everfind_query::language;
+use everfind_core::language;
 
-use super::Outcome;
 use super::args::Cli;
+use super::outcome::{Outcome, SUCCESS, failed};
 
 pub fn syntax(topic: Option<&str>) -> Outcome {
     writeln!(io::stdout(), "{}", language::help(topic).trim_end())?;
-    Ok(super::SUCCESS)
+    Ok(SUCCESS)
 }
 
 pub fn completions(shell: Shell) -> Outcome {
@@ -21,12 +21,12 @@ pub fn completions(shell: Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "everfind", &mut script);
     io::stdout().write_all(&script)?;
-    Ok(super::SUCCESS)
+    Ok(SUCCESS)
 }
 
 pub fn man_pages(folder: &Path) -> Outcome {
     fs::create_dir_all(folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
-        .map_err(|cause| super::failed(format!("cannot write in {}: {cause}", folder.display())))?;
-    Ok(super::SUCCESS)
+        .map_err(|cause| failed(format!("cannot write in {}: {cause}", folder.display())))?;
+    Ok(SUCCESS)
 }

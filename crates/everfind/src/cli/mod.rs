@@ -1,4 +1,4 @@
-//! The command line: decodes the arguments, calls the service and prints the answer.
+//! The command line: decodes the arguments, calls the library and prints the answer.
 //!
 //! A query's whole process takes about a millisecond, so a command sets up only what it uses.
 
@@ -6,11 +6,12 @@ mod args;
 mod count;
 mod daemon;
 mod examples;
+mod filters;
 mod index;
 mod install;
 mod listing;
 mod manual;
-mod narrowing;
+mod outcome;
 mod output;
 mod parse;
 mod pick;
@@ -19,55 +20,14 @@ mod search;
 mod session;
 mod status;
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use everfind_query::Error;
+use serde_json::json;
 
-use crate::display::json;
-use crate::service::{Answer, Failure};
-use crate::{mcp, once};
-use args::{Cli, Command, Question};
-use session::Session;
-
-const SUCCESS: ExitCode = ExitCode::SUCCESS;
-const NOTHING_FOUND: ExitCode = ExitCode::FAILURE;
-const TROUBLE: u8 = 2;
-
-type Outcome<T = ExitCode> = Result<T, Trouble>;
-
-/// Why a command ended early.
-#[derive(Debug, thiserror::Error)]
-enum Trouble {
-    #[error(transparent)]
-    Failed(#[from] Failure),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-}
-
-impl From<Error> for Trouble {
-    fn from(error: Error) -> Trouble {
-        Trouble::Failed(error.into())
-    }
-}
-
-impl From<crate::install::Error> for Trouble {
-    fn from(error: crate::install::Error) -> Trouble {
-        Trouble::Failed(error.into())
-    }
-}
-
-/// A fault that the service has no word for.
-fn failed(cause: impl ToString) -> Trouble {
-    Error::Failed(cause.to_string()).into()
-}
-
-/// `usual`, unless a script could take a search that was cut short for a complete one. A caller
-/// who set a limit expects that, and one who reads JSON is told.
-fn exit_status(answer: &Answer, question: &Question, as_json: bool, usual: ExitCode) -> ExitCode {
-    let is_aware = as_json || question.wait.is_some() || question.timeout.is_some();
-    if answer.is_cut_short && !is_aware { ExitCode::from(TROUBLE) } else { usual }
-}
+use crate::compat::mew;
+use args::{Cli, Command};
+use outcome::{CommandError, ERROR, Outcome, SUCCESS};
 
 /// Runs the command that the process was given.
 pub fn run() -> ExitCode {
@@ -76,27 +36,27 @@ pub fn run() -> ExitCode {
     match dispatch(cli) {
         Ok(code) => code,
         // The reader has had enough, as `head` does.
-        Err(Trouble::Output(error)) if error.kind() == ErrorKind::BrokenPipe => SUCCESS,
-        Err(trouble) => {
-            if let (true, Trouble::Failed(failure)) = (wants_json, &trouble) {
-                let _ = output::json(&json::failure(failure));
+        Err(CommandError::Output(error)) if error.kind() == ErrorKind::BrokenPipe => SUCCESS,
+        Err(error) => {
+            if let (true, CommandError::Request(error)) = (wants_json, &error) {
+                let _ = output::json(&json!({ "error": error }));
             }
-            output::error(&trouble.to_string());
-            ExitCode::from(TROUBLE)
+            output::error(&error.to_string());
+            ExitCode::from(ERROR)
         }
     }
 }
 
 fn dispatch(cli: Cli) -> Outcome {
-    let Some(command) = cli.command else { return pick::run(&cli.place) };
+    let Some(command) = cli.command else { return pick::run(&cli.scope) };
     match command {
         Command::Search(arguments) => search::run(&arguments),
         Command::Count(arguments) => count::run(&arguments),
         Command::Status { path, json } => status::run(path.as_deref(), json),
         Command::Index(command) => index::run(&command),
         Command::Daemon(command) => daemon::run(&command),
-        Command::Mcp(arguments) => Ok(mcp::run(arguments.roots)),
-        Command::Once(arguments) => Ok(once::run(arguments.roots)),
+        Command::Mcp(arguments) => Ok(mew::serve(&arguments.roots, false)),
+        Command::Once(arguments) => Ok(mew::run_once(&arguments.roots, false)),
         Command::Install(arguments) => install::install(&arguments),
         Command::Uninstall(arguments) => install::uninstall(&arguments),
         Command::Syntax { topic } => manual::syntax(topic.as_deref()),

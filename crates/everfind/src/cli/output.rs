@@ -4,11 +4,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use everfind_query::Freshness;
+use everfind_core::{Freshness, Summary};
 use serde::Serialize;
 
-use crate::escape::visible_json;
-use crate::service::Answer;
+use everfind_core::escape::visible_json;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -64,11 +63,11 @@ pub fn note(text: &str) {
 }
 
 /// Tells the user what the rows or the count do not. `stale` and `partial` bring their own notes.
-pub fn notes(answer: &Answer) {
-    if answer.freshness == Freshness::Recent {
+pub fn notes(summary: &Summary) {
+    if summary.freshness == Freshness::Recent {
         note("This answer is recent, not live: changes of the last moments may be missing.");
     }
-    answer.warning.iter().chain(&answer.notes).for_each(|text| note(text));
+    summary.guard_note.iter().chain(&summary.notes).for_each(|text| note(text));
 }
 
 /// Tells the user why there is no answer. The text must be safe to show.

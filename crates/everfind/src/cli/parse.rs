@@ -6,7 +6,7 @@ use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::args::Cli;
-use crate::escape::printable;
+use everfind_core::escape::printable;
 
 pub fn arguments() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {

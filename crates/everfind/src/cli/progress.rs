@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Row, Sink};
+use everfind_core::{Row, Sink};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// A shorter wait passes in silence.

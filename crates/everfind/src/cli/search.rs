@@ -2,100 +2,84 @@
 
 use std::io::{self, IsTerminal};
 
-use everfind_query::language::{Query, parse};
-use everfind_query::{Page, SortKey};
+use everfind_core::{CancelToken, Page, PreparedSearch, SortKey, Summary};
 use jiff::tz::TimeZone;
 
 use super::args::{Format, SearchArgs};
 use super::listing::{Layout, Listing};
-use super::output::Output;
+use super::outcome::{NOTHING_FOUND, Outcome, SUCCESS, exit_status, failed};
+use super::output::{self, Output};
 use super::progress::Progress;
-use super::{Outcome, Session, output};
-use crate::display::human;
-use crate::display::json::{self, Field, Names};
-use crate::place::context_for;
-use crate::service::{Answer, Request};
+use super::session::Session;
+use crate::render::human;
+use crate::render::json::{self, Field, Names};
 
 pub fn run(arguments: &SearchArgs) -> Outcome {
-    let sort = arguments.sort.as_deref().map(str::parse).transpose().map_err(super::failed)?;
-    let session = Session::open(&arguments.place)?;
-    let mut request = Request {
-        sort,
-        descending: (arguments.asc || arguments.desc).then_some(arguments.desc),
-        page: Page { offset: arguments.offset.unwrap_or_default(), limit: arguments.limit },
-        details: arguments.long
-            || arguments.format.is_some()
-            || arguments.fields.iter().any(Field::is_detail),
-        disk_times: arguments.format == Some(Format::Efu)
-            || arguments.fields.iter().any(Field::is_on_disk),
-        // Advice costs further searches, which a script that reads only paths would wait for.
-        advice: arguments.json || io::stderr().is_terminal(),
-        ..session.request(&arguments.question)?
+    let SearchArgs { format, fields, .. } = arguments;
+    let sort = arguments.sort.as_deref().map(str::parse).transpose().map_err(failed)?;
+    let session = Session::open(&arguments.scope)?;
+    let mut request = session.request(&arguments.query)?;
+    request.sort = sort;
+    request.descending = (arguments.asc || arguments.desc).then_some(arguments.desc);
+    request.page = Page { offset: arguments.offset.unwrap_or_default(), limit: arguments.limit };
+    request.details = arguments.long || format.is_some() || fields.iter().any(Field::is_detail);
+    request.all_times = *format == Some(Format::Efu) || fields.iter().any(Field::is_on_disk);
+    // Guesses cost further searches, which a script that reads only paths would wait for.
+    request.guesses = arguments.json || io::stderr().is_terminal();
+
+    let cancel = arguments.query.cancel_token();
+    let search = session.everfind.prepare(request, &cancel)?;
+    let summary = match arguments.json {
+        true => print_object(&search, arguments)?,
+        false => print_rows(&search, arguments, cancel)?,
     };
-    if arguments.long {
-        // The time that is shown is the one that orders the rows, and `sort:` wins over `--sort`.
-        let key = meaning(&request).and_then(|query| query.sort).map(|sort| sort.key);
-        request.sort = key.or(request.sort);
-        request.disk_times = request.sort.as_ref().is_some_and(SortKey::reads_disk);
-    }
-    let answer = if arguments.json {
-        print_object(&session, &request, arguments)?
-    } else {
-        print_rows(&session, &request, arguments)?
-    };
-    let usual = if answer.total > 0 { super::SUCCESS } else { super::NOTHING_FOUND };
-    Ok(super::exit_status(&answer, &arguments.question, arguments.json, usual))
+    let usual = if summary.total > 0 { SUCCESS } else { NOTHING_FOUND };
+    Ok(exit_status(&summary, &arguments.query, arguments.json, usual))
 }
 
-fn print_object(session: &Session, request: &Request, arguments: &SearchArgs) -> Outcome<Answer> {
+fn print_object(search: &PreparedSearch, arguments: &SearchArgs) -> Outcome<Summary> {
     let mut rows = Vec::new();
-    let answer = session.service.search(
-        request,
-        &arguments.question.cancel_token(),
-        &mut Progress::before(&mut rows),
-    )?;
+    let summary = search.run(&mut Progress::before(&mut rows))?;
     let names = if arguments.escape { Names::Printable } else { Names::Exact };
     let fields = if arguments.long { Field::DETAILS } else { &arguments.fields };
-    output::json(&json::search(&answer, &rows, fields, names))?;
-    Ok(answer)
+    output::json(&json::search(&summary, &rows, fields, names))?;
+    Ok(summary)
 }
 
-fn print_rows(session: &Session, request: &Request, arguments: &SearchArgs) -> Outcome<Answer> {
-    let (cancel, output) = (arguments.question.cancel_token(), Output::new(arguments.color));
-    let is_watched = output.is_terminal;
-    let layout = layout(arguments, request);
-    let filter = || meaning(request).map(|query| query.filter).unwrap_or_default();
-    let mut listing = Listing::new(output, layout, filter, cancel.clone());
-    let answer = session.service.search(request, &cancel, &mut Progress::before(&mut listing));
+fn print_rows(
+    search: &PreparedSearch,
+    arguments: &SearchArgs,
+    cancel: CancelToken,
+) -> Outcome<Summary> {
+    let output = Output::new(arguments.color);
+    let is_terminal = output.is_terminal;
+    let mut listing =
+        Listing::new(output, layout(arguments, &search.sort().key), search.filter(), cancel);
+    let summary = search.run(&mut Progress::before(&mut listing));
     listing.check()?;
-    let answer = answer?;
-    let end = answer.offset.saturating_add(listing.finish()?);
-    if is_watched && end < answer.total {
-        let total = human::counted(answer.total, "match", "matches");
+    let summary = summary?;
+    let end = summary.offset.saturating_add(listing.finish()?);
+    if is_terminal && end < summary.total {
+        let total = human::counted(summary.total, "match", "matches");
         output::note(&format!("{total} in all; --offset {end} shows the next."));
     }
-    output::notes(&answer);
-    Ok(answer)
+    output::notes(&summary);
+    Ok(summary)
 }
 
-fn layout(arguments: &SearchArgs, request: &Request) -> Layout {
+fn layout(arguments: &SearchArgs, order: &SortKey) -> Layout {
     match arguments.format {
         Some(Format::Csv) => Layout::Csv(TimeZone::system()),
         Some(Format::Efu) => Layout::Efu,
         None if arguments.null => Layout::Null,
         None if arguments.long => Layout::Long(
             TimeZone::system(),
-            match request.sort {
-                Some(SortKey::Created) => |row| row.created,
-                Some(SortKey::Accessed) => |row| row.accessed,
+            match order {
+                SortKey::Created => |row| row.created,
+                SortKey::Accessed => |row| row.accessed,
                 _ => |row| row.modified,
             },
         ),
         None => Layout::Lines,
     }
-}
-
-/// The query's filter and order. Rows are printed before the answer, which also holds them, is known.
-fn meaning(request: &Request) -> Option<Query> {
-    parse(&request.query, &request.options).ok()?.resolve(&context_for(&request.query)).ok()
 }

@@ -1,64 +1,59 @@
-//! The service for one command, over the disk or a file list.
+//! Sets the library up for one command, and turns its flags into a request.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use everfind_query::WaitLimits;
-use everfind_query::language::{Dialect, Options};
+use everfind_core::{DefaultScope, Dialect, Everfind, Options, Profile, Request};
 
-use super::args::{self, Place, Question};
-use crate::file_list::FileList;
-use crate::service::{Failure, Policy, Request, Service};
+use super::args::{self, QueryArgs, ScopeArgs};
+use super::outcome::{Outcome, failed};
+use crate::setup;
 
-/// Dropping it saves whatever was indexed in this process.
+/// Dropping it saves whatever was indexed in this process, even while another thread searches.
 pub struct Session {
-    pub service: Arc<Service>,
+    pub everfind: Everfind,
     scopes: Vec<PathBuf>,
 }
 
 impl Session {
-    pub fn open(place: &Place) -> Result<Session, Failure> {
-        let mut service = Service::new(Policy::user(place.hide_denied, &place.roots))?;
-        if place.everywhere {
-            let home = std::env::home_dir().filter(|home| home.exists());
-            service = service.preferring_everything(home.into_iter().chain([".".into()]).collect());
+    pub fn open(scope: &ScopeArgs) -> Outcome<Session> {
+        let (mut builder, mut scopes) =
+            (setup::builder().restrict(scope.hide_denied), scope.scopes.clone());
+        if !scope.roots.is_empty() {
+            builder = builder.roots(&scope.roots);
         }
-        let (service, scopes) = match &place.file_list {
+        if scope.everywhere {
+            let (mut profile, home) =
+                (Profile::default(), std::env::home_dir().filter(|it| it.exists()));
+            profile.default_scope =
+                DefaultScope::Everywhere(home.into_iter().chain([".".into()]).collect());
+            builder = builder.profile(profile);
+        }
+        if let Some(list) = &scope.file_list {
             // Its folders are not on this disk, so the list finds them itself.
-            Some(list) => {
-                let list = FileList::open(list, &place.scopes).map_err(Failure::Scope)?;
-                (service.over(list), Vec::new())
-            }
-            None => (service, place.scopes.clone()),
-        };
-        Ok(Session { service: Arc::new(service), scopes })
+            builder = builder.file_list(list, std::mem::take(&mut scopes));
+        }
+        Ok(Session { everfind: builder.build()?, scopes })
     }
 
-    /// The request for every match of the question.
-    pub fn request(&self, question: &Question) -> Result<Request, Failure> {
-        let Question { case, whole_word, match_path, diacritics, regex, .. } = *question;
-        let dialect = match question.dialect {
+    /// The request for every match of the query.
+    pub fn request(&self, query: &QueryArgs) -> Outcome<Request> {
+        let QueryArgs { case, whole_word, match_path, diacritics, regex, .. } = *query;
+        let dialect = match query.dialect {
             args::Dialect::Everfind => Dialect::Everfind,
             args::Dialect::Everything => Dialect::Everything,
         };
-        let wait_limits = |wait| -> Result<WaitLimits, Failure> {
-            let checking = self.service.settings()?.limits.check_wait;
-            Ok(WaitLimits { indexing: Some(wait), checking })
-        };
-        Ok(Request {
-            query: question.query.join(" "),
-            options: Options { case, whole_word, match_path, diacritics, regex, dialect },
-            scopes: self.scopes.clone(),
-            conditions: question.narrowing.conditions()?,
-            guard_content: question.guard_content,
-            wait_limits: question.wait.map(wait_limits).transpose()?,
-            ..Request::default()
-        })
+        let mut request = Request::new(query.query.join(" "));
+        request.options = Options { case, whole_word, match_path, diacritics, regex, dialect };
+        request.scopes = self.scopes.clone();
+        request.conditions = query.filters.conditions().map_err(failed)?;
+        request.guard_content = query.guard_content;
+        request.index_wait = query.wait;
+        Ok(request)
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.service.backends().close();
+        self.everfind.close();
     }
 }

@@ -119,8 +119,8 @@ impl Host {
     /// Where an entry holds `EVERFIND_HOME`.
     pub(super) fn home_keys(self) -> &'static [&'static str] {
         match self {
-            Host::Opencode => &["environment", crate::home::VARIABLE],
-            _ => &["env", crate::home::VARIABLE],
+            Host::Opencode => &["environment", everfind_core::host::HOME_VARIABLE],
+            _ => &["env", everfind_core::host::HOME_VARIABLE],
         }
     }
 

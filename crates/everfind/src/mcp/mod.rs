@@ -10,12 +10,11 @@ mod stdio;
 mod unix;
 
 use std::future::pending;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use everfind_query::CancelToken;
+use everfind_core::CancelToken;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
 use rmcp::model::{Implementation, ListToolsResult, PaginatedRequestParams};
 use rmcp::model::{ServerCapabilities, ServerConfig};
@@ -24,9 +23,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
-use crate::escape::clipped;
-use crate::service::Failure;
-use crate::tools::{self, Reply, Tool, Tools};
+use crate::tools::{self, Reply, Tool, Toolset};
+use everfind_core::escape::clipped;
 use relay::Jobs;
 use stdio::{ClientActivity, Stdio};
 
@@ -35,27 +33,26 @@ const MAX_CONCURRENT_CALLS: usize = 16;
 /// How long the calls in progress may go on after a client closes our input but still reads.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Serves the tools within `roots` until the client disconnects.
-pub fn run(roots: Vec<PathBuf>) -> ExitCode {
-    start(Tools::new(&roots))
-}
-
-/// The same under one of Everything_Mew's command names.
-pub fn run_as_mew() -> ExitCode {
-    start(Tools::named_mew())
-}
-
-fn start(tools: Result<Tools, Failure>) -> ExitCode {
-    let served = tools.map_err(|failure| failure.to_string()).and_then(|tools| {
-        let tools = Arc::new(tools.with_worker_if_asked());
+/// Serves the tools until the client disconnects, or has sent nothing for `idle_limit`.
+pub fn run(
+    tools: everfind_core::Result<Box<dyn Toolset>>,
+    idle_limit: Option<Duration>,
+) -> ExitCode {
+    // It may hold an index for long, where no daemon can run.
+    everfind_core::host::bound_idle_memory();
+    let served = tools.map_err(|error| error.to_string()).and_then(|tools| {
+        let tools = Arc::<dyn Toolset>::from(tools);
         let served = relay::run(|jobs| {
-            serve(Server {
-                tools: tools.clone(),
-                jobs,
-                permits: Semaphore::new(MAX_CONCURRENT_CALLS).into(),
-            })
+            serve(
+                Server {
+                    tools: tools.clone(),
+                    jobs,
+                    permits: Semaphore::new(MAX_CONCURRENT_CALLS).into(),
+                },
+                idle_limit,
+            )
         });
-        tools.close();
+        tools.everfind().close();
         served.map_err(|error| error.to_string())
     });
     match served {
@@ -67,7 +64,7 @@ fn start(tools: Result<Tools, Failure>) -> ExitCode {
     }
 }
 
-async fn serve(server: Server) {
+async fn serve(server: Server, idle_limit: Option<Duration>) {
     let (transport, activity) = Stdio::open();
     let permits = server.permits.clone();
     let session = async {
@@ -79,7 +76,7 @@ async fn serve(server: Server) {
     tokio::select! {
         () = session => {}
         () = wait_for_disconnect(&activity) => {}
-        () = wait_for_idle(&activity, &permits) => {}
+        () = wait_for_idle(&activity, &permits, idle_limit) => {}
     }
     // Ending the session cancels its calls. Wait for them to stop, so that no worker is orphaned.
     let all_permits = permits.acquire_many(MAX_CONCURRENT_CALLS as u32);
@@ -95,8 +92,8 @@ async fn wait_for_disconnect(activity: &ClientActivity) {
     sleep(DRAIN_TIMEOUT).await;
 }
 
-async fn wait_for_idle(activity: &ClientActivity, permits: &Semaphore) {
-    let Some(limit) = tools::seconds_from_environment("EVERYTHING_MCP_IDLE_EXIT_SECONDS") else {
+async fn wait_for_idle(activity: &ClientActivity, permits: &Semaphore, limit: Option<Duration>) {
+    let Some(limit) = limit else {
         return pending().await;
     };
     loop {
@@ -110,7 +107,7 @@ async fn wait_for_idle(activity: &ClientActivity, permits: &Semaphore) {
 }
 
 struct Server {
-    tools: Arc<Tools>,
+    tools: Arc<dyn Toolset>,
     jobs: Jobs,
     permits: Arc<Semaphore>,
 }

@@ -1,85 +1,85 @@
-//! Reads a call's arguments: as models really send them, or as strictly as Everything_Mew does.
+//! Reads a call's arguments: as models really send them, or strictly.
 
 use std::path::PathBuf;
 
-use everfind_query::{Grouping, Page, SortKey};
-use serde_json::Value;
+use everfind_core::escape::clipped;
+use everfind_core::{Grouping, Page, Request, SortKey};
+use serde_json::{Map, Value};
 
-use super::catalog::{SORTS, USUAL_LIMIT};
-use super::{Arguments, Tool};
-use crate::escape::clipped;
-use crate::service::Request;
+use super::catalog::{DEFAULT_LIMIT, SORTS, Tool};
 
 /// Gemini CLI adds this to every schema for its own scheduler, and passes it on.
-const HOSTS_OWN: &str = "wait_for_previous";
+const ADDED_BY_HOST: &str = "wait_for_previous";
+
+/// A call's arguments, as they arrived.
+pub type Arguments = Map<String, Value>;
 
 /// What a call asks for.
 pub enum Call {
     /// A search or a count, and a note on an argument that was adjusted.
-    Find(Request, Option<String>),
+    Find(Box<Request>, Option<String>),
     Status(Option<PathBuf>),
     Help(Option<String>),
 }
 
 /// The call, or a sentence that names the argument at fault.
-pub fn decode(tool: Tool, given: &Arguments, strict: bool, most_rows: u64) -> Result<Call, String> {
+pub fn decode(tool: Tool, given: &Arguments, strict: bool, max_rows: u64) -> Result<Call, String> {
     let known = tool.parameters();
     if let Some(unknown) =
-        given.keys().find(|name| !known.contains(&name.as_str()) && *name != HOSTS_OWN)
+        given.keys().find(|name| !known.contains(&name.as_str()) && *name != ADDED_BY_HOST)
     {
         let (unknown, known) = (clipped(unknown.as_bytes()), known.join(", "));
-        return Err(format!("`{unknown}` is no argument of {}; it takes {known}.", tool.name()));
+        return Err(format!(
+            "`{unknown}` is not an argument of {}; it takes {known}.",
+            tool.name()
+        ));
     }
-    let reader = Reader { given, strict };
-    let (mut request, mut remark) = match tool {
-        Tool::Help => return reader.text("topic").map(Call::Help),
-        Tool::Status => return reader.path("path").map(Call::Status),
-        Tool::Count | Tool::Search => (reader.request()?, None),
+    let decoder = Decoder { given, strict };
+    let (mut request, mut note) = match tool {
+        Tool::Help => return decoder.text("topic").map(Call::Help),
+        Tool::Status => return decoder.path("path").map(Call::Status),
+        Tool::Count | Tool::Search => (decoder.request()?, None),
     };
     if tool == Tool::Search {
-        let range = format!("a whole number from 1 to {most_rows}");
-        let limit = match reader.number("limit", &range)?.unwrap_or(USUAL_LIMIT.min(most_rows)) {
-            limit if (1..=most_rows).contains(&limit) => limit,
+        let range = format!("a whole number from 1 to {max_rows}");
+        let limit = match decoder.number("limit", &range)?.unwrap_or(DEFAULT_LIMIT.min(max_rows)) {
+            limit if (1..=max_rows).contains(&limit) => limit,
             1.. if !strict => {
-                remark = Some(format!("`limit` is at most {most_rows}; page with `offset`."));
-                most_rows
+                note = Some(format!("`limit` is at most {max_rows}; page with `offset`."));
+                max_rows
             }
-            _ => return Err(reader.slip("limit", &range)),
+            _ => return Err(decoder.invalid("limit", &range)),
         };
-        let offset = reader.number("offset", "a whole number, 0 or more")?.unwrap_or(0);
+        let offset = decoder.number("offset", "a whole number, 0 or more")?.unwrap_or(0);
         request.page = Page { offset, limit: Some(limit) };
     }
-    Ok(Call::Find(request, remark))
+    Ok(Call::Find(Box::new(request), note))
 }
 
-struct Reader<'a> {
+struct Decoder<'a> {
     given: &'a Arguments,
     strict: bool,
 }
 
-impl Reader<'_> {
+impl Decoder<'_> {
     fn request(&self) -> Result<Request, String> {
         let query = self.text("query")?;
         if self.strict && query.is_none() {
             return Err("`query` is required.".to_owned());
         }
-        Ok(Request {
-            query: query.unwrap_or_default(),
-            scopes: self.path("scope")?.into_iter().collect(),
-            sort: self.sort()?,
-            descending: self.switch("descending")?,
-            page: Page::NONE,
-            details: self.switch("metadata")?.unwrap_or(false),
-            grouping: self.read("by", "extension or folder", |value| {
-                match self.word(value)?.as_str() {
-                    "extension" => Some(Grouping::Extension),
-                    "folder" => Some(Grouping::Folder),
-                    _ => None,
-                }
-            })?,
-            advice: true,
-            ..Request::default()
-        })
+        let mut request = Request::new(query.unwrap_or_default());
+        request.scopes.extend(self.path("scope")?);
+        request.sort = self.sort()?;
+        request.descending = self.switch("descending")?;
+        request.page = Page::NONE;
+        request.details = self.switch("metadata")?.unwrap_or(false);
+        request.grouping =
+            self.read("by", "extension or folder", |value| match self.word(value)?.as_str() {
+                "extension" => Some(Grouping::Extension),
+                "folder" => Some(Grouping::Folder),
+                _ => None,
+            })?;
+        Ok(request)
     }
 
     fn sort(&self) -> Result<Option<SortKey>, String> {
@@ -139,10 +139,10 @@ impl Reader<'_> {
     ) -> Result<Option<T>, String> {
         let means_absent = |value: &&Value| !self.strict && (value.is_null() || *value == "");
         let given = self.given.get(name).filter(|value| !means_absent(value));
-        given.map(|value| convert(value).ok_or_else(|| self.slip(name, expected))).transpose()
+        given.map(|value| convert(value).ok_or_else(|| self.invalid(name, expected))).transpose()
     }
 
-    fn slip(&self, name: &str, expected: &str) -> String {
+    fn invalid(&self, name: &str, expected: &str) -> String {
         let given = self.given.get(name).map(Value::to_string).unwrap_or_default();
         let expected = expected.replace("{sorts}", &SORTS.join(", "));
         format!("`{name}` must be {expected}, not {}.", clipped(given.as_bytes()))

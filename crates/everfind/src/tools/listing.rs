@@ -3,11 +3,10 @@
 use std::fmt::Write;
 use std::path::MAIN_SEPARATOR;
 
-use everfind_query::{Freshness, Micros, RawPath, Row};
+use everfind_core::{Freshness, Micros, RawPath, Row, Summary};
 
-use crate::display::json::{Counted, Found};
-use crate::escape::printable;
-use crate::service::Answer;
+use crate::render::json::{Counted, Found};
+use everfind_core::escape::printable;
 
 /// A page of a search.
 pub fn search(found: &Found, rows: &[Row], offset: u64, details: bool) -> String {
@@ -39,15 +38,15 @@ pub fn search(found: &Found, rows: &[Row], offset: u64, details: bool) -> String
 }
 
 /// A count and its groups.
-pub fn count(counted: &Counted, answer: &Answer) -> String {
+pub fn count(counted: &Counted, summary: &Summary) -> String {
     let mut text = total(counted.count, counted.freshness);
-    let skip = heading(&mut text, &counted.notes, answer.groups.iter().map(|group| &group.key));
-    for group in &answer.groups {
+    let skip = heading(&mut text, &counted.notes, summary.groups.iter().map(|group| &group.key));
+    for group in &summary.groups {
         let key = match group.key.as_bytes() {
             [] => "(no extension)".into(),
             key => printable(&key[skip..]),
         };
-        let own = if answer.scopes.contains(&group.key) { " (its own files)" } else { "" };
+        let own = if summary.scopes.contains(&group.key) { " (its own files)" } else { "" };
         let _ = write!(text, "\n{key}{own}\t{}\t{}", group.count, size(group.bytes));
     }
     text

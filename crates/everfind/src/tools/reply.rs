@@ -1,16 +1,15 @@
-//! A tool's reply, and how our own dialect fits an answer into one.
+//! A tool's reply, and how our own contract fits an answer into one.
 //!
 //! Some hosts show a model only the text and others only the object, so each is complete and safe.
 //! Hosts cut long replies without a word, some in the middle, so we cut first and say so.
 
-use everfind_query::Row;
+use everfind_core::escape::{clipped, elided};
+use everfind_core::{Limits, Row, Summary, language};
 use serde_json::{Value, json};
 
-use super::{Tool, listing};
-use crate::config::Limits;
-use crate::display::json::{self, Field, Names};
-use crate::escape::{clipped, elided};
-use crate::service::{self, Answer, Failure, notes};
+use super::catalog::Tool;
+use super::listing;
+use crate::render::json::{self, ErrorObject, Field, Names};
 
 /// The keys and punctuation around the two forms, in a JSON-RPC response.
 const ENVELOPE_BYTES: usize = 200;
@@ -68,59 +67,59 @@ impl Reply {
 }
 
 /// The reply to a search: as many of its rows as fit.
-pub fn search(mut answer: Answer, mut rows: Vec<Row>, metadata: bool, limits: Limits) -> Reply {
-    answer.notes = first(answer.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
-    let details = metadata || service::shows_value(&answer.sort.key);
+pub fn search(mut summary: Summary, mut rows: Vec<Row>, metadata: bool, limits: Limits) -> Reply {
+    summary.notes = first(summary.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
+    let details = metadata || summary.sort.key.descends_by_default();
     let fields = if details { Field::DETAILS } else { &[] };
-    let render = |answer: &Answer, rows: &[Row], shown: usize| {
-        let mut answer = answer.clone();
+    let render = |summary: &Summary, rows: &[Row], shown: usize| {
+        let mut summary = summary.clone();
         if shown < rows.len() {
-            answer.next_offset = Some(answer.offset + shown as u64);
-            answer
+            summary.next_offset = Some(summary.offset + shown as u64);
+            summary
                 .notes
                 .push("The page was cut to keep the reply small; go on from nextOffset.".into());
         }
-        answer.notes.extend(notes::rest(&answer, &rows[..shown]));
-        let found = json::search(&answer, &rows[..shown], fields, Names::Printable);
-        let text = listing::search(&found, &rows[..shown], answer.offset, details);
+        summary.notes.extend(summary.note_on_rest(&rows[..shown]));
+        let found = json::search(&summary, &rows[..shown], fields, Names::Printable);
+        let text = listing::search(&found, &rows[..shown], summary.offset, details);
         Reply::new(text, marked_untrusted(json!(found), "items"))
     };
-    fitted(rows.len(), limits, |shown| render(&answer, &rows, shown)).unwrap_or_else(|| {
+    fitted(rows.len(), limits, |shown| render(&summary, &rows, shown)).unwrap_or_else(|| {
         // Even one row is too long, and a page of none would never let the reader past it.
-        let mut answer = answer.clone();
+        let mut summary = summary.clone();
         if let Some(row) = rows.first_mut() {
             row.path = clipped(row.path.as_bytes()).as_bytes().into();
-            answer
+            summary
                 .notes
                 .push("This path is too long to show whole; its middle is left out.".into());
         }
-        render(&answer, &rows, rows.len().min(1))
+        render(&summary, &rows, rows.len().min(1))
     })
 }
 
 /// The reply to a count: as many of its groups as fit.
-pub fn count(mut answer: Answer, limits: Limits) -> Reply {
-    answer.notes = first(answer.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
+pub fn count(mut summary: Summary, limits: Limits) -> Reply {
+    summary.notes = first(summary.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
     let render = |shown: usize| {
-        let answer = with_groups(answer.clone(), shown);
-        let counted = json::count(&answer, Names::Printable);
-        Reply::new(listing::count(&counted, &answer), marked_untrusted(json!(counted), "groups"))
+        let summary = with_groups(summary.clone(), shown);
+        let counted = json::count(&summary, Names::Printable);
+        Reply::new(listing::count(&counted, &summary), marked_untrusted(json!(counted), "groups"))
     };
-    let most = answer.groups.len().min(limits.rows as usize);
+    let most = summary.groups.len().min(limits.rows as usize);
     fitted(most, limits, render).unwrap_or_else(|| render(0))
 }
 
 /// The answer with its first `shown` groups, and a note that sums up the others.
-pub fn with_groups(mut answer: Answer, shown: usize) -> Answer {
-    let others = answer.groups.split_off(shown.min(answer.groups.len()));
+pub fn with_groups(mut summary: Summary, shown: usize) -> Summary {
+    let others = summary.groups.split_off(shown.min(summary.groups.len()));
     if !others.is_empty() {
         let matches: u64 = others.iter().map(|group| group.count).sum();
-        answer.notes.push(format!(
+        summary.notes.push(format!(
             "{} smaller groups, with {matches} matches, are not shown.",
             others.len()
         ));
     }
-    answer
+    summary
 }
 
 /// As many items as `bytes` of JSON hold, and then how many more there are.
@@ -158,22 +157,18 @@ fn marked_untrusted(mut payload: Value, list: &str) -> Value {
     payload
 }
 
-/// The reply to a call that the service refused or could not answer.
-pub fn failure(tool: Tool, failure: &Failure) -> Reply {
-    error(tool, failure.code(), &failure.to_string())
+/// The reply of the help tool.
+pub fn help(topic: Option<&str>) -> Reply {
+    Reply::plain(language::help(topic))
 }
 
-/// The reply to a call with a wrong argument.
-pub fn invalid_arguments(tool: Tool, slip: &str) -> Reply {
-    error(tool, "invalid_arguments", slip)
-}
-
-fn error(tool: Tool, code: &str, message: &str) -> Reply {
+/// The reply to a call that was refused, or could not be answered.
+pub fn error(tool: Tool, mut error: ErrorObject) -> Reply {
     const MAX_MESSAGE_BYTES: usize = 1500;
-    let message = elided(message, MAX_MESSAGE_BYTES);
-    let mut payload = json!({ "error": { "code": code, "message": message } });
-    if code == "denied" {
+    error.message = elided(&error.message, MAX_MESSAGE_BYTES);
+    let mut payload = json!({ "error": error });
+    if error.is_denied() {
         payload["denied"] = true.into();
     }
-    Reply::new(format!("{} failed ({code}): {message}", tool.name()), payload)
+    Reply::new(format!("{} failed ({}): {}", tool.name(), error.code, error.message), payload)
 }

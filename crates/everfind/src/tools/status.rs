@@ -3,69 +3,73 @@
 
 use std::path::Path;
 
-use everfind_query::{CancelToken, PathRule};
+use everfind_core::escape::{clipped, shown};
+use everfind_core::{CancelToken, Everfind, Result};
 use serde_json::{Value, json};
 
-use super::{Reply, mew};
-use crate::display::json;
-use crate::escape::{clipped, shown};
-use crate::service::{Failure, Service};
+use super::reply::first;
+use crate::render::json::{self, ErrorObject};
 
 const MAX_LIST_BYTES: usize = 1200;
 /// The default rules are many, and their first few give the idea.
 const MAX_PRIVATE_BYTES: usize = 200;
 
-/// The backend and the rules, and the whereabouts of `path`.
-pub fn reply(service: &Service, path: Option<&Path>, cancel: &CancelToken) -> Reply {
-    let mut payload = json!({});
-    let mut notes = Vec::new();
-    let mut fault = service.check_backend_variables().err();
-    match path.map(|path| service.whereabouts(path, cancel)) {
-        Some(Ok(found)) => payload["path"] = json!(found),
-        Some(Err(failure)) => fault = fault.or(Some(failure)),
+/// The backend and the rules, and whether searches find `path`. `settings_error` is what the caller
+/// already knows to be wrong with the settings.
+pub fn payload(
+    everfind: &Everfind,
+    path: Option<&Path>,
+    settings_error: Option<&ErrorObject>,
+    cancel: &CancelToken,
+) -> Value {
+    let (mut payload, backend) = (json!({}), everfind.backend_status(cancel));
+    let mut error = backend.error.clone().map(ErrorObject::from);
+    let settings = settings_error.cloned().map_or(Ok(()), Err);
+    match path.map(|path| settings.clone().and_then(|()| Ok(everfind.diagnose(path, cancel)?))) {
+        Some(Ok(diagnosis)) => payload["path"] = json!(diagnosis),
+        Some(Err(other)) => error = error.or(Some(other)),
         None => {}
     }
-    notes.extend(json::describe_backend(&service.backends().report(cancel), &mut payload));
+    json::describe_backend(&backend, &mut payload);
+    let mut notes = Vec::from_iter(backend.note);
     // Status always works: it is how an agent learns what is wrong with the settings.
-    if let Err(failure) = describe_rules(service, cancel, &mut payload, &mut notes) {
-        notes.push(failure.to_string());
+    match settings.and_then(|()| Ok(describe_rules(everfind, cancel, &mut payload)?)) {
+        Ok(on_roots) => notes.extend(on_roots),
+        Err(error) => notes.push(error.message),
     }
-    if let Some(fault) = &fault {
-        payload["error"] = json::failure(fault)["error"].take();
-        notes.push(fault.to_string());
+    if let Some(error) = error {
+        payload["error"] = json!(error);
+        notes.push(error.message);
     }
     notes.dedup();
     payload["notes"] = json!(notes);
-    if service.is_mew() { mew::both(payload) } else { Reply::new(lines(&payload), payload) }
+    payload
 }
 
+/// Adds the roots and the rules. Returns why some roots cannot be searched.
 fn describe_rules(
-    service: &Service,
+    everfind: &Everfind,
     cancel: &CancelToken,
     payload: &mut Value,
-    notes: &mut Vec<String>,
-) -> Result<(), Failure> {
-    let settings = service.settings()?;
-    if let Some(roots) = service.allowed_roots(cancel)? {
-        payload["allowedRoots"] = json!(first(roots.paths.iter().map(|root| shown(root))));
-        notes.extend(first(roots.faults.into_iter()));
+) -> Result<Vec<String>> {
+    let (policy, mut notes) = (everfind.policy()?, Vec::new());
+    if let Some((roots, errors)) = everfind.roots(cancel)? {
+        payload["allowedRoots"] =
+            json!(first(roots.iter().map(|root| shown(root)), MAX_LIST_BYTES));
+        notes = first(errors.iter().map(ToString::to_string), MAX_LIST_BYTES);
     }
-    let written =
-        |rules: &[PathRule]| first(rules.iter().map(|rule| clipped(rule.written.as_bytes())));
-    payload["deny"] = json!(written(&settings.denied));
-    let private = settings.private_rules().into_iter().map(|rule| clipped(rule.as_bytes()));
-    payload["private"] =
-        json!(super::reply::first(private.collect::<Vec<_>>().into_iter(), MAX_PRIVATE_BYTES));
-    payload["exclude"] = json!(written(&settings.excluded));
-    Ok(())
-}
-
-fn first(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    super::reply::first(items, MAX_LIST_BYTES)
+    for (key, rules, bytes) in [
+        ("deny", policy.deny_rules(), MAX_LIST_BYTES),
+        ("private", policy.private_rules(), MAX_PRIVATE_BYTES),
+        ("exclude", policy.exclude_rules(), MAX_LIST_BYTES),
+    ] {
+        payload[key] = json!(first(rules.iter().map(|rule| clipped(rule.as_bytes())), bytes));
+    }
+    Ok(notes)
 }
 
 /// The payload as `key: value` lines.
-fn lines(value: &Value) -> String {
+pub fn lines(value: &Value) -> String {
     match value {
         Value::Object(fields) => {
             let said = fields

@@ -6,22 +6,20 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use everfind_query::{Freshness, Highlighter, Page, Row, Sort, SortKey, WaitLimits};
+use everfind_core::{
+    Columns, Error, ErrorKind, Freshness, Highlighter, Request, Row, Sort, SortKey, Summary,
+};
 use tui_input::Input;
 
-use super::End;
-use super::searcher::Reply;
-use crate::service::{Answer, Failure, Request};
+use super::event::{End, Found, Reply};
 
 /// Rows held above and below those on screen.
 const MARGIN: u64 = 100;
 
 /// A keystroke takes the index as it stands. The refresh that follows waits for the truth.
-const HASTE: WaitLimits =
-    WaitLimits { indexing: Some(Duration::from_millis(100)), checking: Duration::ZERO };
-
+const KEYSTROKE_WAIT: Duration = Duration::from_millis(100);
 /// The view looks for changes on the disk this often, and less often where that is costly.
-const REST: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(15);
+const REFRESH_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(15);
 
 /// What the user has asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,15 +31,17 @@ struct Question {
 /// The last results that arrived.
 pub struct Results {
     question: Question,
-    pub answer: Answer,
+    pub summary: Summary,
     pub highlighter: Highlighter,
+    /// The query reads files, so repeating it would be costly.
+    reads_disk: bool,
     rows: Vec<Row>,
 }
 
 impl Results {
     /// The row at that place among all results, if it is held.
     pub fn row(&self, place: u64) -> Option<&Row> {
-        self.rows.get(usize::try_from(place.checked_sub(self.answer.offset)?).ok()?)
+        self.rows.get(usize::try_from(place.checked_sub(self.summary.offset)?).ok()?)
     }
 }
 
@@ -54,7 +54,7 @@ enum Purpose {
 }
 
 /// What the user wants to happen once the results have caught up.
-enum Wish {
+enum Pending {
     Refresh,
     Pick,
     End(End),
@@ -71,7 +71,7 @@ pub struct Browser {
     pub top: u64,
     pub height: u64,
     /// How long to wait before a refresh.
-    pub rest: Duration,
+    pub refresh_interval: Duration,
     started: Instant,
     selected: u64,
     sort: Sort,
@@ -80,7 +80,7 @@ pub struct Browser {
     running: Option<(Purpose, Question)>,
     /// The last search for more rows failed, so the next waits for a refresh or a new question.
     stalled: bool,
-    wish: Option<Wish>,
+    pending: Option<Pending>,
 }
 
 impl Browser {
@@ -92,7 +92,7 @@ impl Browser {
             indexing: None,
             top: 0,
             height: 0,
-            rest: *REST.start(),
+            refresh_interval: *REFRESH_INTERVAL.start(),
             started: Instant::now(),
             selected: 0,
             sort: Sort::default(),
@@ -100,7 +100,7 @@ impl Browser {
             asked: None,
             running: None,
             stalled: false,
-            wish: None,
+            pending: None,
         }
     }
 
@@ -110,7 +110,7 @@ impl Browser {
     }
 
     pub fn total(&self) -> u64 {
-        self.results.as_ref().map_or(0, |results| results.answer.total)
+        self.results.as_ref().map_or(0, |results| results.summary.total)
     }
 
     /// Whether the results for the query on screen are yet to come.
@@ -150,38 +150,38 @@ impl Browser {
     }
 
     pub fn pick(&mut self) {
-        self.wish = Some(Wish::Pick);
+        self.pending = Some(Pending::Pick);
     }
 
     /// Starts at the top of the new results. An Enter that still waits was for the old query.
     pub fn query_changed(&mut self) {
         self.select(0);
-        self.wish.take_if(|wish| matches!(wish, Wish::Pick));
+        self.pending.take_if(|pending| matches!(pending, Pending::Pick));
     }
 
     pub fn leave(&mut self) {
-        self.wish = Some(Wish::End(End::Left));
+        self.pending = Some(Pending::End(End::Cancelled));
     }
 
     /// Asks again, unless that would read files over and over.
     pub fn refresh(&mut self) {
-        let is_cheap = self.results.as_ref().is_some_and(|it| !it.answer.filter.reads_disk());
-        if is_cheap && self.wish.is_none() && self.running.is_none() {
-            self.wish = Some(Wish::Refresh);
+        let is_cheap = self.results.as_ref().is_some_and(|it| !it.reads_disk);
+        if is_cheap && self.pending.is_none() && self.running.is_none() {
+            self.pending = Some(Pending::Refresh);
         }
     }
 
     /// How the view is to close, once it is.
     pub fn end(&mut self) -> Option<End> {
         let is_settled = !self.is_behind() && !matches!(self.running, Some((Purpose::Scroll, _)));
-        match self.wish.take() {
-            Some(Wish::End(end)) => return Some(end),
-            Some(Wish::Pick) if is_settled => {
+        match self.pending.take() {
+            Some(Pending::End(end)) => return Some(end),
+            Some(Pending::Pick) if is_settled => {
                 // A query that fails leaves the rows of an earlier one on screen.
                 self.results.as_ref().filter(|results| results.question == self.question())?;
                 return Some(End::Picked(self.selected_row()?.path.clone()));
             }
-            wish => self.wish = wish,
+            pending => self.pending = pending,
         }
         None
     }
@@ -201,67 +201,66 @@ impl Browser {
             if !self.stalled && on_screen.any(|place| results.row(place).is_none()) {
                 (Purpose::Scroll, question)
             } else {
-                self.wish.take_if(|wish| matches!(wish, Wish::Refresh))?;
+                self.pending.take_if(|pending| matches!(pending, Pending::Refresh))?;
                 (Purpose::Refresh, question)
             }
         };
         let top = if purpose == Purpose::Question { 0 } else { self.top };
         self.running = Some((purpose, question.clone()));
         self.started = Instant::now();
-        Some(Request {
-            query: question.query,
-            sort: Some(question.sort.key),
-            descending: Some(question.sort.descending),
-            page: Page {
-                offset: top.saturating_sub(MARGIN),
-                limit: Some(self.height + 2 * MARGIN),
-            },
-            details: true,
-            wait_limits: (purpose != Purpose::Refresh && self.results.is_some()).then_some(HASTE),
-            ..self.base.clone()
-        })
+        let request = self.base.clone().sort(question.sort.key).with_details();
+        let mut request =
+            request.offset(top.saturating_sub(MARGIN)).limit(self.height + 2 * MARGIN);
+        (request.query, request.descending) = (question.query, Some(question.sort.descending));
+        if purpose != Purpose::Refresh && self.results.is_some() {
+            (request.index_wait, request.check_wait) = (Some(KEYSTROKE_WAIT), Some(Duration::ZERO));
+        }
+        Some(request)
     }
 
     /// Takes in what the running search reports.
-    pub fn hear(&mut self, reply: Reply) {
+    pub fn receive(&mut self, reply: Reply) {
         let outcome = match reply {
             Reply::Indexing(entries) => return self.indexing = Some(entries),
-            Reply::Found(answer, rows) => Ok((*answer, rows)),
-            Reply::Failed(failure) => Err(failure),
+            Reply::Found(found) => Ok(*found),
+            Reply::Failed(error) => Err(error),
         };
         self.indexing = None;
-        self.rest = (self.started.elapsed() * 5).clamp(*REST.start(), *REST.end());
+        self.refresh_interval =
+            (self.started.elapsed() * 5).clamp(*REFRESH_INTERVAL.start(), *REFRESH_INTERVAL.end());
         let Some((purpose, question)) = self.running.take() else { return };
         match outcome {
-            Ok((answer, rows)) => self.show(purpose, question, answer, rows),
-            Err(failure) => self.explain(purpose, failure),
+            Ok(found) => self.show(purpose, question, found),
+            Err(error) => self.explain(purpose, error),
         }
     }
 
-    fn show(&mut self, purpose: Purpose, question: Question, answer: Answer, rows: Vec<Row>) {
+    fn show(&mut self, purpose: Purpose, question: Question, found: Found) {
+        let Found { summary, rows, filter } = found;
         // A file that appears above the cursor must not change what Enter picks.
         let followed = self.selected_row().filter(|_| purpose == Purpose::Refresh);
         if let Some(at) = followed.and_then(|old| rows.iter().position(|it| it.path == old.path)) {
-            self.selected = answer.offset + at as u64;
+            self.selected = summary.offset + at as u64;
         }
         if self.asked.as_ref() == Some(&question) {
             self.hint = None;
         }
         self.stalled = purpose == Purpose::Scroll && rows.is_empty();
-        let highlighter = Highlighter::new(&answer.filter);
-        self.results = Some(Results { question, answer, highlighter, rows });
+        let (highlighter, reads_disk) =
+            (Highlighter::new(&filter), filter.columns().intersects(Columns::DISK));
+        self.results = Some(Results { question, summary, highlighter, reads_disk, rows });
     }
 
-    fn explain(&mut self, purpose: Purpose, failure: Failure) {
+    fn explain(&mut self, purpose: Purpose, error: Error) {
         self.stalled = purpose != Purpose::Question;
-        self.hint = Some(failure.to_string());
+        self.hint = Some(error.to_string());
         if let Some(results) = self.results.as_mut().filter(|_| purpose == Purpose::Refresh) {
-            results.answer.freshness = Freshness::Stale;
+            results.summary.freshness = Freshness::Stale;
         }
         if self.results.is_none()
-            && matches!(failure, Failure::Scope(_) | Failure::Configuration(_))
+            && matches!(error.kind(), ErrorKind::Scope | ErrorKind::Configuration)
         {
-            self.wish = Some(Wish::End(End::Failed(failure)));
+            self.pending = Some(Pending::End(End::Failed(error)));
         }
     }
 

@@ -9,9 +9,6 @@ use tui_input::backend::crossterm::to_input_request;
 use super::browser::Browser;
 use super::view::{COLUMNS, View};
 
-/// The keys, as the last line of the view lists them.
-pub const LEGEND: &str = "Enter pick   Tab sort   Ctrl-R reverse   Esc leave";
-
 /// Far more than anyone types; a stray paste is cut here.
 const MAX_PASTE_CHARS: usize = 4096;
 

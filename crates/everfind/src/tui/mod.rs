@@ -4,45 +4,29 @@
 //! from other threads as events, so a slow search never holds up a keystroke.
 
 mod browser;
+mod event;
 mod keys;
 mod screen;
 mod searcher;
 mod view;
 
 use std::io;
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use everfind_query::RawPath;
-use ratatui::crossterm::event;
+use everfind_core::{Everfind, Request};
 
-use crate::service::{Failure, Request, Service};
 use browser::Browser;
+pub use event::End;
+use event::Event;
 use screen::Screen;
-use searcher::{Reply, Searcher};
+use searcher::Searcher;
 use view::View;
 
-/// How the view closed.
-pub enum End {
-    Picked(RawPath),
-    Left,
-    /// Not even the first search had an answer.
-    Failed(Failure),
-}
-
-enum Event {
-    Input(event::Event),
-    /// From the search that has this number.
-    Reply(u64, Reply),
-    /// A signal, or the loss of the terminal.
-    Quit,
-}
-
 /// Runs the view over the scopes of `request`, until the user picks a path or leaves.
-pub fn run(service: Arc<Service>, request: Request) -> io::Result<End> {
+pub fn run(everfind: Everfind, request: Request) -> io::Result<End> {
     let (sender, events) = mpsc::channel();
     let mut screen = Screen::open(&sender)?;
-    let mut searcher = Searcher::start(service, sender);
+    let mut searcher = Searcher::start(everfind, sender);
     let (mut browser, mut view) = (Browser::new(request), View::new());
     loop {
         browser.fit(view::rows_in(screen.terminal.size()?));
@@ -53,7 +37,7 @@ pub fn run(service: Arc<Service>, request: Request) -> io::Result<End> {
             return Ok(end);
         }
         screen.terminal.draw(|frame| view.draw(frame, &browser))?;
-        let first = match events.recv_timeout(browser.rest) {
+        let first = match events.recv_timeout(browser.refresh_interval) {
             Ok(event) => event,
             Err(RecvTimeoutError::Disconnected) => Event::Quit,
             Err(RecvTimeoutError::Timeout) => {
@@ -64,9 +48,9 @@ pub fn run(service: Arc<Service>, request: Request) -> io::Result<End> {
         for event in [first].into_iter().chain(events.try_iter()) {
             match event {
                 Event::Input(input) => keys::apply(&input, &mut browser, &view),
-                Event::Reply(number, reply) if searcher.is_latest(number) => browser.hear(reply),
+                Event::Reply(number, reply) if searcher.is_latest(number) => browser.receive(reply),
                 Event::Reply(..) => {}
-                Event::Quit => return Ok(End::Left),
+                Event::Quit => return Ok(End::Cancelled),
             }
         }
     }

@@ -11,7 +11,7 @@ use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
 
-use super::Event;
+use super::event::Event;
 
 pub struct Screen {
     pub terminal: Terminal<CrosstermBackend<BufWriter<Stderr>>>,

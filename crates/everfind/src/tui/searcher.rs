@@ -1,22 +1,12 @@
 //! Runs searches on a thread of their own. A new one cancels the one before.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use everfind_query::{CancelToken, Row, Sink};
+use everfind_core::{CancelToken, Everfind, Request, Row, Sink};
 
-use super::Event;
-use crate::service::{Answer, Failure, Request, Service};
-
-/// What a search reports.
-pub enum Reply {
-    /// It waits for an index, which has this many entries so far.
-    Indexing(u64),
-    Found(Box<Answer>, Vec<Row>),
-    Failed(Failure),
-}
+use super::event::{Event, Found, Reply};
 
 pub struct Searcher {
     requests: Sender<(u64, Request, CancelToken)>,
@@ -25,15 +15,16 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    pub fn start(service: Arc<Service>, events: Sender<Event>) -> Searcher {
+    pub fn start(everfind: Everfind, events: Sender<Event>) -> Searcher {
         let (requests, waiting) = mpsc::channel::<(u64, Request, CancelToken)>();
         thread::spawn(move || {
             for (number, request, cancel) in waiting.iter().filter(|it| it.2.check().is_ok()) {
                 let mut page = Page { number, events: &events, rows: Vec::new() };
-                let reply = match service.search(&request, &cancel, &mut page) {
-                    Ok(answer) => Reply::Found(Box::new(answer), page.rows),
-                    Err(failure) => Reply::Failed(failure),
-                };
+                let found = everfind.prepare(request, &cancel).and_then(|search| {
+                    let summary = search.run(&mut page)?;
+                    Ok(Found { summary, rows: page.rows, filter: search.filter().clone() })
+                });
+                let reply = found.map_or_else(Reply::Failed, |found| Reply::Found(Box::new(found)));
                 let _ = events.send(Event::Reply(number, reply));
             }
         });

@@ -1,6 +1,6 @@
 //! Draws the query, the table of results and the status line.
 
-use everfind_query::{Freshness, RawPath, Row, SortKey};
+use everfind_core::{Freshness, RawPath, Row, SortKey};
 use jiff::tz::TimeZone;
 use ratatui::Frame;
 use ratatui::backend::FromCrossterm;
@@ -10,10 +10,12 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState, Wrap};
 
 use super::browser::{Browser, Results};
-use super::keys::LEGEND;
-use crate::display::{Palette, human};
-use crate::escape::printable;
-use crate::file_list::name_start;
+use crate::render::{Palette, human};
+use everfind_core::escape::printable;
+use everfind_core::host::name_start;
+
+/// The keys, as the last line of the view lists them.
+const LEGEND: &str = "Enter pick   Tab sort   Ctrl-R reverse   Esc leave";
 
 /// Each column's title, and the order that it stands for.
 pub const COLUMNS: [(&str, SortKey); 4] = [
@@ -71,7 +73,7 @@ impl View {
         frame.render_widget(text, message.inner(Margin::new(2, 0)));
         draw_status(frame, status, browser);
 
-        let sort = browser.results.as_ref().map_or(browser.sort(), |it| &it.answer.sort);
+        let sort = browser.results.as_ref().map_or(browser.sort(), |it| &it.summary.sort);
         for ((title, key), cell) in COLUMNS.iter().zip(self.headings) {
             let heading = match (*key == sort.key, sort.descending) {
                 (true, true) => Line::from(format!("{title} ▼")).bold(),
@@ -170,7 +172,7 @@ fn draw_query(frame: &mut Frame, line: Rect, browser: &Browser) {
 
 /// The one thing that the user most needs to know about these results.
 fn message_text(browser: &Browser) -> Span<'_> {
-    let note = browser.results.as_ref().and_then(|results| results.answer.notes.first());
+    let note = browser.results.as_ref().and_then(|results| results.summary.notes.first());
     match (&browser.hint, browser.indexing, note) {
         (Some(hint), ..) => hint.as_str().yellow(),
         (_, Some(entries), _) => format!("Indexing: {} entries", human::number(entries)).yellow(),
@@ -184,9 +186,9 @@ fn message_text(browser: &Browser) -> Span<'_> {
 
 fn draw_status(frame: &mut Frame, line: Rect, browser: &Browser) {
     let mut status = Line::from("  ");
-    if let Some(Results { answer, .. }) = &browser.results {
-        status.push_span(human::counted(answer.total, "result", "results").bold());
-        status.push_span(match answer.freshness {
+    if let Some(Results { summary, .. }) = &browser.results {
+        status.push_span(human::counted(summary.total, "result", "results").bold());
+        status.push_span(match summary.freshness {
             _ if browser.is_behind() => "  searching".dim(),
             Freshness::Live => "  live".green(),
             Freshness::Recent => "  recent".green(),

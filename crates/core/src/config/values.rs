@@ -1,0 +1,62 @@
+//! What the owner of `config.toml` may set, and the defaults.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use everfind_query::PathRule;
+
+/// The settings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config {
+    /// The folders that the tools may see, absolute.
+    pub roots: Vec<PathBuf>,
+    /// What the tools treat as absent.
+    pub deny: RuleList,
+    /// What the tools may list, but never read.
+    pub private: RuleList,
+    /// What is left out of the index.
+    pub exclude: Vec<PathRule>,
+    /// The bounds on a call.
+    pub limits: Limits,
+}
+
+/// A setting whose rules add to its defaults.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RuleList {
+    /// The default rules, less those that the owner lifted.
+    pub defaults: Vec<&'static str>,
+    /// The owner's rules.
+    pub own: Vec<PathRule>,
+}
+
+/// The bounds on a call. All but `check_wait` are only for a profile that
+/// [applies them](crate::Profile::applies_limits).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The largest `limit` argument.
+    pub rows: u64,
+    /// The size of each form of a reply.
+    pub reply_bytes: usize,
+    /// The time for a whole call.
+    pub timeout: Duration,
+    /// The wait for a first index.
+    pub index_wait: Duration,
+    /// The wait for a look at folders that no watcher follows.
+    pub check_wait: Duration,
+    /// The files that a term such as `content:` may read.
+    pub disk_files: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            rows: 100,
+            reply_bytes: 12_000,
+            timeout: Duration::from_secs(15),
+            index_wait: Duration::from_secs(10),
+            check_wait: Duration::from_secs(1),
+            disk_files: 50_000,
+        }
+    }
+}

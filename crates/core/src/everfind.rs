@@ -1,0 +1,208 @@
+//! The library's entry point.
+
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use everfind_query::{CancelToken, Page, RawPath, Sink};
+
+use crate::backends::BackendStatus;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::explain::{self, IndexReport, PathDiagnosis, Status};
+use crate::instance::Instance;
+use crate::paths::{self, PlaceKind};
+use crate::policy::Policy;
+use crate::request::Request;
+use crate::scope;
+use crate::search::{PreparedSearch, Results};
+use crate::summary::Summary;
+
+/// Searches files. Make one with [`Everfind::builder`] or [`Everfind::from_env`], and keep it.
+///
+/// Clones share their connections and indexes, and any number of threads may use them at once.
+#[derive(Clone)]
+pub struct Everfind(pub(crate) Arc<Instance>);
+
+impl Everfind {
+    /// Starts a search. A bad query or scope fails here, before any entry.
+    ///
+    /// ```
+    /// # use everfind_core::{Everfind, Request, SortKey};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # std::fs::write(folder.path().join("small.log"), "x")?;
+    /// # std::fs::write(folder.path().join("large.log"), "xxxx")?;
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let largest = Request::new("ext:log").scope(folder.path()).sort(SortKey::Size).limit(1);
+    /// let mut results = everfind.search(largest)?;
+    /// assert!(results.next().unwrap()?.path.ends_with("large.log"));
+    /// assert_eq!(results.summary()?.total, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn search(&self, request: impl Into<Request>) -> Result<Results> {
+        Results::start(self.prepare(request, &CancelToken::default())?)
+    }
+
+    /// Counts the matches, and returns no rows.
+    ///
+    /// ```
+    /// # use everfind_core::{Everfind, Grouping, Request};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # for name in ["a.rs", "b.rs", "c.md"] { std::fs::write(folder.path().join(name), "")?; }
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let by_type = Request::new("file:").scope(folder.path()).group_by(Grouping::Extension);
+    /// let summary = everfind.count(by_type)?;
+    /// assert_eq!((summary.total, summary.groups[0].count), (3, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn count(&self, request: impl Into<Request>) -> Result<Summary> {
+        let request = Request { page: Page::NONE, ..request.into() };
+        self.prepare(request, &CancelToken::default())?.run(&mut Vec::new())
+    }
+
+    /// Resolves a request, to be [run](PreparedSearch::run) on the caller's thread. Unlike
+    /// [`search`](Everfind::search), that allocates nothing for each row, reports the progress of a
+    /// first index, and can be given a deadline or be cancelled from another thread.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use everfind_core::{CancelToken, Everfind, Request, Row};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # std::fs::write(folder.path().join("plan.md"), "TODO")?;
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let cancel = CancelToken::default().within(Duration::from_secs(60));
+    /// let search = everfind.prepare(Request::new("content:todo").scope(folder.path()), &cancel)?;
+    /// let mut rows: Vec<Row> = Vec::new();
+    /// search.run(&mut rows)?;
+    /// assert_eq!(rows[0].path.name(), b"plan.md");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn prepare(
+        &self,
+        request: impl Into<Request>,
+        cancel: &CancelToken,
+    ) -> Result<PreparedSearch> {
+        PreparedSearch::new(self.0.clone(), request.into(), cancel)
+    }
+
+    /// Says whether searches can find `path`, and if not, why.
+    ///
+    /// ```
+    /// # use everfind_core::{CancelToken, Everfind, PathState};
+    /// # let (data, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// let everfind =
+    ///     Everfind::builder().data_dir(data.path()).home_dir(home.path()).roots(["~"]).build()?;
+    /// let diagnosis = everfind.diagnose("~/.ssh/id_rsa", &CancelToken::default())?;
+    /// assert_eq!(diagnosis.state, PathState::Denied);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn diagnose(&self, path: impl AsRef<Path>, cancel: &CancelToken) -> Result<PathDiagnosis> {
+        self.0.call(cancel, |context| explain::diagnose(context, path.as_ref()))
+    }
+
+    /// Describes every index and what is wrong with it. It starts no daemon. The indexes are shared
+    /// by all of a user's programs, so this is not for showing to a restricted caller.
+    pub fn status(&self) -> Result<Status> {
+        let (policy, cancel) = (self.0.policy(), CancelToken::default());
+        let context = policy.as_ref().map(|policy| self.0.context(policy, &cancel));
+        explain::status(&self.0.backends, context.map_err(Error::clone))
+    }
+
+    /// Says who answers: our index, or a running Everything.
+    pub fn backend_status(&self, cancel: &CancelToken) -> BackendStatus {
+        self.0.backends.describe(cancel)
+    }
+
+    /// The rules and limits in force, with `config.toml` as it is now.
+    pub fn policy(&self) -> Result<Arc<Policy>> {
+        self.0.policy()
+    }
+
+    /// Where `config.toml` is read from. It need not exist.
+    pub fn config_file(&self) -> PathBuf {
+        self.0.dirs.config_file()
+    }
+
+    /// The folders that the caller may search, resolved, and why any of them cannot be searched
+    /// now. `None` if any folder may be.
+    pub fn roots(&self, cancel: &CancelToken) -> Result<Option<(Vec<PathBuf>, Vec<Error>)>> {
+        self.0.call(cancel, |Context { resolver, .. }| {
+            let errors = || {
+                let roots = resolver.searchable_roots().unwrap_or_else(|none| vec![Err(none)]);
+                let error = |root: Result<paths::Place>| match root {
+                    Ok(root) if root.kind == PlaceKind::Missing => {
+                        Some(Error::RootNotFound(root.path))
+                    }
+                    root => root.err(),
+                };
+                roots.into_iter().filter_map(error).collect()
+            };
+            Ok(resolver.policy.roots.is_some().then(|| (resolver.root_paths(), errors())))
+        })
+    }
+
+    /// The existing folder that `folder` names, with its links resolved, if the caller may search it.
+    pub fn resolve_folder(&self, folder: impl AsRef<Path>) -> Result<PathBuf> {
+        self.0.call(&CancelToken::default(), |context| {
+            Ok(scope::named(context.resolver, &[folder.as_ref().into()])?[0].path.to_path())
+        })
+    }
+
+    /// Indexes a folder and makes it part of the default scope. Returns when its index is saved.
+    /// `progress` hears how many entries have been found so far.
+    pub fn add_index(
+        &self,
+        folder: impl AsRef<Path>,
+        progress: &mut dyn Sink,
+    ) -> Result<IndexReport> {
+        self.build_index(folder.as_ref(), false, progress)
+    }
+
+    /// Indexes a folder again from nothing. Returns when its index is saved.
+    pub fn rebuild_index(
+        &self,
+        folder: impl AsRef<Path>,
+        progress: &mut dyn Sink,
+    ) -> Result<IndexReport> {
+        self.build_index(folder.as_ref(), true, progress)
+    }
+
+    /// Deletes a folder's index, takes it out of the default scope, and returns its resolved path.
+    pub fn remove_index(&self, folder: impl AsRef<Path>) -> Result<PathBuf> {
+        let written = self.0.environment.expand(folder.as_ref());
+        let written = PathBuf::from_iter(&path::absolute(&written).unwrap_or(written));
+        // A folder is often removed because it is gone, or has become a link.
+        let folder = match self.added_folders().contains(&written) {
+            true => written,
+            false => self.resolve_folder(folder).unwrap_or_else(|_| paths::resolved(&written)),
+        };
+        match self.0.backends.index.remove(&folder.as_path().into())? {
+            true => Ok(folder),
+            false => Err(Error::NoIndex(folder)),
+        }
+    }
+
+    /// The folders that were [added](Everfind::add_index), in path order.
+    pub fn added_folders(&self) -> Vec<PathBuf> {
+        self.0.backends.index.added_roots().iter().map(RawPath::to_path).collect()
+    }
+
+    /// Saves what was indexed in this process, and stops its threads. Dropping the last clone does
+    /// the same. The daemon goes on running.
+    pub fn close(&self) {
+        self.0.backends.index.close();
+    }
+
+    fn build_index(
+        &self,
+        folder: &Path,
+        rebuild: bool,
+        progress: &mut dyn Sink,
+    ) -> Result<IndexReport> {
+        let root = RawPath::from(self.resolve_folder(folder)?.as_path());
+        self.0.call(&CancelToken::default(), |context| {
+            let excluded = &context.resolver.policy.config.exclude;
+            context.backends.index.build(&root, excluded, rebuild, progress)?;
+            explain::index_report(context, &root)
+        })
+    }
+}

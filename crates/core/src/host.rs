@@ -1,0 +1,50 @@
+//! What only the everfind program needs: being the daemon or a child process, and controlling them.
+//! None of it is stable.
+
+use std::process::{Command, ExitCode};
+
+use everfind_daemon::{Client, DaemonInfo, Program};
+pub use everfind_daemon::{DaemonError, HOME_VARIABLE};
+pub use everfind_fs::system::bound_idle_memory;
+use everfind_query::{CancelToken, Error};
+
+pub use crate::backends::name_start;
+use crate::everfind::Everfind;
+pub use crate::paths::is_device;
+use crate::{child, paths};
+
+/// Sets the process up. If it was started as one of everfind's children, does its whole work.
+pub fn run_if_child() -> Option<ExitCode> {
+    everfind_daemon::ignore_file_size_signal();
+    #[cfg(windows)]
+    everfind_everything::serve_sdk_if_asked();
+    paths::remote::run_if_child()
+}
+
+/// What this program prints when it is set up by `prepare` and given `input`.
+pub fn run_again(
+    prepare: impl FnOnce(&mut Command),
+    input: Vec<u8>,
+    cancel: &CancelToken,
+) -> Result<Vec<u8>, Error> {
+    child::output(&Program::current_exe(), prepare, input, cancel)
+}
+
+/// Starts the daemon, unless it runs already.
+pub fn start_daemon(Everfind(instance): &Everfind) -> Result<DaemonInfo, DaemonError> {
+    let state = instance.backends.index.state.clone();
+    Client::new(state, Program::current_exe(), instance.environment.for_daemon()).start()
+}
+
+/// Stops the daemon, and waits for its exit. Says whether one was running.
+pub fn stop_daemon(Everfind(instance): &Everfind) -> Result<bool, DaemonError> {
+    everfind_daemon::stop(&instance.backends.index.state)
+}
+
+/// Serves as the daemon until it is stopped or idle.
+pub fn run_daemon(Everfind(instance): &Everfind) -> Result<(), Box<dyn std::error::Error>> {
+    let environment = &instance.environment;
+    let settings = environment.for_daemon().settings()?;
+    bound_idle_memory();
+    Ok(everfind_daemon::serve(&instance.backends.index.state, &settings, environment.git())?)
+}

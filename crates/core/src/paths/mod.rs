@@ -1,0 +1,9 @@
+//! Where a path leads on the disk, found without entering a mount that may hang.
+
+mod locate;
+pub mod remote;
+
+pub use locate::{
+    Place, PlaceKind, current_folder, innermost, is_device, lies_in, locate, overlap, resolved,
+    share,
+};

@@ -1,0 +1,118 @@
+//! Runs a search on its backend, and on the disk for what that backend cannot do.
+
+use std::sync::Arc;
+
+use everfind_everything::is_unknown_function;
+use everfind_query::language::{Cost, Keyword};
+use everfind_query::{
+    Backend, Columns, Filter, Flags, RawPath, Row, Search, SearchSummary, Sink, Warning,
+};
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::paths::PlaceKind;
+use crate::policy::{PrivateFiles, Resolver};
+use crate::prepare::narrowed;
+use crate::verify::{self, FileAccess};
+
+pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result<SearchSummary> {
+    let (cancel, needed) = (context.cancel(), search.columns() & Columns::DISK);
+    if let Some(list) = context.file_list {
+        return list.search_by(search, sink, |index, search, sink| match needed {
+            _ if needed.is_empty() => Ok(index.search(search, cancel, sink)?),
+            _ if needed.contains(Columns::CONTENTS) => Err(Error::NoContentsInFileList),
+            _ => verify::search(index, search, None, cancel, sink),
+        });
+    }
+    let may_read_contents = context.profile.everything.reads_contents;
+    if !may_read_contents && search.filter.contains(&is_foreign_content) {
+        return Err(Error::ForeignContent);
+    }
+    let route = context.backends.route(search, cancel)?;
+    let backend = route.backend();
+    let capabilities = backend.capabilities();
+    if capabilities.columns.contains(needed)
+        && (may_read_contents || !needed.contains(Columns::CONTENTS))
+    {
+        return match capabilities.foreign_terms && may_open_files(search) {
+            true => search_without_private_files(context, backend, search, sink),
+            false => Ok(backend.search(search, cancel, sink)?),
+        };
+    }
+    let limits = context.resolver.policy.limits();
+    let access = FileAccess {
+        budget: context.profile.applies_limits.then_some(limits.disk_files),
+        private: match needed.contains(Columns::CONTENTS) {
+            true => private_files(context, backend, search)?.map(Arc::new),
+            false => None,
+        },
+        follow_link: &|link| follow_link(context.resolver, link),
+        environment: context.resolver.environment,
+    };
+    verify::search(backend, search, Some(&access), cancel, sink)
+}
+
+/// Has the backend read the files, less the private ones and the links that may lead to them.
+fn search_without_private_files(
+    context: Context,
+    backend: &dyn Backend,
+    search: &Search,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary> {
+    let Some(private) = private_files(context, backend, search)? else {
+        return Ok(backend.search(search, context.cancel(), sink)?);
+    };
+    let opens_relatives = |part: &Filter| {
+        matches!(part, Filter::Related(_, inner)
+            if inner.contains(&|it| is_foreign_content(it) || is_unknown_function(it)))
+    };
+    if search.filter.contains(&opens_relatives) {
+        return Err(Error::RelatedContent);
+    }
+    let readable = [!private.filter(), !Filter::Flags(Flags::LINK)];
+    let search = Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
+    let mut summary = backend.search(&search, context.cancel(), sink)?;
+    if summary.total == 0 {
+        summary.add(Warning::PrivateNotSearched);
+    }
+    Ok(summary)
+}
+
+/// The files whose contents `search` must not test, if the `private` rules bind the caller.
+fn private_files(
+    context: Context,
+    backend: &dyn Backend,
+    search: &Search,
+) -> Result<Option<PrivateFiles>> {
+    let Some(rules) = context.resolver.private_rules()? else { return Ok(None) };
+    let links = Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]);
+    let links = Search { wait_limits: search.wait_limits, ..context.search(&search.scopes, links) };
+    let mut rows = Vec::<Row>::new();
+    backend.search(&links, context.cancel(), &mut rows)?;
+    Ok(Some(PrivateFiles::new(rules, rows.iter().map(|link| link.path.to_path()).collect())))
+}
+
+/// The file that a link leads to and a folder that holds it, if the caller may see that file.
+fn follow_link(resolver: Resolver, link: &RawPath) -> Option<(RawPath, RawPath)> {
+    let target = resolver.admit(&link.to_path()).ok().filter(|it| it.kind == PlaceKind::File)?.path;
+    // These hold the environment of processes, and files that reading empties.
+    if cfg!(unix) && (target.starts_with("/proc") || target.starts_with("/sys")) {
+        return None;
+    }
+    let folder = resolver.root_of(&target).or_else(|| Some(target.parent()?.to_owned()))?;
+    Some((folder.as_path().into(), target.as_path().into()))
+}
+
+/// Whether Everything may open files to answer. It has functions that we do not know, such as
+/// `sha256:`, and gets those unless there are deny rules.
+fn may_open_files(search: &Search) -> bool {
+    search.filter.columns().contains(Columns::CONTENTS)
+        || search.filter.contains(&is_foreign_content)
+        || (search.denied.is_empty() && search.filter.contains(&is_unknown_function))
+}
+
+/// Whether this is `ansicontent:` or another of Everything's own functions that read files.
+fn is_foreign_content(filter: &Filter) -> bool {
+    let reads_disk = |word| Keyword::named(word).is_some_and(|keyword| keyword.cost == Cost::Disk);
+    matches!(filter, Filter::Foreign(term) if term.split(':').rev().skip(1).any(reads_disk))
+}

@@ -1,0 +1,11 @@
+//! The steps of a search, in their order: select the scopes, prepare the query, plan, execute, and
+//! say what the reader should know.
+
+mod execute;
+mod page;
+mod plan;
+mod prepared;
+mod results;
+
+pub use prepared::PreparedSearch;
+pub use results::{Entry, Results};

@@ -1,0 +1,41 @@
+//! Turns a request into a search: in what order, with which columns, and how long to wait.
+
+use everfind_query::language::Query;
+use everfind_query::{Search, Sort, WaitLimits};
+
+use crate::context::Context;
+use crate::request::Request;
+
+/// How long the request may wait for the index.
+pub fn wait_limits(context: Context, request: &Request) -> WaitLimits {
+    let limits = context.resolver.policy.limits();
+    // A partial answer is worth more than a timeout.
+    let usual =
+        context.profile.applies_limits.then(|| limits.index_wait.min(limits.timeout * 3 / 4));
+    WaitLimits {
+        indexing: request.index_wait.or(usual),
+        checking: request.check_wait.unwrap_or(limits.check_wait),
+    }
+}
+
+/// Completes `search`, which has its scopes and filter.
+pub fn plan(context: Context, request: &Request, query: &Query, search: Search) -> Search {
+    let profile = context.profile;
+    let sort = query.sort.clone().unwrap_or_else(|| {
+        let key = request.sort.clone().unwrap_or_else(|| profile.default_sort.clone());
+        let usually_descends = key.descends_by_default() && profile.largest_first;
+        Sort { descending: request.descending.unwrap_or(usually_descends), key }
+    });
+    let shows_sort_value = profile.details_follow_sort && sort.key.descends_by_default();
+    Search {
+        outermost: query.outermost,
+        dupes: query.dupes,
+        max_results: query.max_results,
+        details: request.details || request.all_times || shows_sort_value,
+        sort,
+        page: request.page,
+        grouping: request.grouping,
+        facets: request.facets && request.page.offset == 0 && request.page.limit != Some(0),
+        ..search
+    }
+}

@@ -1,0 +1,153 @@
+//! The last stage of a search: the terms and orders that no index holds.
+//!
+//! Contents, and created and accessed times, are read from the disk only for the candidates that
+//! the backend cannot rule out. What could not be read is counted, never taken for a miss.
+
+mod content;
+mod format;
+mod mounts;
+mod pipeline;
+mod verifier;
+
+use everfind_query::{
+    Backend, CancelToken, Capabilities, Dupes, Error as BackendError, Evaluator, Field, Filter,
+};
+use everfind_query::{
+    Columns, Page, Resolved, Row, Search, SearchSummary, Sink, Sort, SortKey, Warning, finish,
+};
+
+use crate::error::{Error, Result};
+use content::Content;
+pub use mounts::RemoteMounts;
+pub use pipeline::FileAccess;
+use pipeline::Pipeline;
+pub use verifier::add_times;
+
+/// Answers `search` with the candidates of `backend`. With no `access`, the files are elsewhere:
+/// the rows' own times count, and none is opened. Past the deadline, the answer is partial.
+pub fn search(
+    backend: &dyn Backend,
+    search: &Search,
+    access: Option<&FileAccess>,
+    cancel: &CancelToken,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary> {
+    let is_indexed = |part: &Filter| Capabilities::INDEX.has_columns(part);
+    let sorts_by_time = search.sort.key.columns().intersects(Columns::DISK);
+    if let SortKey::Foreign(key) = &search.sort.key {
+        return Err(Error::ForeignSort(key.clone()));
+    }
+    // Candidates come in the order asked for, so that a search cut short has the first rows.
+    let candidates = Search {
+        filter: search.filter.pushdown(&is_indexed),
+        sort: if sorts_by_time { Sort::default() } else { search.sort.clone() },
+        details: search.details || search.grouping.is_some() || !search.dupes.is_empty(),
+        outermost: false,
+        dupes: Dupes::empty(),
+        max_results: None,
+        page: Page::default(),
+        grouping: None,
+        facets: false,
+        ..search.clone()
+    };
+    let mut asked = Vec::new();
+    let residual = Evaluator::resolving(&search.filter.residual(&is_indexed), |part| match part {
+        Filter::Text(Field::Content, pattern) => {
+            Ok(Some(Resolved::Deferred(Content::new(pattern)?)))
+        }
+        // With nothing left to test, as for a sort by time, there is nothing to ask either.
+        _ if is_indexed(part) && *part != Filter::EVERYTHING => {
+            let filter = Filter::All(vec![candidates.filter.clone(), part.clone()]);
+            let mut rows = Vec::<Row>::new();
+            asked.push(backend.search(
+                &Search { filter, ..candidates.clone() },
+                cancel,
+                &mut rows,
+            )?);
+            Ok(Some(Resolved::Paths(rows.into_iter().map(|row| row.path).collect())))
+        }
+        _ => Ok(None),
+    })?;
+    let mut pipeline = Pipeline::new(residual, search, access, cancel, sink)?;
+    let mut out_of_time = false;
+    match backend.search(&candidates, cancel, &mut pipeline) {
+        Ok(summary) => asked.push(summary),
+        Err(BackendError::TimedOut) if pipeline.has_begun => out_of_time = true,
+        Err(error) => return Err(error.into()),
+    }
+    let (rows, mut warnings) = pipeline.close()?;
+    warnings.extend(out_of_time.then_some(Warning::OutOfTime));
+
+    let mut summary = finish(rows, search, sink);
+    summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
+    for warning in asked.into_iter().flat_map(|summary| summary.warnings).chain(warnings) {
+        if !summary.warnings.contains(&warning) {
+            summary.add(warning);
+        }
+    }
+    Ok(summary)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+
+    use everfind_query::{Anchor, Flags, Pattern};
+
+    use super::*;
+
+    /// Offers its rows as candidates, whatever is asked.
+    struct Candidates(Vec<Row>);
+
+    impl Backend for Candidates {
+        fn capabilities(&self) -> Capabilities {
+            Capabilities::INDEX
+        }
+
+        fn search(
+            &self,
+            _: &Search,
+            _: &CancelToken,
+            sink: &mut dyn Sink,
+        ) -> Result<SearchSummary, BackendError> {
+            let _: ControlFlow<()> = self.0.iter().try_for_each(|row| sink.row(row));
+            Ok(SearchSummary::default())
+        }
+    }
+
+    /// Searches two files that both hold `needle`, of which the backend calls one a placeholder.
+    fn find_needle(cancel: &CancelToken) -> Result<(Vec<Row>, SearchSummary)> {
+        let folder = tempfile::tempdir().unwrap();
+        let rows = [("cloud", Flags::OFFLINE), ("local", Flags::empty())].map(|(name, flags)| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, "needle").unwrap();
+            Row { path: path.as_path().into(), flags, ..Row::default() }
+        });
+        let needle = Pattern::literal(Anchor::Free, "needle", Anchor::Free);
+        let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
+        let mut found = Vec::new();
+        let access = FileAccess {
+            budget: None,
+            private: None,
+            follow_link: &|_| None,
+            environment: &Default::default(),
+        };
+        search(&Candidates(rows.into()), &asked, Some(&access), cancel, &mut found)
+            .map(|summary| (found, summary))
+    }
+
+    #[test]
+    fn a_cloud_placeholder_is_counted_and_never_opened() {
+        let (rows, summary) = find_needle(&CancelToken::default()).unwrap();
+        assert_eq!(rows.iter().map(|row| row.path.name()).collect::<Vec<_>>(), [b"local"]);
+        assert_eq!(summary.warnings[0], Warning::FilesRead(1, 1));
+        assert_eq!(summary.freshness, everfind_query::Freshness::Partial);
+    }
+
+    #[test]
+    fn a_cancelled_search_has_no_answer() {
+        let cancel = CancelToken::default();
+        cancel.cancel();
+        assert_eq!(find_needle(&cancel), Err(BackendError::Cancelled.into()));
+    }
+}

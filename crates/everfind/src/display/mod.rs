@@ -1,7 +1,0 @@
-//! How answers look, wherever two front ends show them alike: as JSON, and to a person.
-
-pub mod human;
-pub mod json;
-mod palette;
-
-pub use palette::Palette;

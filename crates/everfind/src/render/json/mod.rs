@@ -1,0 +1,11 @@
+//! The objects that `--json` prints and the tools return.
+
+mod error;
+mod item;
+mod names;
+mod objects;
+
+pub use error::ErrorObject;
+pub use item::Field;
+pub use names::Names;
+pub use objects::{Counted, Found, count, describe_backend, search};

@@ -1,0 +1,8 @@
+//! How answers look, wherever two front ends show them alike: as JSON, and to a person.
+
+pub mod file_list;
+pub mod human;
+pub mod json;
+mod palette;
+
+pub use palette::Palette;
