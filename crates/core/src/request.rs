@@ -50,6 +50,9 @@ pub struct Request {
     pub index_wait: Option<Duration>,
     /// How long to wait for a check of unwatched folders. The default is that of `config.toml`.
     pub check_wait: Option<Duration>,
+    /// Check all unwatched folders first, for as long as the call may take, so that the answer is
+    /// never merely [`Recent`](crate::Freshness::Recent).
+    pub fresh: bool,
 }
 
 impl Request {
