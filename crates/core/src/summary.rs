@@ -67,7 +67,7 @@ impl Summary {
             (vendored, "in dependency folders".to_owned()),
             (ignored, "ignored by git".to_owned()),
         ];
-        places.extend(facets.crowded.as_ref().map(|(folder, all)| {
+        places.extend(facets.top_folder.as_ref().map(|(folder, all)| {
             let is_inside = |row: &Row| row.path.below(folder).is_some_and(|way| !way.is_empty());
             let name = relative(folder, &self.scopes);
             (unshown(*all, &is_inside), format!("in {name}{MAIN_SEPARATOR}"))

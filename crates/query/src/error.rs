@@ -12,16 +12,6 @@ use crate::escape::{clipped, printable};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The backend is absent, loading, silent or not the trusted program.
-    #[error("{0}")]
-    Unavailable(String),
-    /// The search needs something that this backend lacks.
-    #[error("{0}")]
-    Unsupported(String),
-    /// The search went wrong.
-    #[error("{0}")]
-    Failed(String),
-
     // Any search.
     /// The backend sees other files under a scope's path than the caller does.
     #[error("the folder was replaced or remounted during the search; try again")]
@@ -127,10 +117,12 @@ pub enum Error {
     /// The response is over this limit.
     #[error("the answer is too large ({0}); narrow the search")]
     ResponseTooLarge(String),
+
     // Everything.
     /// A running Everything could not be found, trusted or queried.
     #[error(transparent)]
     Everything(#[from] crate::EverythingError),
+
     // Child processes, and the choice of backend.
     /// A child process could not be started, for this reason.
     #[error("cannot run a child process: {}", printable(.0.as_bytes()))]
@@ -164,16 +156,14 @@ impl Error {
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Error::Unavailable(_)
-            | Error::EverythingNeedsWindows
+            Error::EverythingNeedsWindows
             | Error::TransportNotFound(_)
+            | Error::InvalidVariable { .. }
             | Error::Unresponsive(_) => ErrorKind::Unavailable,
-            Error::Unsupported(_)
-            | Error::ForeignTerm(_)
+            Error::ForeignTerm(_)
             | Error::ForeignSort(_)
             | Error::NotIndexed
             | Error::RelatedOnDisk => ErrorKind::Unsupported,
-            Error::InvalidVariable { .. } => ErrorKind::Unavailable,
             Error::Everything(error) if error.is_unavailable() => ErrorKind::Unavailable,
             Error::Everything(error) if error.is_unsupported() => ErrorKind::Unsupported,
             Error::Cancelled | Error::TimedOut => ErrorKind::Interrupted,

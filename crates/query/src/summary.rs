@@ -47,5 +47,5 @@ pub struct Facets {
     pub ignored: u64,
     /// The folder below the scope that holds over half of the matches, and how many: the outermost
     /// such folder whose matches are all ignored or vendored, else the deepest.
-    pub crowded: Option<(RawPath, u64)>,
+    pub top_folder: Option<(RawPath, u64)>,
 }

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::escape::{clipped, printable};
+use crate::escape::clipped;
 use crate::{Micros, RawPath};
 
 /// How many paths a warning names.
@@ -32,9 +32,6 @@ pub enum Freshness {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A sentence from the backend, and the best freshness that it leaves.
-    Other(String, Freshness),
-
     // Any backend.
     /// Some folders or entries in the scope were not searched.
     Gap {
@@ -140,7 +137,6 @@ impl Warning {
     /// The best freshness that an answer with this warning can have.
     pub fn freshness(&self) -> Freshness {
         match self {
-            Warning::Other(_, freshness) => *freshness,
             Warning::FileList(_) | Warning::FileListHasNoGitRules => Freshness::Stale,
             Warning::OverBudget => Freshness::Partial,
             Warning::FilesRead(..)
@@ -172,8 +168,6 @@ impl Warning {
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Warning::Other(sentence, _) => f.write_str(&printable(sentence.as_bytes())),
-
             // Any backend.
             Warning::Gap { kind, count, examples } => {
                 let (what, names) = (kind.phrase(*count), sample(examples, *count));

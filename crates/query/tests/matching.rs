@@ -8,7 +8,7 @@ use everfind_query::{
 
 fn content(regex: &str) -> Matcher {
     let pattern =
-        Pattern { shape: PatternKind::Regex(regex.into()), case: false, diacritics: false };
+        Pattern { kind: PatternKind::Regex(regex.into()), case: false, diacritics: false };
     Matcher::new(Field::Content, &pattern).unwrap()
 }
 
@@ -33,13 +33,13 @@ fn a_class_matches_one_character_as_a_shell_that_ignores_case_would() {
     ] {
         let tokens =
             vec![GlobToken::Text("x".into()), GlobToken::Class { negated, ranges: vec![range] }];
-        let shape = PatternKind::Glob {
+        let kind = PatternKind::Glob {
             start: Anchor::Edge,
             tokens,
             end: Anchor::Edge,
             skip_punctuation: false,
         };
-        let pattern = Pattern { shape, case: exact, diacritics: exact };
+        let pattern = Pattern { kind, case: exact, diacritics: exact };
         let matcher = Matcher::new(Field::RelativePath, &pattern).unwrap();
         let matches =
             |c: &char| matcher.is_match(format!("x{c}").as_bytes(), &mut Scratch::default());

@@ -74,7 +74,7 @@ pub fn exactly(field: Field, text: &[u8]) -> Filter {
         diacritics: true,
         ..Pattern::literal(Anchor::Edge, "", Anchor::Edge)
     };
-    if let PatternKind::Glob { tokens, .. } = &mut pattern.shape {
+    if let PatternKind::Glob { tokens, .. } = &mut pattern.kind {
         *tokens = text.utf8_chunks().flat_map(token).collect();
     }
     Filter::Text(field, pattern)

@@ -18,8 +18,8 @@ pub fn one_typo_from(word: &str) -> Option<Filter> {
         return None;
     }
     let variants = Some(variants(&letters)).filter(|variants| !variants.is_empty())?.join("|");
-    let shape = PatternKind::Regex(format!("(?:^|[^a-z0-9])(?:{variants})(?:$|[^a-z0-9])"));
-    let similar = Filter::Text(Field::Name, Pattern { shape, case: false, diacritics: false });
+    let kind = PatternKind::Regex(format!("(?:^|[^a-z0-9])(?:{variants})(?:$|[^a-z0-9])"));
+    let similar = Filter::Text(Field::Name, Pattern { kind, case: false, diacritics: false });
 
     // One typo leaves one half intact, and an index finds plain text without a scan.
     let middle = letters.len() / 2;

@@ -49,7 +49,7 @@ impl Content {
     pub fn new(pattern: &Pattern) -> Result<Content, Error> {
         let matcher = Matcher::new(Field::Content, pattern)?;
         let within_lines = matcher.is_within_lines();
-        let is_ascii = match &pattern.shape {
+        let is_ascii = match &pattern.kind {
             PatternKind::Regex(text) => {
                 text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
             }
@@ -58,7 +58,7 @@ impl Content {
                 .all(|token| !matches!(token, GlobToken::Text(text) if !text.is_ascii())),
         };
         let breaks_at_nul = within_lines
-            && matches!(&pattern.shape, PatternKind::Glob { tokens, .. }
+            && matches!(&pattern.kind, PatternKind::Glob { tokens, .. }
                 if matches!(&tokens[..], [GlobToken::Text(text)] if !text.contains('\0')));
         Ok(Content { matcher, within_lines, breaks_at_nul, is_ascii })
     }

@@ -212,8 +212,8 @@ fn a_folder_that_only_looks_empty_is_not_asked_for() {
 #[test]
 fn what_is_tested_here_sees_the_path_below_the_scope() {
     let everything = Scripted::default().on("", &[("a.c", 1), (r"p\b.c", 1), (r"x\p\c.h", 1)]);
-    let on_path = |shape| {
-        let pattern = Pattern { shape, case: false, diacritics: false };
+    let on_path = |kind| {
+        let pattern = Pattern { kind, case: false, diacritics: false };
         Search { filter: Filter::Text(Field::RelativePath, pattern), ..search("") }
     };
     assert_eq!(everything.paths(&on_path(PatternKind::Regex("^p".into()))), ["p/b.c"]);

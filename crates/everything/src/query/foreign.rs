@@ -33,7 +33,7 @@ pub fn is_unknown_function(filter: &Filter) -> bool {
 /// The `foo:bar` that a pattern was made from. As text it could match nothing on Windows.
 pub fn unknown_function(field: Field, pattern: &Pattern) -> Option<String> {
     let (Field::Name | Field::Path | Field::RelativePath, PatternKind::Glob { tokens, .. }) =
-        (field, &pattern.shape)
+        (field, &pattern.kind)
     else {
         return None;
     };

@@ -61,7 +61,7 @@ struct Term<'a> {
 
 impl Term<'_> {
     fn print(self) -> Bounds {
-        let (start, tokens, end, skip_punctuation) = match &self.pattern.shape {
+        let (start, tokens, end, skip_punctuation) = match &self.pattern.kind {
             PatternKind::Regex(regex) => return self.regex(regex),
             PatternKind::Glob { start, tokens, end, skip_punctuation } => {
                 (*start, tokens, *end, *skip_punctuation)
@@ -189,7 +189,7 @@ fn extension(pattern: &Pattern, syntax: &Syntax) -> Bounds {
         tokens,
         end: Anchor::Edge,
         skip_punctuation: false,
-    } = &pattern.shape
+    } = &pattern.kind
         && let [GlobToken::Text(text)] = tokens.as_slice()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
     {
@@ -202,7 +202,7 @@ fn extension(pattern: &Pattern, syntax: &Syntax) -> Bounds {
 
 /// The last resort: each run of text is somewhere in `field`.
 fn fragments(field: Field, pattern: &Pattern, syntax: &Syntax) -> Bounds {
-    let PatternKind::Glob { tokens, skip_punctuation: false, .. } = &pattern.shape else {
+    let PatternKind::Glob { tokens, skip_punctuation: false, .. } = &pattern.kind else {
         return Bounds::UNKNOWN;
     };
     let each = texts(tokens).map(|text| Pattern::literal(Anchor::Free, text, Anchor::Free));

@@ -12,8 +12,8 @@ const MAX_SCOPES: usize = 16;
 
 pub fn print(pattern: &Pattern, scopes: &[String], syntax: &Syntax) -> Bounds {
     let on_path =
-        |shape, case| glob::print(Field::Path, &Pattern { shape, case, ..*pattern }, syntax);
-    let (start, tokens, end) = match &pattern.shape {
+        |kind, case| glob::print(Field::Path, &Pattern { kind, case, ..*pattern }, syntax);
+    let (start, tokens, end) = match &pattern.kind {
         PatternKind::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
         PatternKind::Glob { start, tokens, end, .. } => (*start, tokens, *end),
         PatternKind::Regex(regex) => {
@@ -23,7 +23,7 @@ pub fn print(pattern: &Pattern, scopes: &[String], syntax: &Syntax) -> Bounds {
     };
     let glob = |start, tokens| PatternKind::Glob { start, tokens, end, skip_punctuation: false };
     if start != Anchor::Edge && !scopes.iter().any(|scope| may_start_in(scope, tokens)) {
-        return on_path(pattern.shape.clone(), pattern.case);
+        return on_path(pattern.kind.clone(), pattern.case);
     }
     if !(1..=MAX_SCOPES).contains(&scopes.len()) {
         let start = if start == Anchor::Edge { Anchor::Component } else { start };

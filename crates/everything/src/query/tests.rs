@@ -108,9 +108,9 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
         ),
         (Edge, vec![text("v"), digit], Edge, r#"wfn:path:"C:\src\latest\v?""#, [false; 2]),
     ] {
-        let shape = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+        let kind = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
         let filter =
-            Filter::Text(Field::RelativePath, Pattern { shape, case: false, diacritics: false });
+            Filter::Text(Field::RelativePath, Pattern { kind, case: false, diacritics: false });
         for (syntax, is_exact) in [Syntax::V15, old()].into_iter().zip(are_exact) {
             let scope = Scope { path: br"C:\src\latest"[..].into(), identity: None };
             let bounds = Printer::new(syntax, &[scope]).unwrap().print(&filter);

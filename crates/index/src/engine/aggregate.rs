@@ -71,13 +71,13 @@ pub fn facets(all: &[Matches], total: u64) -> Facets {
             facets.ignored += others - vendored;
         }
         if count * 2 > total {
-            facets.crowded = crowded(view, set, &project, total);
+            facets.top_folder = top_folder(view, set, &project, total);
         }
     }
     facets
 }
 
-fn crowded(
+fn top_folder(
     view: &View,
     matches: &EntrySet,
     project: &EntrySet,

@@ -80,13 +80,13 @@ impl Rng {
             tokens.push(text(self));
         }
         let (start, end) = (self.pick(&anchors), self.pick(&anchors));
-        let shape = match self.below(12) {
+        let kind = match self.below(12) {
             0 => PatternKind::Regex(
                 self.pick(&[r"^main.*\.rs$", r"lib|test", r"\d\d", "(s)r.*\\1"]).into(),
             ),
             _ => PatternKind::Glob { start, tokens, end, skip_punctuation: self.below(12) == 0 },
         };
-        Pattern { shape, case: self.below(6) == 0, diacritics: self.below(6) == 0 }
+        Pattern { kind, case: self.below(6) == 0, diacritics: self.below(6) == 0 }
     }
 
     fn filter(&mut self, nesting: usize) -> Filter {

@@ -124,10 +124,10 @@ fn facets(rows: &[Row]) -> Facets {
             *has_project |= is_project;
         }
     }
-    let mut crowded: Vec<_> =
+    let mut majorities: Vec<_> =
         folders.into_iter().filter(|(_, (count, _))| count * 2 > rows.len() as u64).collect();
-    crowded.sort_by_key(|(folder, _)| folder.len());
-    let chosen = crowded.iter().find(|(_, (_, has_project))| !has_project).or(crowded.last());
-    facets.crowded = chosen.map(|(folder, (count, _))| (RawPath::from(*folder), *count));
+    majorities.sort_by_key(|(folder, _)| folder.len());
+    let chosen = majorities.iter().find(|(_, (_, has_project))| !has_project).or(majorities.last());
+    facets.top_folder = chosen.map(|(folder, (count, _))| (RawPath::from(*folder), *count));
     facets
 }

@@ -115,7 +115,7 @@ impl Order {
 
 /// The text that a name term starts with: `main` of `main`, `main*` and `src/main`.
 fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
-    let PatternKind::Glob { tokens, .. } = &pattern.shape else { return None };
+    let PatternKind::Glob { tokens, .. } = &pattern.kind else { return None };
     match if field.is_path() { tokens.last() } else { tokens.first() }? {
         GlobToken::Text(text) => text.rsplit('/').next().filter(|word| !word.is_empty()),
         _ => None,

@@ -107,7 +107,7 @@ impl Field {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pattern {
     /// The glob or the regex.
-    pub shape: PatternKind,
+    pub kind: PatternKind,
     /// Letter case must agree.
     pub case: bool,
     /// Accents must agree. A regex always tells them apart.
@@ -118,8 +118,8 @@ impl Pattern {
     /// `text` between two anchors, ignoring case and accents.
     pub fn literal(start: Anchor, text: &str, end: Anchor) -> Pattern {
         let tokens = vec![GlobToken::Text(text.to_owned())];
-        let shape = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
-        Pattern { shape, case: false, diacritics: false }
+        let kind = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+        Pattern { kind, case: false, diacritics: false }
     }
 }
 
@@ -244,7 +244,7 @@ impl PathRule {
     /// The entries below those that it matches.
     pub fn below(&self) -> Filter {
         let mut pattern = self.pattern.clone();
-        let PatternKind::Glob { start, tokens, end, .. } = &mut pattern.shape else {
+        let PatternKind::Glob { start, tokens, end, .. } = &mut pattern.kind else {
             return Filter::NOTHING;
         };
         match tokens.last_mut() {

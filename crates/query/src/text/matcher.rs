@@ -57,7 +57,7 @@ impl Matcher {
     /// Compiles `pattern` for the text of `field`.
     pub fn new(field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
         let is_path = field.is_path();
-        let (normalization, strategy, required) = match &pattern.shape {
+        let (normalization, strategy, required) = match &pattern.kind {
             PatternKind::Glob { start, tokens, end, skip_punctuation } => {
                 let normalization = Normalization {
                     folding: Folding { case: pattern.case, diacritics: pattern.diacritics },
@@ -86,7 +86,7 @@ impl Matcher {
             }
         };
         let underscore_is_word = field == Field::Content;
-        let is_regex = matches!(pattern.shape, PatternKind::Regex(_));
+        let is_regex = matches!(pattern.kind, PatternKind::Regex(_));
         Ok(Matcher {
             normalization,
             strategy,
@@ -353,21 +353,21 @@ mod tests {
     use super::*;
 
     fn regex(pattern: &str) -> Result<Matcher, PatternError> {
-        let shape = PatternKind::Regex(pattern.to_owned());
-        Matcher::new(Field::Name, &Pattern { shape, case: false, diacritics: false })
+        let kind = PatternKind::Regex(pattern.to_owned());
+        Matcher::new(Field::Name, &Pattern { kind, case: false, diacritics: false })
     }
 
     #[test]
     fn a_path_glob_starts_at_a_component_and_names_what_it_needs() {
         let text = |text: &str| GlobToken::Text(text.to_owned());
         let tokens = vec![text("Src/"), GlobToken::Folders, GlobToken::Run, text(".rs")];
-        let shape = PatternKind::Glob {
+        let kind = PatternKind::Glob {
             start: Anchor::Component,
             tokens,
             end: Anchor::Edge,
             skip_punctuation: false,
         };
-        let pattern = Pattern { shape, case: false, diacritics: false };
+        let pattern = Pattern { kind, case: false, diacritics: false };
         let matcher = Matcher::new(Field::Path, &pattern).unwrap();
         let matches = |path: &str| matcher.is_match(path.as_bytes(), &mut Scratch::default());
 

@@ -89,8 +89,8 @@ pub(super) fn filter(
     Filter::Text(field, pattern(term, PatternKind::Glob { start, tokens, end, skip_punctuation }))
 }
 
-pub(super) fn pattern(term: &Term, shape: PatternKind) -> Pattern {
-    Pattern { shape, case: term.on.contains(M::CASE), diacritics: term.on.contains(M::DIACRITICS) }
+pub(super) fn pattern(term: &Term, kind: PatternKind) -> Pattern {
+    Pattern { kind, case: term.on.contains(M::CASE), diacritics: term.on.contains(M::DIACRITICS) }
 }
 
 /// Joins characters into texts, and stars into the wildcard that they spell.
