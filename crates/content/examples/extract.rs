@@ -19,7 +19,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let file = File::open(&path)?;
         let mut head = Vec::new();
         (&file).take(128).read_to_end(&mut head)?;
-        let Some(format) = Format::detect(&path, &head) else { continue };
+        let Some(format) =
+            Format::detect(path.file_name().unwrap_or_default().as_encoded_bytes(), &head)
+        else {
+            continue;
+        };
         let document = match extractor.extract(file, format, &CancelToken::default())? {
             Ok(document) => document,
             Err(error) => {

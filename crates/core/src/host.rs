@@ -3,6 +3,7 @@
 
 use std::process::{Command, ExitCode};
 
+use everfind_content::documents;
 use everfind_daemon::{Client, DaemonInfo, Program};
 pub use everfind_daemon::{DaemonError, HOME_VARIABLE};
 pub use everfind_fs::system::bound_idle_memory;
@@ -18,7 +19,7 @@ pub fn run_if_child() -> Option<ExitCode> {
     everfind_daemon::ignore_file_size_signal();
     #[cfg(windows)]
     everfind_everything::serve_sdk_if_asked();
-    paths::remote::run_if_child()
+    paths::remote::run_if_child().or_else(|| documents::run_if_child(std::env::args_os()))
 }
 
 /// What this program prints when it is set up by `prepare` and given `input`.

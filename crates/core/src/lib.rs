@@ -47,6 +47,7 @@ mod environment;
 mod error;
 mod everfind;
 mod explain;
+mod files;
 #[doc(hidden)]
 pub mod host;
 mod instance;

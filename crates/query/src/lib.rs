@@ -27,6 +27,7 @@ pub use model::{
 };
 pub use summary::{Facets, Group, SearchSummary};
 pub use text::{
-    Collator, Folding, Matcher, PatternBudget, PatternError, RequiredLiterals, Rules, Scratch, fold,
+    Collator, ContentMatcher, Folding, Matcher, PatternBudget, PatternError, RequiredLiterals,
+    Rules, Scratch, fold,
 };
 pub use warning::{Freshness, Gap, Unread, Warning};

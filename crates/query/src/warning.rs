@@ -117,9 +117,9 @@ pub enum Gap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Unread {
-    /// It is a PDF, an Office file or the like, whose bytes are not its text.
+    /// It is a document in a format that cannot be read, such as doc or rtf.
     Document,
-    /// Its text is in an encoding other than UTF-8 and UTF-16, and could hold a match.
+    /// Its encoding is uncertain, and in one of the likely ones it holds a match.
     Encoding,
     /// The pattern needs more of its text at once than may be held in memory.
     TooLarge,
@@ -131,6 +131,22 @@ pub enum Unread {
     Private,
     /// The caller may not read it, or it is not a regular file.
     Inaccessible,
+    /// It was deleted or moved during the search.
+    Missing,
+    /// Its drive is not mounted.
+    Unplugged,
+    /// A regex takes too much backtracking on it.
+    Backtracking,
+    /// It is a document, and is damaged in whole or in part.
+    Damaged,
+    /// It is a document that needs a password, or has DRM.
+    Encrypted,
+    /// It is a document, and some or all of its pages are images.
+    Scanned,
+    /// It is a document past the limits on size, memory or time.
+    Oversized,
+    /// It is a document, and the library was given no everfind program to read it with.
+    NoProgram,
 }
 
 impl Warning {
@@ -144,9 +160,10 @@ impl Warning {
             | Warning::PrivateNotSearched
             | Warning::NowReadable(_) => Freshness::Live,
             Warning::Gap { .. }
-            | Warning::Unread { reason: Unread::Private | Unread::Inaccessible, .. } => {
-                Freshness::Live
-            }
+            | Warning::Unread {
+                reason: Unread::Private | Unread::Inaccessible | Unread::Missing,
+                ..
+            } => Freshness::Live,
             Warning::NotInEverything(_) => Freshness::Partial,
             Warning::Unranked(_)
             | Warning::OtherSort
@@ -277,8 +294,10 @@ impl fmt::Display for Warning {
             ),
             Warning::Unread { reason, count, examples } => {
                 let files = if *count == 1 { "file was" } else { "files were" };
+                let is_part = matches!(reason, Unread::Scanned | Unread::Damaged);
+                let searched = if is_part { "searched in full" } else { "searched" };
                 let (why, names) = (reason.phrase(), sample(examples, *count));
-                write!(f, "{count} {files} not searched ({why}): {names}")
+                write!(f, "{count} {files} not {searched} ({why}): {names}")
             }
         }
     }
@@ -304,13 +323,21 @@ impl Gap {
 impl Unread {
     fn phrase(self) -> &'static str {
         match self {
-            Unread::Document => "everfind cannot read the text of PDF and Office documents",
-            Unread::Encoding => "the text is neither UTF-8 nor UTF-16 with a byte order mark",
+            Unread::Document => "its format cannot be read; save it as PDF, docx, xlsx or pptx",
+            Unread::Encoding => "its encoding is uncertain, and it may match; save it as UTF-8",
             Unread::TooLarge => "too large for this pattern; plain text has no such limit",
             Unread::Placeholder => "stored in the cloud, and not downloaded",
             Unread::Failed => "reading failed",
             Unread::Private => "private by everfind's settings",
             Unread::Inaccessible => "unreadable, or not a regular file",
+            Unread::Missing => "deleted or moved during the search",
+            Unread::Unplugged => "its drive is not mounted",
+            Unread::Backtracking => "the regex backtracks too much; simplify it",
+            Unread::Damaged => "damaged, or not the kind of document that its name says",
+            Unread::Encrypted => "encrypted; save a copy without the password",
+            Unread::Scanned => "some or all pages are images, as in a scan; run OCR on it",
+            Unread::Oversized => "the document is too large, or takes too long to read",
+            Unread::NoProgram => "reading documents needs the everfind program",
         }
     }
 }

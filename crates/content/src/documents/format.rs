@@ -1,8 +1,7 @@
 //! Tells documents from other files.
 
-use std::path::Path;
-
 use bstr::ByteSlice;
+use everfind_query::extension;
 use serde::{Deserialize, Serialize};
 
 /// How an old Office file starts, and an encrypted new one.
@@ -16,11 +15,11 @@ const PACKAGE_EXTENSIONS: &[&str] = &[
     "ppsx", "ppsm", "odt", "ott", "ods", "ots", "odp", "otp", "odg", "otg", "epub",
 ];
 const OLD_OFFICE_EXTENSIONS: &[&str] =
-    &["doc", "dot", "xls", "xlt", "ppt", "pps", "pot", "msg", "pub", "vsd", "wps", "hwp"];
+    &["doc", "dot", "xls", "xlt", "ppt", "pps", "pot", "msg", "pub", "vsd", "wps", "et", "dps"];
 const OTHER_ZIP_EXTENSIONS: &[&str] =
     &["xlsb", "vsdx", "xps", "oxps", "pages", "numbers", "key", "hwpx", "sxw", "sxc", "sxi"];
 const OTHER_BINARY_EXTENSIONS: &[&str] =
-    &["djvu", "djv", "mobi", "azw", "azw3", "chm", "one", "wpd"];
+    &["djvu", "djv", "mobi", "azw", "azw3", "chm", "one", "wpd", "hwp", "wps"];
 
 /// A kind of document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,24 +33,24 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format of the file at `path` that starts with `head`, or `None` if it is no document.
+    /// The format of the file called `name` that starts with `head`, or `None` if it is no document.
     /// 128 bytes are enough. A file that is a document only by its name is found to be broken
     /// when it is extracted.
-    pub fn detect(path: &Path, head: &[u8]) -> Option<Format> {
+    pub fn detect(name: &[u8], head: &[u8]) -> Option<Format> {
         if head.starts_with(PDF) {
             return Some(Format::Pdf);
         }
         let zip = head.starts_with(ZIP);
-        if zip && names_its_type(head) {
+        if zip && (names_its_type(head) || (extension(name).is_none() && is_office(head))) {
             return Some(Format::Package);
         }
         // Office's lock files and macOS's attribute files borrow their document's name.
-        let name = path.file_name()?.as_encoded_bytes();
         if head.is_empty() || (!zip && (name.starts_with(b"~$") || name.starts_with(b"._"))) {
             return None;
         }
-        let extension = path.extension()?;
-        let among = |list: &[&str]| list.iter().any(|one| extension.eq_ignore_ascii_case(one));
+        let extension = extension(name)?;
+        let among =
+            |list: &[&str]| list.iter().any(|one| extension.eq_ignore_ascii_case(one.as_bytes()));
         if among(PACKAGE_EXTENSIONS) || (zip && among(OLD_OFFICE_EXTENSIONS)) {
             Some(Format::Package)
         } else if among(&["pdf"]) {
@@ -61,16 +60,29 @@ impl Format {
             let unsupported = (head.starts_with(COMPOUND_FILE) && among(OLD_OFFICE_EXTENSIONS))
                 || (head.starts_with(RTF) && among(&["rtf", "doc"]))
                 || (zip && among(OTHER_ZIP_EXTENSIONS))
-                || (head.contains(&0) && among(OTHER_BINARY_EXTENSIONS));
+                || (among(OTHER_BINARY_EXTENSIONS) && head.contains(&0));
             unsupported.then_some(Format::Unsupported)
         }
     }
+
+    /// Whether a file that [`Format::detect`] calls a document is text as it stands: RTF, or a text
+    /// file with a document's extension.
+    pub fn is_plain_text(head: &[u8]) -> bool {
+        let start = &head[..head.len().min(1024)];
+        !start.contains(&0) && !start.contains_str(PDF) && !start.starts_with(ZIP)
+    }
+}
+
+/// Office Open XML has no mark of its own, but the name of its first entry tells it from an archive.
+fn is_office(zip: &[u8]) -> bool {
+    let parts = ["[Content_Types].xml", "_rels/", "docProps/", "word/", "xl/", "ppt/"];
+    zip.get(30..).is_some_and(|entry| parts.iter().any(|part| entry.starts_with_str(part)))
 }
 
 /// OpenDocument and EPUB store their media type as the archive's first entry, uncompressed.
 fn names_its_type(zip: &[u8]) -> bool {
-    let entry = zip.get(30..).and_then(|entry| entry.strip_prefix(b"mimetypeapplication/"));
-    let Some(subtype) = entry else { return false };
+    let Some(entry) = zip.get(30..) else { return false };
+    let Some(subtype) = entry.strip_prefix(b"mimetypeapplication/") else { return false };
     let open_document = subtype.strip_prefix(b"vnd.oasis.opendocument.").unwrap_or_default();
     let kinds = ["text", "spreadsheet", "presentation", "graphics"];
     subtype.starts_with(b"epub+zip") || kinds.iter().any(|kind| open_document.starts_with_str(kind))

@@ -144,7 +144,7 @@ impl ConfigText<'_> {
             "timeout_seconds" => limits.timeout = seconds(0.001)?,
             "index_wait_seconds" => limits.index_wait = seconds(0.0)?,
             "check_wait_seconds" => limits.check_wait = seconds(0.0)?,
-            _ => limits.disk_files = number(1.0, 1e9)? as u64,
+            _ => limits.disk_files = Some(number(1.0, 1e9)? as u64),
         }
         Ok(())
     }

@@ -44,8 +44,8 @@ pub struct Limits {
     pub index_wait: Duration,
     /// The wait for a look at folders that no watcher follows.
     pub check_wait: Duration,
-    /// The files that a term such as `content:` may read.
-    pub disk_files: u64,
+    /// The files that a term such as `content:` may read, if the owner set a bound.
+    pub disk_files: Option<u64>,
 }
 
 impl Default for Limits {
@@ -56,7 +56,7 @@ impl Default for Limits {
             timeout: Duration::from_secs(15),
             index_wait: Duration::from_secs(10),
             check_wait: Duration::from_secs(1),
-            disk_files: 50_000,
+            disk_files: None,
         }
     }
 }

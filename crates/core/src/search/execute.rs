@@ -1,19 +1,14 @@
 //! Runs a search on its backend, and on the disk for what that backend cannot do.
 
-use std::sync::Arc;
-
 use everfind_everything::is_unknown_function;
 use everfind_query::language::{Cost, Keyword};
-use everfind_query::{
-    Backend, Columns, Filter, Flags, RawPath, Row, Search, SearchSummary, Sink, Warning,
-};
+use everfind_query::{Backend, Columns, Filter, Flags, Search, SearchSummary, Sink, Warning};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::paths::PlaceKind;
-use crate::policy::{PrivateFiles, Resolver};
+use crate::files::{FileAccess, private_files};
 use crate::prepare::narrowed;
-use crate::verify::{self, FileAccess};
+use crate::verify::{self, Disk};
 
 pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result<SearchSummary> {
     let (cancel, needed) = (context.cancel(), search.columns() & Columns::DISK);
@@ -40,16 +35,12 @@ pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result
         };
     }
     let limits = context.resolver.policy.limits();
-    let access = FileAccess {
-        budget: context.profile.applies_limits.then_some(limits.disk_files),
-        private: match needed.contains(Columns::CONTENTS) {
-            true => private_files(context, backend, search)?.map(Arc::new),
-            false => None,
-        },
-        follow_link: &|link| follow_link(context.resolver, link),
-        environment: context.resolver.environment,
+    let budget = limits.disk_files.filter(|_| context.profile.applies_limits);
+    let access = match needed.contains(Columns::CONTENTS) {
+        true => FileAccess::new(context, backend, search)?,
+        false => FileAccess::for_times(context),
     };
-    verify::search(backend, search, Some(&access), cancel, sink)
+    verify::search(backend, search, Some(Disk { access, budget }), cancel, sink)
 }
 
 /// Has the backend read the files, less the private ones and the links that may lead to them.
@@ -76,31 +67,6 @@ fn search_without_private_files(
         summary.add(Warning::PrivateNotSearched);
     }
     Ok(summary)
-}
-
-/// The files whose contents `search` must not test, if the `private` rules bind the caller.
-fn private_files(
-    context: Context,
-    backend: &dyn Backend,
-    search: &Search,
-) -> Result<Option<PrivateFiles>> {
-    let Some(rules) = context.resolver.private_rules()? else { return Ok(None) };
-    let links = Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]);
-    let links = Search { wait_limits: search.wait_limits, ..context.search(&search.scopes, links) };
-    let mut rows = Vec::<Row>::new();
-    backend.search(&links, context.cancel(), &mut rows)?;
-    Ok(Some(PrivateFiles::new(rules, rows.iter().map(|link| link.path.to_path()).collect())))
-}
-
-/// The file that a link leads to and a folder that holds it, if the caller may see that file.
-fn follow_link(resolver: Resolver, link: &RawPath) -> Option<(RawPath, RawPath)> {
-    let target = resolver.admit(&link.to_path()).ok().filter(|it| it.kind == PlaceKind::File)?.path;
-    // These hold the environment of processes, and files that reading empties.
-    if cfg!(unix) && (target.starts_with("/proc") || target.starts_with("/sys")) {
-        return None;
-    }
-    let folder = resolver.root_of(&target).or_else(|| Some(target.parent()?.to_owned()))?;
-    Some((folder.as_path().into(), target.as_path().into()))
 }
 
 /// Whether Everything may open files to answer. It has functions that we do not know, such as

@@ -9,8 +9,9 @@ use everfind_query::{Flags, Page, Row, Rules, Search, SearchSummary, Sink};
 use super::execute::execute;
 use crate::context::Context;
 use crate::error::Result;
+use crate::files::RemoteMounts;
 use crate::paths::{self, Place, PlaceKind};
-use crate::verify::{RemoteMounts, add_times};
+use crate::verify::add_times;
 
 const MAX_BATCH: u64 = 100_000;
 

@@ -4,8 +4,6 @@
 //! the backend cannot rule out. What could not be read is counted, never taken for a miss.
 
 mod content;
-mod format;
-mod mounts;
 mod pipeline;
 mod verifier;
 
@@ -18,17 +16,16 @@ use everfind_query::{
 
 use crate::error::{Error, Result};
 use content::Content;
-pub use mounts::RemoteMounts;
-pub use pipeline::FileAccess;
+pub use pipeline::Disk;
 use pipeline::Pipeline;
 pub use verifier::add_times;
 
-/// Answers `search` with the candidates of `backend`. With no `access`, the files are elsewhere:
+/// Answers `search` with the candidates of `backend`. With no `disk`, the files are elsewhere:
 /// the rows' own times count, and none is opened. Past the deadline, the answer is partial.
 pub fn search(
     backend: &dyn Backend,
     search: &Search,
-    access: Option<&FileAccess>,
+    disk: Option<Disk>,
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary> {
@@ -68,86 +65,23 @@ pub fn search(
         }
         _ => Ok(None),
     })?;
-    let mut pipeline = Pipeline::new(residual, search, access, cancel, sink)?;
+    let mut pipeline = Pipeline::new(residual, search, disk, cancel, sink)?;
     let mut out_of_time = false;
     match backend.search(&candidates, cancel, &mut pipeline) {
         Ok(summary) => asked.push(summary),
         Err(BackendError::TimedOut) if pipeline.has_begun => out_of_time = true,
         Err(error) => return Err(error.into()),
     }
-    let (rows, mut warnings) = pipeline.close()?;
+    let from_backend: Vec<_> = asked.iter().flat_map(|it| it.warnings.clone()).collect();
+    let (rows, mut warnings) = pipeline.close(&from_backend)?;
     warnings.extend(out_of_time.then_some(Warning::OutOfTime));
 
     let mut summary = finish(rows, search, sink);
     summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
-    for warning in asked.into_iter().flat_map(|summary| summary.warnings).chain(warnings) {
+    for warning in from_backend.into_iter().chain(warnings) {
         if !summary.warnings.contains(&warning) {
             summary.add(warning);
         }
     }
     Ok(summary)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::ops::ControlFlow;
-
-    use everfind_query::{Anchor, Flags, Pattern};
-
-    use super::*;
-
-    /// Offers its rows as candidates, whatever is asked.
-    struct Candidates(Vec<Row>);
-
-    impl Backend for Candidates {
-        fn capabilities(&self) -> Capabilities {
-            Capabilities::INDEX
-        }
-
-        fn search(
-            &self,
-            _: &Search,
-            _: &CancelToken,
-            sink: &mut dyn Sink,
-        ) -> Result<SearchSummary, BackendError> {
-            let _: ControlFlow<()> = self.0.iter().try_for_each(|row| sink.row(row));
-            Ok(SearchSummary::default())
-        }
-    }
-
-    /// Searches two files that both hold `needle`, of which the backend calls one a placeholder.
-    fn find_needle(cancel: &CancelToken) -> Result<(Vec<Row>, SearchSummary)> {
-        let folder = tempfile::tempdir().unwrap();
-        let rows = [("cloud", Flags::OFFLINE), ("local", Flags::empty())].map(|(name, flags)| {
-            let path = folder.path().join(name);
-            std::fs::write(&path, "needle").unwrap();
-            Row { path: path.as_path().into(), flags, ..Row::default() }
-        });
-        let needle = Pattern::literal(Anchor::Free, "needle", Anchor::Free);
-        let asked = Search { filter: Filter::Text(Field::Content, needle), ..Search::default() };
-        let mut found = Vec::new();
-        let access = FileAccess {
-            budget: None,
-            private: None,
-            follow_link: &|_| None,
-            environment: &Default::default(),
-        };
-        search(&Candidates(rows.into()), &asked, Some(&access), cancel, &mut found)
-            .map(|summary| (found, summary))
-    }
-
-    #[test]
-    fn a_cloud_placeholder_is_counted_and_never_opened() {
-        let (rows, summary) = find_needle(&CancelToken::default()).unwrap();
-        assert_eq!(rows.iter().map(|row| row.path.name()).collect::<Vec<_>>(), [b"local"]);
-        assert_eq!(summary.warnings[0], Warning::FilesRead(1, 1));
-        assert_eq!(summary.freshness, everfind_query::Freshness::Partial);
-    }
-
-    #[test]
-    fn a_cancelled_search_has_no_answer() {
-        let cancel = CancelToken::default();
-        cancel.cancel();
-        assert_eq!(find_needle(&cancel), Err(BackendError::Cancelled.into()));
-    }
 }

@@ -2,47 +2,34 @@
 //!
 //! Each search has threads of its own for this, and leaves them behind if a read outlasts it.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
-use everfind_query::{
-    CancelToken, Columns, Error, Evaluator, Flags, RawPath, Row, Search, Sink, Unread, Warning,
-};
+use everfind_query::{CancelToken, Error, Evaluator, Row, Search, Sink, Unread, Warning};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::content::Content;
-use super::mounts::RemoteMounts;
-use super::verifier::{Candidate, Verifier, add_times};
+use super::verifier::{Verifier, add_times};
 use crate::child;
-use crate::environment::Environment;
-use crate::policy::PrivateFiles;
+use crate::files::{Candidate, FileAccess, ReadTally};
 
 /// Enough candidates to keep every core busy.
 const BATCH: usize = 4096;
-/// Unread files that a note names.
-const EXAMPLES: usize = 3;
 
-/// Which files the caller may have read.
-pub struct FileAccess<'a> {
-    /// The most files; past that, the answer is marked as partial.
+/// The files that a search may touch.
+pub struct Disk<'a> {
+    pub access: FileAccess<'a>,
+    /// The most files to read; past that, the answer is marked as partial.
     pub budget: Option<u64>,
-    /// Those that must not be read.
-    pub private: Option<Arc<PrivateFiles>>,
-    /// Where a link leads, if that is a file which the caller may see: a folder that holds it, and
-    /// its path.
-    pub follow_link: &'a dyn Fn(&RawPath) -> Option<(RawPath, RawPath)>,
-    pub environment: &'a Environment,
 }
 
 pub struct Pipeline<'a> {
     work: Arc<Work>,
     threads: ThreadPool,
-    mounts: Option<RemoteMounts<'a>>,
-    /// `None` if no file is opened.
-    access: Option<&'a FileAccess<'a>>,
+    /// `None` if the rows are not on the disk.
+    access: Option<FileAccess<'a>>,
     progress: &'a mut dyn Sink,
     waiting: Vec<Candidate>,
     pub has_begun: bool,
@@ -59,9 +46,7 @@ struct Work {
 #[derive(Default)]
 struct Counts {
     kept: Vec<Row>,
-    read: u64,
-    /// For each reason, how many files, and the first few in path order.
-    unread: BTreeMap<Unread, (u64, Vec<RawPath>)>,
+    files: ReadTally,
     undated: u64,
     over_budget: bool,
     out_of_time: bool,
@@ -73,37 +58,37 @@ impl<'a> Pipeline<'a> {
     pub fn new(
         residual: Evaluator<Content>,
         search: &Search,
-        access: Option<&'a FileAccess<'a>>,
-        cancel: &'a CancelToken,
+        disk: Option<Disk<'a>>,
+        cancel: &CancelToken,
         progress: &'a mut dyn Sink,
     ) -> Result<Pipeline<'a>, Error> {
         let threads = ThreadPoolBuilder::new().panic_handler(drop).build();
         let threads = threads.map_err(|error| Error::Thread(error.to_string()))?;
-        let (is_on_disk, budget) = (access.is_some(), access.and_then(|access| access.budget));
-        let private = access.and_then(|access| access.private.clone());
+        let (is_on_disk, budget) = (disk.is_some(), disk.as_ref().and_then(|disk| disk.budget));
+        let access = disk.map(|disk| disk.access);
+        let reader = access.as_ref().map(FileAccess::reader);
         let verifier =
-            Verifier::new(residual, private, search, cancel, threads.current_num_threads());
+            Verifier::new(residual, reader, search, cancel, threads.current_num_threads());
         Ok(Pipeline {
             work: Arc::new(Work { verifier, budget, is_on_disk, counts: Mutex::default() }),
             threads,
-            mounts: access.map(|access| RemoteMounts::new(access.environment, cancel)),
-            access: access.filter(|_| search.filter.columns().contains(Columns::CONTENTS)),
+            access,
             progress,
             waiting: Vec::new(),
             has_begun: false,
         })
     }
 
-    /// The matches, and what to say about the files behind them.
-    pub fn close(mut self) -> Result<(Vec<Row>, Vec<Warning>), Error> {
+    /// The matches, and what to say about the files behind them, given what the `backend` said.
+    pub fn close(mut self, backend: &[Warning]) -> Result<(Vec<Row>, Vec<Warning>), Error> {
         let _ = self.verify_batch();
         self.work.verifier.residual.check()?;
         if self.work.verifier.cancel.check() == Err(Error::Cancelled) {
             return Err(Error::Cancelled);
         }
         let counts = std::mem::take(&mut *self.work.counts.lock());
-        let mut warnings = counts.warnings();
-        warnings.extend(self.mounts.into_iter().flat_map(RemoteMounts::warnings));
+        let mut warnings = counts.warnings(backend);
+        warnings.extend(self.access.into_iter().flat_map(FileAccess::warnings));
         counts.error.map_or(Ok((counts.kept, warnings)), Err)
     }
 
@@ -134,11 +119,10 @@ impl<'a> Pipeline<'a> {
 impl Sink for Pipeline<'_> {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
         self.has_begun = true;
-        if self.mounts.as_mut().is_none_or(|mounts| mounts.responds_for(&row.path)) {
-            let access = self.access.filter(|_| row.flags.contains(Flags::LINK));
-            let target = access.and_then(|access| (access.follow_link)(&row.path));
-            self.waiting.push(Candidate { row: row.clone(), target });
-        }
+        self.waiting.extend(match &mut self.access {
+            Some(access) => access.candidate(row),
+            None => Some(row.clone().into()),
+        });
         if self.waiting.len() == BATCH { self.verify_batch() } else { ControlFlow::Continue(()) }
     }
 
@@ -156,8 +140,9 @@ impl Work {
         undated.filter(|_| verifier.cancel.check().is_ok()).for_each(add_times);
         if let Some(budget) = self.budget {
             let mut counts = self.counts.lock();
-            let private = counts.unread.get(&Unread::Private).map_or(0, |(count, _)| *count);
-            let mut left = budget.saturating_sub(counts.read + counts.passed_over() - private);
+            let files = &counts.files;
+            let opened = files.read() + files.passed_over() - files.count(Unread::Private);
+            let mut left = budget.saturating_sub(opened);
             let is_enough = left >= rows.len() as u64;
             let beyond = rows.iter().position(|candidate| {
                 let opens = !is_enough && verifier.may_open(&candidate.row);
@@ -173,10 +158,8 @@ impl Work {
             let verdict = verifier.verdict(&candidate);
             let mut counts = self.counts.lock();
             counts.out_of_time |= verdict.stopped;
-            match verdict.read {
-                Some(Ok(())) => counts.read += 1,
-                Some(Err(reason)) => counts.pass_over(reason, &candidate.row.path),
-                None => {}
+            if let Some(outcome) = verdict.read {
+                counts.files.record(&candidate.row.path, outcome);
             }
             counts.undated += u64::from(verdict.undated);
             counts.kept.extend((verdict.matches == Some(true)).then_some(candidate.row));
@@ -185,31 +168,14 @@ impl Work {
 }
 
 impl Counts {
-    fn pass_over(&mut self, reason: Unread, path: &RawPath) {
-        let (count, examples) = self.unread.entry(reason).or_default();
-        *count += 1;
-        let place = examples.partition_point(|example| example < path);
-        if place < EXAMPLES {
-            examples.insert(place, path.clone());
-            examples.truncate(EXAMPLES);
-        }
-    }
-
-    fn passed_over(&self) -> u64 {
-        self.unread.values().map(|(count, _)| count).sum()
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let (read, passed_over) = (self.read, self.passed_over());
+    fn warnings(&self, backend: &[Warning]) -> Vec<Warning> {
+        let (read, passed_over) = (self.files.read(), self.files.passed_over());
         let counts = [
             (read + passed_over > 0).then_some(Warning::FilesRead(read, passed_over)),
             (self.undated > 0).then_some(Warning::Undated(self.undated)),
             self.over_budget.then_some(Warning::OverBudget),
             self.out_of_time.then_some(Warning::OutOfTime),
         ];
-        let unread = self.unread.clone().into_iter();
-        let unread =
-            unread.map(|(reason, (count, examples))| Warning::Unread { reason, count, examples });
-        counts.into_iter().flatten().chain(unread).collect()
+        counts.into_iter().flatten().chain(self.files.warnings(backend)).collect()
     }
 }

@@ -7,17 +7,19 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use regex_automata::hybrid::dfa::DFA;
+use bstr::ByteSlice;
+use regex_automata::hybrid::LazyStateID;
+use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 use regex_automata::util::prefilter::Prefilter;
-use regex_automata::util::syntax;
-use regex_automata::{Anchored, Input, MatchKind, meta};
-use regex_syntax::hir::{Hir, Look};
+use regex_automata::util::{start, syntax};
+use regex_automata::{Anchored, Input, MatchKind, Span, meta};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 use super::PatternError;
 use super::cost::RegexCost;
 use super::steps::StepCounter;
-use crate::{CancelToken, Error};
+use crate::{CancelToken, Error, Unread};
 
 /// Bytes that a compiled regex may take.
 pub(super) const MAX_SIZE: usize = 10 << 20;
@@ -36,6 +38,8 @@ pub(super) struct Linear {
     regex: meta::Regex,
     hir: Hir,
     pub cost: RegexCost,
+    /// Whether it matches the same if bytes that are no UTF-8 are not replaced first.
+    pub skips_invalid_bytes: bool,
     /// Built for the first long text.
     automata: OnceLock<Option<Box<Automata>>>,
     /// Built when groups are first asked for, since tracking them slows matching.
@@ -74,6 +78,7 @@ impl Linear {
             source: source.to_owned(),
             regex,
             cost: RegexCost::of_hir(&hir),
+            skips_invalid_bytes: skips_invalid_bytes(&hir),
             hir,
             automata: OnceLock::new(),
             capturing: OnceLock::new(),
@@ -107,6 +112,20 @@ impl Linear {
         Ok(self.regex.search_half_with(cache, &input).is_some())
     }
 
+    pub fn has_unicode_word_boundary(&self) -> bool {
+        self.hir.properties().look_set().contains_word_unicode()
+    }
+
+    /// Starts the search of a text that comes in pieces.
+    pub fn stream(&self) -> Option<DfaStream<'_>> {
+        let automata = self.automata.get_or_init(|| Automata::new(&self.hir)).as_ref()?;
+        let dfa = automata.dfa.as_ref()?;
+        let mut cache = dfa.create_cache();
+        let state = dfa.start_state(&mut cache, &start::Config::new()).ok()?;
+        let prefilter = automata.prefilter.as_ref();
+        Some(DfaStream { regex: self, dfa, prefilter, cache, state, last_byte: None })
+    }
+
     /// The first match in a short text.
     pub fn find(&self, text: &[u8]) -> Option<Range<usize>> {
         self.regex.find(text).map(|found| found.range())
@@ -135,6 +154,76 @@ impl Linear {
     }
 }
 
+/// No part of `hir` takes U+FFFD, or a byte that it stands for, or looks at a word's edge.
+fn skips_invalid_bytes(hir: &Hir) -> bool {
+    const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
+    match hir.kind() {
+        HirKind::Look(_) => !hir.properties().look_set().contains_word(),
+        HirKind::Literal(text) => text.0.chars().all(|c| c != REPLACEMENT),
+        HirKind::Class(Class::Bytes(class)) => class.is_ascii(),
+        HirKind::Class(Class::Unicode(class)) => {
+            class.iter().all(|range| !(range.start()..=range.end()).contains(&REPLACEMENT))
+        }
+        kind => kind.subs().iter().all(skips_invalid_bytes),
+    }
+}
+
+/// A search that keeps only the DFA's state between two pieces of text.
+pub(super) struct DfaStream<'a> {
+    regex: &'a Linear,
+    dfa: &'a DFA,
+    prefilter: Option<&'a Prefilter>,
+    cache: Cache,
+    state: LazyStateID,
+    last_byte: Option<u8>,
+}
+
+impl DfaStream<'_> {
+    /// Takes the next text. `None` if the answer depends on what follows. The DFA knows `\b` only
+    /// in ASCII, and fails elsewhere.
+    pub fn push(
+        &mut self,
+        text: &[u8],
+        is_last: bool,
+        counter: &mut StepCounter,
+        cancel: &CancelToken,
+    ) -> Result<Option<bool>, Unread> {
+        let DfaStream { regex, dfa, prefilter, cache, state, last_byte } = self;
+        let mut at = 0;
+        while at < text.len() {
+            if let Some(prefilter) = prefilter.filter(|_| state.is_start()) {
+                // A literal may begin in this piece and end in the next.
+                let tail = text.len().saturating_sub(prefilter.max_needle_len());
+                let found = prefilter.find(text, Span { start: at, end: text.len() });
+                let next = found.map_or(tail, |found| found.start.min(tail));
+                if next > at {
+                    let config = start::Config::new().look_behind(Some(text[next - 1]));
+                    *state = dfa.start_state(cache, &config).map_err(|_| Unread::TooLarge)?;
+                    at = next;
+                }
+            }
+            counter.charge(regex.cost.width, Some(cancel)).map_err(|_| Unread::Failed)?;
+            *state = dfa.next_state(cache, *state, text[at]).map_err(|_| Unread::TooLarge)?;
+            if state.is_quit() {
+                return Err(Unread::TooLarge);
+            } else if state.is_match() || state.is_dead() {
+                return Ok(Some(state.is_match()));
+            }
+            at += 1;
+        }
+        *last_byte = text.last().copied().or(*last_byte);
+        if !is_last {
+            return Ok(None);
+        } else if *last_byte == Some(b'\n')
+            && regex.matches_after_last_line(b"\n", &mut regex.regex.create_cache())
+        {
+            return Ok(Some(false));
+        }
+        let last = dfa.next_eoi_state(cache, *state).map_err(|_| Unread::TooLarge)?;
+        Ok(Some(last.is_match()))
+    }
+}
+
 type Charge<'a> = &'a mut dyn FnMut(usize) -> Result<(), Error>;
 
 impl Automata {
@@ -142,6 +231,7 @@ impl Automata {
         let config = thompson::Config::new().utf8(false).which_captures(WhichCaptures::None);
         let nfa = NFA::compiler().configure(config).build_from_hir(hir).ok()?;
         let config = DFA::config().unicode_word_boundary(true).skip_cache_capacity_check(true);
+        let config = config.specialize_start_states(true);
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa.clone()).ok();
         let prefilter = Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, hir);
         Some(Box::new(Automata { nfa, dfa, prefilter }))
@@ -170,7 +260,7 @@ impl Automata {
             charge(STRIDE.saturating_mul(width))?;
             for &byte in stride {
                 let Ok(next) = dfa.next_state(cache, state, byte) else { return Ok(None) };
-                if next.is_tagged() {
+                if next.is_tagged() && !next.is_start() {
                     return Ok((!next.is_quit()).then(|| next.is_match()));
                 }
                 state = next;

@@ -21,16 +21,18 @@ const FOLD_CHUNK_BYTES: usize = 128 << 10;
 /// Buffers that let matching run without allocating. Use one for each thread.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    folded: Vec<u8>,
+    pub(super) folded: Vec<u8>,
+    /// The part of a file that was read and not yet searched.
+    pub(super) held: Vec<u8>,
     caches: Caches,
-    counter: StepCounter,
+    pub(super) counter: StepCounter,
 }
 
 /// Tests text against one pattern.
 #[derive(Debug)]
 pub struct Matcher {
     normalization: Normalization,
-    strategy: Strategy,
+    pub(super) strategy: Strategy,
     required: RequiredLiterals,
     /// In contents, though not in names, `_` is part of a word.
     underscore_is_word: bool,
@@ -47,7 +49,7 @@ struct Normalization {
 }
 
 #[derive(Debug)]
-enum Strategy {
+pub(super) enum Strategy {
     Literal { start: Anchor, finder: Box<Finder<'static>>, end: Anchor },
     Linear(Box<Linear>),
     Backtracking(Box<Backtracking>),
@@ -147,23 +149,10 @@ impl Matcher {
     fn run(
         &self,
         text: &[u8],
-        Scratch { folded, caches, counter }: &mut Scratch,
+        Scratch { folded, caches, counter, .. }: &mut Scratch,
         cancel: Option<&CancelToken>,
     ) -> Result<Option<bool>, Error> {
-        // Valid UTF-8 is what a regex would be given anyway, and a file is not worth copying.
-        let text = if self.is_regex && text.is_utf8() {
-            text
-        } else {
-            folded.clear();
-            let mut rest = text;
-            while !rest.is_empty() {
-                let part;
-                (part, rest) = rest.split_at(chunk_end(rest));
-                counter.charge(part.len(), cancel)?;
-                self.normalization.append(part, folded);
-            }
-            folded
-        };
+        let text = self.prepare(text, folded, counter, cancel)?;
         match &self.strategy {
             Strategy::Literal { start, finder, end } => {
                 let mut charge = || counter.charge(finder.needle().len(), cancel);
@@ -174,6 +163,38 @@ impl Matcher {
             Strategy::Linear(regex) => regex.is_match(text, caches, counter, cancel).map(Some),
             Strategy::Backtracking(regex) => regex.is_match(text, counter, cancel),
         }
+    }
+
+    /// Whether `text` must be rewritten before it is matched. Valid UTF-8 is what a regex would be
+    /// given anyway, and a file is not worth copying.
+    #[inline]
+    pub(super) fn must_fold(&self, text: &[u8]) -> bool {
+        let takes_any_bytes =
+            matches!(&self.strategy, Strategy::Linear(regex) if regex.skips_invalid_bytes);
+        !(self.is_regex && (takes_any_bytes || text.is_utf8()))
+    }
+
+    /// `text` as the strategy takes it.
+    #[inline]
+    pub(super) fn prepare<'a>(
+        &self,
+        text: &'a [u8],
+        folded: &'a mut Vec<u8>,
+        counter: &mut StepCounter,
+        cancel: Option<&CancelToken>,
+    ) -> Result<&'a [u8], Error> {
+        if !self.must_fold(text) {
+            return Ok(text);
+        }
+        folded.clear();
+        let mut rest = text;
+        while !rest.is_empty() {
+            let part;
+            (part, rest) = rest.split_at(chunk_end(rest));
+            counter.charge(part.len(), cancel)?;
+            self.normalization.append(part, folded);
+        }
+        Ok(folded)
     }
 
     /// The bytes of a name or a path that its first match consists of, in order: the whole match of
@@ -197,19 +218,6 @@ impl Matcher {
         };
         let spans = spans.into_iter().filter(|span| !span.is_empty());
         spans.map(|span| origins[span.start].start..origins[span.end - 1].end).collect()
-    }
-
-    /// Whether a text matches exactly if one of its lines does, so that it can be tested a few
-    /// lines at a time.
-    pub fn is_within_lines(&self) -> bool {
-        match &self.strategy {
-            Strategy::Literal { start, finder, end } => {
-                [start, end].iter().all(|anchor| matches!(anchor, Anchor::Free | Anchor::Word))
-                    && !finder.needle().contains(&b'\n')
-            }
-            Strategy::Linear(regex) => !regex.cost.spans_lines,
-            Strategy::Backtracking(regex) => !regex.cost.spans_lines,
-        }
     }
 
     /// Its memory use in bytes, roughly.
@@ -307,6 +315,19 @@ impl Strategy {
     }
 }
 
+/// Whether a match may start or end beside `neighbour`, which is `None` at an end of the text.
+#[inline]
+pub(super) fn satisfies(anchor: Anchor, neighbour: Option<char>, underscore_is_word: bool) -> bool {
+    match anchor {
+        Anchor::Free => true,
+        Anchor::Word => {
+            !neighbour.is_some_and(|c| c.is_alphanumeric() || (c == '_' && underscore_is_word))
+        }
+        Anchor::Component => neighbour.is_none_or(|c| c == '/'),
+        Anchor::Edge => neighbour.is_none(),
+    }
+}
+
 #[inline]
 fn find_literal(
     text: &[u8],
@@ -317,14 +338,7 @@ fn find_literal(
     charge: &mut impl FnMut() -> Result<(), Error>,
 ) -> Result<Option<usize>, Error> {
     let needle = finder.needle();
-    let allows = |anchor, (neighbour, _): (Option<char>, usize)| match anchor {
-        Anchor::Free => true,
-        Anchor::Word => {
-            !neighbour.is_some_and(|c| c.is_alphanumeric() || (c == '_' && underscore_is_word))
-        }
-        Anchor::Component => neighbour.is_none_or(|c| c == '/'),
-        Anchor::Edge => neighbour.is_none(),
-    };
+    let allows = |anchor, (neighbour, _)| satisfies(anchor, neighbour, underscore_is_word);
     let may_start = |before: &[u8]| allows(start, bstr::decode_last_utf8(before));
     let may_end = |after: &[u8]| allows(end, bstr::decode_utf8(after));
     Ok(match (start, end) {

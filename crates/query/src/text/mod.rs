@@ -3,6 +3,7 @@
 mod backtracking;
 mod budget;
 mod collate;
+mod content;
 mod cost;
 mod fold;
 mod glob;
@@ -15,6 +16,7 @@ mod steps;
 
 pub use budget::PatternBudget;
 pub use collate::Collator;
+pub use content::ContentMatcher;
 pub use fold::{Folding, fold};
 pub use literals::RequiredLiterals;
 pub use matcher::{Matcher, Scratch};

@@ -1,0 +1,14 @@
+//! The one way to open a candidate under the caller's policy and get its text.
+//!
+//! [`FileAccess`] runs on the thread that takes the backend's rows, and a [`FileReader`] on the
+//! workers. What could not be read goes into a [`ReadTally`], and is never taken for a miss.
+
+mod access;
+mod mounts;
+mod reader;
+mod tally;
+
+pub use access::{Candidate, FileAccess, private_files};
+pub use mounts::RemoteMounts;
+pub use reader::{FileReader, Text};
+pub use tally::ReadTally;
