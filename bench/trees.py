@@ -20,6 +20,8 @@ from pathlib import Path
 NEWEST = 1_790_000_000  # 2026-09-21; modified times spread over the five years before it
 SPREAD = 5 * 365 * 86_400
 
+LINUX_SOURCE = Path("/usr/src/linux-source-6.1.tar.xz")
+
 COMMON_WORD = "handler"
 RARE_WORD = "quixotic"
 KOREAN_WORD = "보고서"
@@ -101,12 +103,34 @@ def fill_with_text(root: Path) -> None:
         (folder / f"{words(1)[0]}{number}.txt").write_text("\n".join(text))
 
 
+def fill_with_linux(root: Path) -> None:
+    """Debian's Linux source, as a git repository in which nothing is tracked."""
+    if not LINUX_SOURCE.exists():
+        sys.exit(f"there is no {LINUX_SOURCE}: run `apt-get install linux-source-6.1`")
+    subprocess.run(["tar", "-xf", LINUX_SOURCE, "-C", root, "--strip-components=1"], check=True)
+    # The last section is for Debian's packaging, and ignores the whole tree.
+    rules, packaging, _ = (root / ".gitignore").read_text().partition("#\n# Debian packaging")
+    assert packaging, "the packaging section of .gitignore was not found"
+    (root / ".gitignore").write_text(rules)
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+
+
+def fill_with_binaries(root: Path) -> None:
+    """120 MB of random bytes in six files, and one text file with the rare word."""
+    rng = random.Random(3)
+    for number in range(6):
+        (root / f"{number}.bin").write_bytes(rng.randbytes(20_000_000))
+    (root / "notes.txt").write_text(f"the {RARE_WORD} is here\n")
+
+
 BUILDERS: dict[str, Callable[[Path], None]] = {
     "repository": lambda root: fill(root, debian_paths(), 36_000),
     "home": lambda root: fill(root, debian_paths(), 603_000),
     "large": lambda root: fill(root, debian_paths(), sys.maxsize),
     "cjk": lambda root: fill(root, cjk_paths(), 200_000),
     "text": fill_with_text,
+    "linux": fill_with_linux,
+    "binaries": fill_with_binaries,
 }
 NAMES = tuple(BUILDERS)
 

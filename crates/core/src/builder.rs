@@ -159,6 +159,7 @@ impl Builder {
             dirs,
             profile,
             config: Default::default(),
+            counts: Default::default(),
             policy: Default::default(),
         })))
     }

@@ -52,6 +52,21 @@ pub enum Error {
     #[error("results of `content:`, `dc:` or `da:` cannot be sorted by {}; sort by name", clipped(.0.as_bytes()))]
     ForeignSort(String),
 
+    #[error("the pattern is not a valid regex: {}; escape it, or search for it literally", printable(.cause.as_bytes()))]
+    Regex { cause: String },
+    #[error("the pattern holds a line break, which only a multiline search (-U) can match")]
+    RegexNeedsMultiline,
+    #[error(
+        "the pattern holds a NUL, which matches only if binary files are searched as text (-a)"
+    )]
+    RegexNeedsText,
+    #[error("the glob `{}` is not valid: {}", clipped(.glob.as_bytes()), printable(.cause.as_bytes()))]
+    Glob { glob: String, cause: String },
+    #[error("`{}` is not a file type; use a glob, or see `everfind grep --type-list`", clipped(.0.as_bytes()))]
+    UnknownFileType(String),
+    #[error("cannot write the output: {}", printable(.cause.as_bytes()))]
+    Output { kind: std::io::ErrorKind, cause: String },
+
     #[error("cannot read {}: {}", shown(.path), printable(.cause.as_bytes()))]
     FileList { path: PathBuf, cause: String },
     #[error("{} has no folder {}", shown(.list), shown(.folder))]
@@ -138,6 +153,12 @@ impl Error {
             | NoIndex(_)
             | FileList { .. }
             | NotInFileList { .. } => ErrorKind::Scope,
+            Regex { .. }
+            | RegexNeedsMultiline
+            | RegexNeedsText
+            | Glob { .. }
+            | UnknownFileType(_) => ErrorKind::Query,
+            Output { .. } => ErrorKind::Failed,
             NoRoots | OutsideRoots { .. } | Denied { .. } | DevicePath => ErrorKind::Denied,
             Config { .. } | MisplacedConfig { .. } | Variable(_) | NoDataDir | NoHomeDir => {
                 ErrorKind::Configuration

@@ -1,5 +1,6 @@
 //! The library's entry point.
 
+use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use crate::backends::BackendStatus;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::explain::{self, IndexReport, PathDiagnosis, Status};
+use crate::grep::{self, Format, GrepRequest, GrepSummary, Matches};
 use crate::instance::Instance;
 use crate::paths::{self, PlaceKind};
 use crate::policy::Policy;
@@ -82,6 +84,60 @@ impl Everfind {
         cancel: &CancelToken,
     ) -> Result<PreparedSearch> {
         PreparedSearch::new(self.0.clone(), request.into(), cancel)
+    }
+
+    /// Starts a search for lines. A bad pattern or scope fails here, before any file is read.
+    ///
+    /// ```
+    /// # use everfind_core::{Everfind, grep::GrepRequest};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # std::fs::write(folder.path().join("main.rs"), "// Start.\nfn main() {}\n")?;
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let mut matches = everfind.grep(GrepRequest::new(r"fn \w+").scope(folder.path()))?;
+    /// for file in &mut matches {
+    ///     let file = file?;
+    ///     assert_eq!((file.lines[0].number, &file.lines[0].text[..]), (2, &b"fn main() {}"[..]));
+    /// }
+    /// assert_eq!(matches.summary()?.lines, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn grep(&self, request: impl Into<GrepRequest>) -> Result<Matches> {
+        self.grep_until(request, &CancelToken::default())
+    }
+
+    /// The same as [`grep`](Everfind::grep), until it is cancelled or its deadline passes. Past the
+    /// deadline, what was found stands and the answer is partial.
+    pub fn grep_until(
+        &self,
+        request: impl Into<GrepRequest>,
+        cancel: &CancelToken,
+    ) -> Result<Matches> {
+        Matches::start(&self.0, request.into(), cancel)
+    }
+
+    /// Searches for lines, and writes them to `output` as ripgrep would, in bounded memory. The
+    /// format takes the place of the request's report and page, and the summary counts only files.
+    ///
+    /// ```
+    /// # use everfind_core::{CancelToken, Everfind, grep::{Format, GrepRequest}};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # std::fs::write(folder.path().join("plan.md"), "# Plan\nTODO: all\n")?;
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let (mut format, mut output) = (Format::default(), Vec::new());
+    /// format.line_numbers = true;
+    /// let request = GrepRequest::new("TODO").scope(folder.path());
+    /// everfind.grep_to(request, &format, &mut output, &CancelToken::default())?;
+    /// assert_eq!(output, b"2:TODO: all\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn grep_to(
+        &self,
+        request: impl Into<GrepRequest>,
+        format: &Format,
+        output: &mut dyn Write,
+        cancel: &CancelToken,
+    ) -> Result<GrepSummary> {
+        grep::print(&self.0, request.into(), format, output, cancel)
     }
 
     /// Says whether searches can find `path`, and if not, why.

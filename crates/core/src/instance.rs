@@ -10,6 +10,7 @@ use crate::config::{ConfigFile, Dirs};
 use crate::context::Context;
 use crate::environment::Environment;
 use crate::error::Result;
+use crate::line_counts::CountCache;
 use crate::policy::{Access, Policy, Resolver};
 use crate::profile::Profile;
 
@@ -21,6 +22,7 @@ pub struct Instance {
     pub backends: Backends,
     pub file_list: Option<FileList>,
     pub config: ConfigFile,
+    pub counts: CountCache,
     /// That of the latest call, which serves until `config.toml` changes.
     pub policy: Mutex<Option<Arc<Policy>>>,
 }
@@ -35,6 +37,14 @@ impl Instance {
         }
         let policy = Policy::new(&self.access, config, &self.dirs, &self.environment)?;
         Ok(latest.insert(Arc::new(policy)).clone())
+    }
+
+    /// `cancel`, with the timeout of `config.toml` if that binds the caller.
+    pub fn deadline(&self, cancel: &CancelToken) -> Result<CancelToken> {
+        Ok(match self.profile.applies_limits {
+            true => cancel.within(self.policy()?.limits().timeout),
+            false => cancel.clone(),
+        })
     }
 
     pub fn context<'a>(&'a self, policy: &'a Policy, cancel: &'a CancelToken) -> Context<'a> {

@@ -48,9 +48,11 @@ mod error;
 mod everfind;
 mod explain;
 mod files;
+pub mod grep;
 #[doc(hidden)]
 pub mod host;
 mod instance;
+mod line_counts;
 mod paths;
 mod policy;
 mod prepare;

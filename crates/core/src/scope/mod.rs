@@ -7,6 +7,6 @@ mod nesting;
 mod select;
 pub mod unplugged;
 
-pub use named::{named, scope_at};
+pub use named::{MAX_SCOPES, named, scope_at};
 pub use nesting::{exclusion, is_unlistable};
 pub use select::{Selection, select};

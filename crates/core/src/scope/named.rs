@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::paths::{self, Place, PlaceKind};
 use crate::policy::Resolver;
 
-const MAX_SCOPES: usize = 1000;
+pub const MAX_SCOPES: usize = 1000;
 /// The entries of a folder that are compared with a misspelled name.
 const MAX_SIBLINGS: usize = 10_000;
 

@@ -8,6 +8,7 @@ use everfind_core::CancelToken;
 
 use super::examples;
 use super::filters::FilterArgs;
+use super::grep_flags::GrepArgs;
 use crate::install::Host;
 use crate::render::json::Field;
 
@@ -32,6 +33,8 @@ pub enum Command {
     /// Count the matches, or tally them by extension or folder
     #[command(after_help = examples::COUNT)]
     Count(CountArgs),
+    /// Print the lines that match a pattern, as ripgrep does
+    Grep(Box<GrepArgs>),
     /// Show what is indexed and what is wrong, or why a path is missing
     #[command(after_help = examples::STATUS)]
     Status {

@@ -7,6 +7,8 @@ mod count;
 mod daemon;
 mod examples;
 mod filters;
+mod grep;
+mod grep_flags;
 mod index;
 mod install;
 mod listing;
@@ -52,6 +54,7 @@ fn dispatch(cli: Cli) -> Outcome {
     match command {
         Command::Search(arguments) => search::run(&arguments),
         Command::Count(arguments) => count::run(&arguments),
+        Command::Grep(arguments) => grep::run(&arguments),
         Command::Status { path, json } => status::run(path.as_deref(), json),
         Command::Index(command) => index::run(&command),
         Command::Daemon(command) => daemon::run(&command),

@@ -1,0 +1,116 @@
+//! One thread's compiled pattern and buffers.
+
+use std::io::{self, Read};
+
+use grep_regex::RegexMatcher;
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
+
+use super::pattern::{Pattern, PatternError};
+use crate::documents::Document;
+
+/// How texts are searched, apart from the pattern.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SearchOptions {
+    /// Lines to show before each match.
+    pub before_context: usize,
+    /// Lines to show after it.
+    pub after_context: usize,
+    /// Reading stops after so many matching lines.
+    pub max_count: Option<u64>,
+    /// Lines are counted as they pass, which takes time.
+    pub line_numbers: bool,
+    /// No text is taken for binary.
+    pub all_text: bool,
+    /// The most text held at once: a line with its context, or all of it for a multiline pattern.
+    pub max_buffer_bytes: Option<usize>,
+}
+
+/// What a NUL byte in a text means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Binary {
+    /// The file is binary, and the search of it stops.
+    #[default]
+    Skip,
+    /// The file is binary. It is searched to its end, but its lines are not shown.
+    Search,
+    /// Nothing: it is text like any other (`-a`).
+    Text,
+}
+
+/// A text to search.
+pub enum Haystack<'a> {
+    /// UTF-8, UTF-16 with a byte order mark, or bytes.
+    Stream(&'a mut dyn Read, Binary),
+    /// The whole of such a text.
+    Bytes(&'a [u8], Binary),
+    /// The text of a document.
+    Document(&'a Document),
+}
+
+impl<'a> Haystack<'a> {
+    pub(super) fn document(&self) -> Option<&'a Document> {
+        match self {
+            Haystack::Document(document) => Some(document),
+            _ => None,
+        }
+    }
+}
+
+/// Searches one text after another. Each thread needs a clone of its own.
+///
+/// An error without an OS code means that a text needs more than
+/// [`max_buffer_bytes`](SearchOptions::max_buffer_bytes), unless the reader made it.
+#[derive(Clone)]
+pub struct LineSearcher {
+    pub(super) matcher: RegexMatcher,
+    pub(super) searcher: Searcher,
+    builder: SearcherBuilder,
+}
+
+impl LineSearcher {
+    /// Compiles the pattern.
+    pub fn new(pattern: &Pattern, options: SearchOptions) -> Result<LineSearcher, PatternError> {
+        let mut builder = SearcherBuilder::new();
+        builder
+            .invert_match(pattern.invert)
+            .multi_line(pattern.multiline)
+            .line_number(options.line_numbers)
+            .before_context(options.before_context)
+            .after_context(options.after_context)
+            .max_matches(options.max_count)
+            .heap_limit(options.max_buffer_bytes);
+        let matcher = pattern.compile(options.all_text)?;
+        Ok(LineSearcher { matcher, searcher: builder.build(), builder })
+    }
+
+    /// The same without line numbers and context, which [`count`](LineSearcher::count) has no use for.
+    #[must_use]
+    pub fn for_counting(mut self) -> LineSearcher {
+        self.searcher = self.builder.line_number(false).before_context(0).after_context(0).build();
+        self
+    }
+}
+
+pub(super) fn search(
+    searcher: &mut Searcher,
+    matcher: &RegexMatcher,
+    haystack: Haystack,
+    sink: impl Sink<Error = io::Error>,
+) -> io::Result<()> {
+    searcher.set_binary_detection(match haystack {
+        Haystack::Stream(_, binary) | Haystack::Bytes(_, binary) => match binary {
+            Binary::Skip => BinaryDetection::quit(0),
+            Binary::Search => BinaryDetection::convert(0),
+            Binary::Text => BinaryDetection::none(),
+        },
+        Haystack::Document(_) => BinaryDetection::none(),
+    });
+    match haystack {
+        Haystack::Stream(reader, _) => searcher.search_reader(matcher, reader, sink),
+        Haystack::Bytes(bytes, _) => searcher.search_slice(matcher, bytes, sink),
+        Haystack::Document(document) => {
+            searcher.search_slice(matcher, document.text().as_bytes(), sink)
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! Lists the files that a request may search, in the order of the answer.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use everfind_query::{
+    Anchor, CancelToken, Field, Filter, Flags, Gap, Page, Pattern, RawPath, Row, Scope, Search,
+    Sink, SortKey, Warning,
+};
+
+use super::filter::{PathFilter, RipgrepScope, Selector};
+use super::ignore_files::{DOT_IGNORE_FILES, IgnoreFiles};
+use super::request::{GrepRequest, Include};
+use super::scope::{GrepScope, ScopeKind, scopes};
+use super::summary::GrepSummary;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::files::{Candidate, FileAccess, FileReader};
+use crate::instance::Instance;
+use crate::request::Request;
+use crate::search::PreparedSearch;
+use crate::summary::Summary;
+
+/// How long a search with no deadline waits for unwatched folders to be checked.
+const LONGEST_CHECK: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The files to search.
+pub struct Candidates {
+    pub scopes: Vec<GrepScope>,
+    /// Each with the position of its scope.
+    pub files: Vec<(usize, Candidate)>,
+    pub reader: Arc<FileReader>,
+}
+
+/// What the listing must provide besides the files.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// Current sizes and modified times.
+    pub details: bool,
+    /// ripgrep's order of paths within each scope, in place of the index's.
+    pub sorted: bool,
+}
+
+impl Candidates {
+    /// The files, and the part of the summary that is known before any is read.
+    pub fn list(
+        instance: &Arc<Instance>,
+        request: &GrepRequest,
+        needs: Needs,
+        cancel: &CancelToken,
+    ) -> Result<(Candidates, GrepSummary)> {
+        let (policy, filter) = (instance.policy()?, PathFilter::new(request)?);
+        let context = instance.context(&policy, cancel);
+        if context.file_list.is_some() {
+            return Err(Error::NoContentsInFileList);
+        }
+        let scopes = scopes(context, request)?;
+        let summary = GrepSummary::default();
+        let mut lister = Lister { instance, context, request, needs, filter: &filter, summary };
+        let (mut rows, mut folders) = (Vec::new(), Vec::new());
+        for (at, scope) in scopes.iter().enumerate() {
+            let start = rows.len();
+            match &scope.kind {
+                ScopeKind::Folder => {
+                    match lister
+                        .list_folder(&scope.written, &mut |row| rows.push((at, row.clone())))
+                    {
+                        Ok(searched) => folders.extend(searched),
+                        Err(error) if request.is_ripgrep() && error.kind() == ErrorKind::Scope => {
+                            lister.summary.errors.push(error);
+                        }
+                        Err(error) => return Err(error),
+                    }
+                }
+                ScopeKind::File { path, .. } => {
+                    folders.extend(path.to_path().parent().map(RawPath::from));
+                    lister.summary.scopes.push(path.clone());
+                    rows.push((at, Row { path: path.clone(), ..Row::default() }));
+                }
+                ScopeKind::Stream => rows.push((at, Row::default())),
+            }
+            if needs.sorted {
+                rows[start..].sort_by(|(_, a), (_, b)| compare_paths(&a.path, &b.path));
+            }
+        }
+        if !request.is_ripgrep() {
+            if scopes.len() > 1 {
+                let mut seen = HashSet::new();
+                rows.retain(|(_, row)| seen.insert(row.path.clone()));
+            }
+            if request.include == Include::All {
+                rows.sort_by_key(|(_, row)| (row.flags & Flags::OUTSIDE_PROJECT).bits());
+            }
+        }
+
+        let search = lister.search(&Scope::outermost(folders), Filter::EVERYTHING);
+        let mut access = FileAccess::new(context, context.backend(), &search)?;
+        let candidate = |(at, row): (usize, Row)| Some((at, access.candidate(&row)?));
+        let files: Vec<_> = rows.into_iter().filter_map(candidate).collect();
+        let (reader, mut summary) = (access.reader(), lister.summary);
+        summary.warnings.extend(access.warnings());
+        summary.searched = files.len() as u64;
+        Ok((Candidates { scopes, files, reader }, summary))
+    }
+}
+
+/// Component by component, as a walk of sorted folders meets them.
+fn compare_paths(a: &RawPath, b: &RawPath) -> Ordering {
+    let rank = |&byte: &u8| if byte == RawPath::SEPARATOR { 0 } else { byte };
+    let shared = a.0.iter().zip(b.0.iter()).take_while(|(a, b)| a == b).count();
+    a.0.get(shared).map(rank).cmp(&b.0.get(shared).map(rank))
+}
+
+struct Lister<'a> {
+    instance: &'a Arc<Instance>,
+    context: Context<'a>,
+    request: &'a GrepRequest,
+    needs: Needs,
+    filter: &'a PathFilter,
+    summary: GrepSummary,
+}
+
+impl Lister<'_> {
+    /// Gives the chosen files below one scope to `keep`, and returns the folders that it stands for.
+    fn list_folder(&mut self, written: &Path, keep: &mut dyn FnMut(&Row)) -> Result<Vec<RawPath>> {
+        let mut files = Request::new(&self.request.query).sort(SortKey::Path);
+        files.conditions = vec![!Filter::Flags(Flags::FOLDER), !Filter::Flags(Flags::LINK)];
+        files.check_wait = Some(self.check_wait());
+        files.fresh = true;
+        files.details = self.needs.details;
+        match written.as_os_str().is_empty() {
+            false => files.scopes.push(written.into()),
+            true if self.request.is_ripgrep() => files.scopes.push(".".into()),
+            true => {}
+        }
+        let (ignored, vendored) = (Filter::Flags(Flags::IGNORED), Filter::Flags(Flags::VENDORED));
+        let (mut ripgrep, mut unwanted) = (None, Vec::new());
+        match self.request.include {
+            Include::All => {}
+            Include::Project => unwanted = vec![ignored, vendored],
+            Include::Ripgrep { .. } => {
+                let (scope, needs_ignored) = self.ripgrep_scope(&files.scopes[0], written)?;
+                ripgrep = Some(scope);
+                unwanted.extend((!needs_ignored).then_some(ignored));
+            }
+        }
+        let mut selector = Selector::new(self.filter, ripgrep);
+        let mut list = |unwanted: &[Filter]| {
+            let mut files = files.clone();
+            files.conditions.extend(unwanted.iter().map(|filter| !filter.clone()));
+            self.run(files, &mut |row| selector.admits(row).then(|| keep(row)).unwrap_or_default())
+        };
+        let mut found = list(&unwanted)?;
+        if self.request.include == Include::Project {
+            // Whoever names a vendored folder wants it searched.
+            if found.total == 0 && !written.as_os_str().is_empty() && self.is_vendored(&found)? {
+                unwanted.pop();
+                found = list(&unwanted)?;
+            }
+            self.count_left_out(files, unwanted)?;
+        }
+        Ok(self.take_summary(found, &mut selector))
+    }
+
+    fn run(&self, request: Request, each: &mut dyn FnMut(&Row)) -> Result<Summary> {
+        let search = PreparedSearch::new(self.instance.clone(), request, self.context.cancel())?;
+        search.run(&mut EachRow(each))
+    }
+
+    /// A search of names that the request's query has no part in.
+    fn search(&self, scopes: &[Scope], filter: Filter) -> Search {
+        let mut search = self.context.search(scopes, filter);
+        search.wait_limits.checking = self.check_wait();
+        // The listing of the files waits for a first index, and says if that was not enough.
+        search.wait_limits.indexing = self.context.cancel().remaining().map(|left| left / 8);
+        search
+    }
+
+    /// Half of the time that is left stays for reading.
+    fn check_wait(&self) -> Duration {
+        self.context.cancel().remaining().map_or(LONGEST_CHECK, |left| left / 2)
+    }
+
+    fn rows(&self, scopes: &[Scope], filter: Filter) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.context.backend().search(
+            &self.search(scopes, filter),
+            self.context.cancel(),
+            &mut rows,
+        )?;
+        Ok(rows)
+    }
+
+    /// Whether all that lies in the scopes of `found` is vendored.
+    fn is_vendored(&self, found: &Summary) -> Result<bool> {
+        let scopes = Scope::outermost(found.scopes.clone());
+        let others =
+            Search { page: Page::NONE, ..self.search(&scopes, !Filter::Flags(Flags::VENDORED)) };
+        Ok(self.context.backend().search(&others, self.context.cancel(), &mut Vec::new())?.total
+            == 0)
+    }
+
+    /// What ripgrep's choice needs to know of a folder, and whether it may choose what git ignores.
+    fn ripgrep_scope(&self, folder: &PathBuf, written: &Path) -> Result<(RipgrepScope, bool)> {
+        let Include::Ripgrep { hidden, git_ignored, dot_ignored } = self.request.include else {
+            unreachable!("only ripgrep's choice asks")
+        };
+        let scopes = crate::scope::named(self.context.resolver, std::slice::from_ref(folder))?;
+        let rules = IgnoreFiles::at(&scopes[0].path.to_path(), !dot_ignored);
+        let named =
+            |name| Filter::Text(Field::Name, Pattern::literal(Anchor::Edge, name, Anchor::Edge));
+        let dot_files = match dot_ignored {
+            true => Vec::new(),
+            false => self.rows(&scopes, Filter::Any(DOT_IGNORE_FILES.map(named).into()))?,
+        };
+        let with_dot_files: HashSet<RawPath> =
+            dot_files.iter().map(|file| file.path.split().0.into()).collect();
+        let has_exceptions =
+            |folder: &RawPath| IgnoreFiles::new(None, folder.to_path(), true).has_dot_exceptions();
+        let needs_ignored = git_ignored
+            || hidden
+            || self.filter.has_exceptions()
+            || rules.has_dot_exceptions()
+            || with_dot_files.iter().any(has_exceptions);
+        let ignored_folders = match needs_ignored && !git_ignored {
+            true => self.rows(&scopes, Filter::Flags(Flags::FOLDER | Flags::IGNORED))?,
+            false => Vec::new(),
+        };
+        let ignored_folders = ignored_folders.into_iter().map(|row| row.path).collect();
+        Ok((
+            RipgrepScope { written: written.into(), rules, with_dot_files, ignored_folders },
+            needs_ignored,
+        ))
+    }
+
+    /// Counts those of `files` that match one of the `unwanted` filters.
+    fn count_left_out(&mut self, mut files: Request, unwanted: Vec<Filter>) -> Result<()> {
+        let git = Pattern::literal(Anchor::Component, ".git", Anchor::Component);
+        files.conditions.extend([Filter::Any(unwanted), !Filter::Text(Field::RelativePath, git)]);
+        files.details = false;
+        let (mut all, mut vendored) = (0, 0);
+        // Without globs and types the index can count alone, as facets, if it leaves out a row.
+        if self.filter.is_empty() {
+            (files.page.limit, files.facets) = (Some(1), true);
+        }
+        let mut selector = Selector::new(self.filter, None);
+        let found = self.run(files, &mut |row| {
+            if selector.admits(row) {
+                all += 1;
+                vendored += u64::from(row.flags.contains(Flags::VENDORED));
+            }
+        })?;
+        if self.filter.is_empty() {
+            (all, vendored) = (found.total, found.facets.map_or(vendored, |it| it.vendored));
+        }
+        self.summary.left_out.ignored += all - vendored;
+        self.summary.left_out.vendored += vendored;
+        Ok(())
+    }
+
+    fn take_summary(&mut self, found: Summary, selector: &mut Selector) -> Vec<RawPath> {
+        let summary = &mut self.summary;
+        summary.freshness = summary.freshness.max(found.freshness);
+        let advice = found.notes.into_iter().skip(crate::summary::describe(&found.warnings).len());
+        for note in advice {
+            summary.notes.extend((!summary.notes.contains(&note)).then_some(note));
+        }
+        for mut warning in found.warnings {
+            // A folder that would not have been entered is not missed.
+            if let Warning::Gap { kind: Gap::Unreadable, count, examples } = &mut warning {
+                let named = examples.len();
+                examples.retain(|path| selector.admits(&folder_row(path, &found.scopes)));
+                *count -= (named - examples.len()) as u64;
+                if *count == 0 {
+                    continue;
+                }
+            }
+            summary.warnings.extend((!summary.warnings.contains(&warning)).then_some(warning));
+        }
+        summary.scopes.extend_from_slice(&found.scopes);
+        found.scopes
+    }
+}
+
+fn folder_row(path: &RawPath, scopes: &[RawPath]) -> Row {
+    let relative = scopes.iter().find_map(|scope| path.below(scope)).unwrap_or(path.name());
+    let depth = relative.split(|&byte| byte == RawPath::SEPARATOR).count() as u32;
+    Row { path: path.clone(), flags: Flags::FOLDER, depth, ..Row::default() }
+}
+
+struct EachRow<'a>(&'a mut dyn FnMut(&Row));
+
+impl Sink for EachRow<'_> {
+    fn row(&mut self, row: &Row) -> ControlFlow<()> {
+        self.0(row);
+        ControlFlow::Continue(())
+    }
+}
