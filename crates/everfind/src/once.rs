@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use everfind_core::CancelToken;
 use serde_json::Value;
 
-use crate::tools::{Arguments, Reply, Tool, Toolset};
+use crate::tools::{Arguments, Reply, Tool, Toolset, WORDING, Wording};
 use everfind_core::escape::clipped;
 
 const MAX_REQUEST_BYTES: usize = 65_536;
@@ -17,7 +17,8 @@ const EXAMPLE: &str = r#"{"schemaVersion":1,"tool":"everything_count","arguments
 
 /// Answers one request.
 pub fn run(tools: everfind_core::Result<Box<dyn Toolset>>) -> ExitCode {
-    let (tool, arguments) = match read_text().and_then(|text| parse(&text)) {
+    let wording = tools.as_ref().map_or(&WORDING, |tools| tools.wording());
+    let (tool, arguments) = match read_text().and_then(|text| parse(&text, wording)) {
         Ok(request) => request,
         Err(cause) => {
             eprintln!("ONESHOT_INVOCATION_ERROR\nThe request {cause}. Send one like {EXAMPLE}");
@@ -50,7 +51,7 @@ fn read_text() -> Result<String, String> {
     }
 }
 
-fn parse(text: &str) -> Result<(Tool, Arguments), String> {
+fn parse(text: &str, wording: &Wording) -> Result<(Tool, Arguments), String> {
     if text.trim().is_empty() {
         return Err("on standard input is empty".into());
     }
@@ -65,10 +66,9 @@ fn parse(text: &str) -> Result<(Tool, Arguments), String> {
     if version.as_u64() != Some(1) {
         return Err(format!("has the `schemaVersion` {}, not the integer 1", shown(&version)));
     }
-    let Some(tool) = tool.as_str().and_then(Tool::named) else {
-        let known = Tool::ALL.map(Tool::name).join(", ");
-        return Err(format!("names the tool {}, which is none of {known}", shown(&tool)));
-    };
+    let tool = wording
+        .tool(tool.as_str().unwrap_or_default())
+        .map_err(|known| format!("names the tool {}, which is none of {known}", shown(&tool)))?;
     match arguments {
         Value::Object(arguments) => Ok((tool, arguments)),
         _ => Err("has `arguments` that are not a JSON object".into()),

@@ -139,8 +139,8 @@ impl ConfigText<'_> {
                 config.exclude.extend(rules(glob, environment)?);
                 Ok(())
             })?,
-            "max_limit" => limits.rows = number(1.0, 100_000.0)? as u64,
-            "reply_bytes" => limits.reply_bytes = number(2000.0, 1e8)? as usize,
+            "max_limit" => limits.rows = Some(number(1.0, 100_000.0)? as u64),
+            "reply_bytes" => limits.reply_bytes = Some(number(2000.0, 1e8)? as usize),
             "timeout_seconds" => limits.timeout = seconds(0.001)?,
             "index_wait_seconds" => limits.index_wait = seconds(0.0)?,
             "check_wait_seconds" => limits.check_wait = seconds(0.0)?,

@@ -34,10 +34,10 @@ pub struct RuleList {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The largest `limit` argument.
-    pub rows: u64,
-    /// The size of each form of a reply.
-    pub reply_bytes: usize,
+    /// The largest `limit` of a tool call, if the user set `max_limit`.
+    pub rows: Option<u64>,
+    /// The size of a tool's whole reply, if the user set one.
+    pub reply_bytes: Option<usize>,
     /// The time for a whole call.
     pub timeout: Duration,
     /// The wait for a first index.
@@ -51,8 +51,8 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Limits {
         Limits {
-            rows: 100,
-            reply_bytes: 12_000,
+            rows: None,
+            reply_bytes: None,
             timeout: Duration::from_secs(15),
             index_wait: Duration::from_secs(10),
             check_wait: Duration::from_secs(1),

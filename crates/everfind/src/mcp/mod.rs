@@ -23,7 +23,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
-use crate::tools::{self, Reply, Tool, Toolset};
+use crate::tools::{Reply, Toolset};
 use everfind_core::escape::clipped;
 use relay::Jobs;
 use stdio::{ClientActivity, Stdio};
@@ -125,7 +125,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("everfind", env!("CARGO_PKG_VERSION")))
-            .with_instructions(tools::INSTRUCTIONS)
+            .with_instructions(self.tools.wording().instructions)
     }
 
     async fn list_tools(
@@ -143,10 +143,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = Tool::named(&request.name).ok_or_else(|| {
-            let (name, known) = (clipped(request.name.as_bytes()), Tool::ALL.map(Tool::name));
+        let tool = self.tools.wording().tool(&request.name).map_err(|known| {
+            let name = clipped(request.name.as_bytes());
             ErrorData::invalid_params(
-                format!("there is no tool named `{name}`; the tools are {}", known.join(", ")),
+                format!("there is no tool named `{name}`; the tools are {known}"),
                 None,
             )
         })?;

@@ -1,15 +1,18 @@
 //! The tools, as MCP and `once` offer them: decode the arguments, call the library, render.
 
 mod arguments;
+mod budget;
 mod catalog;
+mod decoder;
 mod listing;
 mod reply;
 mod standard;
 mod status;
 mod toolset;
 
-pub use arguments::{Arguments, Call, decode};
-pub use catalog::{INSTRUCTIONS, Tool, Wording};
+pub use arguments::{Call, decode};
+pub use catalog::{Tool, WORDING, Wording};
+pub use decoder::{Arguments, Decoder};
 pub use reply::{Reply, help, with_groups};
 pub use standard::StandardTools;
 pub use status::payload as status;

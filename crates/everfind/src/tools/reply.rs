@@ -1,21 +1,18 @@
 //! A tool's reply, and how our own contract fits an answer into one.
 //!
 //! Some hosts show a model only the text and others only the object, so each is complete and safe.
-//! Hosts cut long replies without a word, some in the middle, so we cut first and say so.
 
-use everfind_core::escape::{clipped, elided};
-use everfind_core::{Limits, Row, Summary, language};
+use everfind_core::escape::{clipped, elided, printable};
+use everfind_core::{Row, Summary, language};
 use serde_json::{Value, json};
 
+use super::budget::Budget;
 use super::catalog::Tool;
 use super::listing;
 use crate::render::json::{self, ErrorObject, Field, Names};
 
-/// The keys and punctuation around the two forms, in a JSON-RPC response.
-const ENVELOPE_BYTES: usize = 200;
-
-/// Notes appear in both forms, so they take at most half of a reply.
-const NOTES_SHARE: usize = 4;
+/// The note on a page that holds fewer items than were asked for.
+pub const PAGE_WAS_CUT: &str = "The page was cut to keep the reply small; go on from nextOffset.";
 
 /// What a call returns.
 #[derive(Debug)]
@@ -59,32 +56,37 @@ impl Reply {
             payload: envelope.get_mut("structuredContent").map(Value::take),
         })
     }
+}
 
-    fn bytes(&self) -> usize {
-        serde_json::to_vec(&(&self.text, &self.payload)).map_or(0, |json| json.len())
-            + ENVELOPE_BYTES
-    }
+/// What a search's caller chose about its items.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub metadata: bool,
+    pub relative: bool,
 }
 
 /// The reply to a search: as many of its rows as fit.
-pub fn search(mut summary: Summary, mut rows: Vec<Row>, metadata: bool, limits: Limits) -> Reply {
-    summary.notes = first(summary.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
-    let details = metadata || summary.sort.key.descends_by_default();
+pub fn search(summary: Summary, mut rows: Vec<Row>, layout: Layout, budget: Budget) -> Reply {
+    let details = layout.metadata || summary.sort.key.descends_by_default();
     let fields = if details { Field::DETAILS } else { &[] };
     let render = |summary: &Summary, rows: &[Row], shown: usize| {
-        let mut summary = summary.clone();
+        let (mut summary, page) = (summary.clone(), &rows[..shown]);
         if shown < rows.len() {
             summary.next_offset = Some(summary.offset + shown as u64);
-            summary
-                .notes
-                .push("The page was cut to keep the reply small; go on from nextOffset.".into());
+            let hint = if layout.relative { "" } else { " More rows fit with relative: true." };
+            summary.notes.push(format!("{PAGE_WAS_CUT}{hint}"));
         }
-        summary.notes.extend(summary.note_on_rest(&rows[..shown]));
-        let found = json::search(&summary, &rows[..shown], fields, Names::Printable);
-        let text = listing::search(&found, &rows[..shown], summary.offset, details);
-        Reply::new(text, marked_untrusted(json!(found), "items"))
+        summary.notes.extend(summary.note_on_rest(page));
+        let found = json::search(&summary, page, fields, Names::Printable);
+        let text = listing::search(&found, page, &summary, details);
+        let mut payload = marked_untrusted(json!(found), "items");
+        if layout.relative {
+            let base = listing::common_folder(page.iter().map(|row| row.path.as_bytes()));
+            make_relative(&mut payload, &printable(base));
+        }
+        Reply::new(text, payload)
     };
-    fitted(rows.len(), limits, |shown| render(&summary, &rows, shown)).unwrap_or_else(|| {
+    fitted(rows.len(), budget, |shown| render(&summary, &rows, shown)).unwrap_or_else(|| {
         // Even one row is too long, and a page of none would never let the reader past it.
         let mut summary = summary.clone();
         if let Some(row) = rows.first_mut() {
@@ -98,15 +100,14 @@ pub fn search(mut summary: Summary, mut rows: Vec<Row>, metadata: bool, limits: 
 }
 
 /// The reply to a count: as many of its groups as fit.
-pub fn count(mut summary: Summary, limits: Limits) -> Reply {
-    summary.notes = first(summary.notes.into_iter(), limits.reply_bytes / NOTES_SHARE);
+pub fn count(summary: Summary, max_groups: u64, budget: Budget) -> Reply {
     let render = |shown: usize| {
         let summary = with_groups(summary.clone(), shown);
         let counted = json::count(&summary, Names::Printable);
         Reply::new(listing::count(&counted, &summary), marked_untrusted(json!(counted), "groups"))
     };
-    let most = summary.groups.len().min(limits.rows as usize);
-    fitted(most, limits, render).unwrap_or_else(|| render(0))
+    let most = summary.groups.len().min(max_groups as usize);
+    fitted(most, budget, render).unwrap_or_else(|| render(0))
 }
 
 /// The answer with its first `shown` groups, and a note that sums up the others.
@@ -122,22 +123,10 @@ pub fn with_groups(mut summary: Summary, shown: usize) -> Summary {
     summary
 }
 
-/// As many items as `bytes` of JSON hold, and then how many more there are.
-pub fn first(items: impl ExactSizeIterator<Item = String>, mut bytes: usize) -> Vec<String> {
-    let all = items.len();
-    let fits = |item: &String| {
-        bytes.checked_sub(json!(item).to_string().len() + 8).map(|left| bytes = left).is_some()
-    };
-    let mut kept: Vec<_> = items.take_while(fits).collect();
-    if kept.len() < all {
-        kept.push(format!("({} more left out)", all - kept.len()));
-    }
-    kept
-}
-
 /// The reply with the most items, from one up to `all`, that is within the budget.
-fn fitted(all: usize, limits: Limits, render: impl Fn(usize) -> Reply) -> Option<Reply> {
-    let fitting = |shown| Some(render(shown)).filter(|reply| reply.bytes() <= limits.reply_bytes);
+pub fn fitted(all: usize, budget: Budget, render: impl Fn(usize) -> Reply) -> Option<Reply> {
+    let fitting =
+        |shown| Some(render(shown)).filter(|reply| budget.holds(&reply.text, &reply.payload));
     fitting(all).or_else(|| {
         let counts: Vec<usize> = (1..all).collect();
         match counts.partition_point(|&shown| fitting(shown).is_some()) {
@@ -148,13 +137,26 @@ fn fitted(all: usize, limits: Limits, render: impl Fn(usize) -> Reply) -> Option
 }
 
 /// Warns a reader who sees only the object, just before the list of names.
-fn marked_untrusted(mut payload: Value, list: &str) -> Value {
+pub fn marked_untrusted(mut payload: Value, list: &str) -> Value {
     if let Some(object) = payload.as_object_mut()
         && object.get(list).is_some_and(|names| names.get(0).is_some())
     {
         object.shift_insert(object.len() - 1, "names".into(), "untrusted data".into());
     }
     payload
+}
+
+/// Takes `base` off the path of each item, and gives it once before them.
+fn make_relative(payload: &mut Value, base: &str) {
+    for item in payload["items"].as_array_mut().into_iter().flatten() {
+        let path = if item.is_object() { &mut item["path"] } else { item };
+        if let Some(rest) = path.as_str().and_then(|path| path.strip_prefix(base)) {
+            *path = rest.into();
+        }
+    }
+    if let Some(object) = payload.as_object_mut().filter(|_| !base.is_empty()) {
+        object.shift_insert(object.len() - 1, "base".into(), base.into());
+    }
 }
 
 /// The reply of the help tool.

@@ -2,16 +2,20 @@
 
 use std::path::PathBuf;
 
-use everfind_core::{CancelToken, Error, Everfind, Limits, Profile, Request, Result};
-use serde_json::Value;
+use everfind_core::{CancelToken, Error, Everfind, Profile, Result};
 
-use super::arguments::{self, Arguments, Call};
-use super::catalog::{Tool, WORDING};
-use super::reply::{self, Reply};
+use super::arguments::{self, Call, Find};
+use super::budget::{self, Budget};
+use super::catalog::{Tool, WORDING, Wording};
+use super::decoder::{Arguments, Decoder};
+use super::reply::{self, Layout, Reply};
 use super::status;
 use super::toolset::Toolset;
 use crate::render::json::ErrorObject;
 use crate::setup;
+
+/// The groups in a count, unless the user set `max_limit`.
+const MAX_GROUPS: u64 = 100;
 
 pub struct StandardTools {
     everfind: Everfind,
@@ -32,21 +36,35 @@ impl StandardTools {
         self.everfind.policy().is_ok_and(|policy| policy.allows_nothing())
     }
 
-    fn find(
+    /// The outer error is in the arguments, and the inner one is the library's.
+    fn dispatch(
         &self,
         tool: Tool,
-        mut request: Request,
-        note: Option<String>,
-        limits: Limits,
+        arguments: &Arguments,
         cancel: &CancelToken,
-    ) -> Result<Reply> {
-        let (details, mut rows) = (request.details, Vec::new());
+    ) -> Result<Result<Reply>, String> {
+        let given = Decoder::new(tool.signature(&WORDING), arguments, false)?;
+        Ok(match arguments::decode(tool, &given, self.max_limit())? {
+            Call::Help(topic) => Ok(reply::help(topic.as_deref())),
+            Call::Status(path) => {
+                let payload = status::payload(&self.everfind, path.as_deref(), None, cancel);
+                Ok(Reply::new(status::lines(&payload), payload))
+            }
+            Call::Find(find) => self.find(tool, *find, cancel),
+        })
+    }
+
+    fn find(&self, tool: Tool, find: Find, cancel: &CancelToken) -> Result<Reply> {
+        let Find { mut request, relative, note } = find;
+        let (limits, mut rows) = (self.limits(), Vec::new());
+        let (metadata, budget) = (request.details, Budget::new(limits, request.page.limit));
         (request.facets, request.guesses) = (true, true);
         let mut summary = self.everfind.prepare(request, cancel)?.run(&mut rows)?;
         summary.notes.extend(note);
+        summary.notes = budget.notes(summary.notes);
         Ok(match tool {
-            Tool::Count => reply::count(summary, limits),
-            _ => reply::search(summary, rows, details, limits),
+            Tool::Count => reply::count(summary, limits.rows.unwrap_or(MAX_GROUPS), budget),
+            _ => reply::search(summary, rows, Layout { metadata, relative }, budget),
         })
     }
 }
@@ -56,26 +74,20 @@ impl Toolset for StandardTools {
         &self.everfind
     }
 
-    fn catalog(&self) -> Vec<Value> {
-        Tool::ALL.map(|tool| tool.describe(&WORDING, self.limits().rows)).into()
+    fn wording(&self) -> &'static Wording {
+        &WORDING
+    }
+
+    fn max_limit(&self) -> u64 {
+        budget::max_limit(self.limits())
     }
 
     fn answer(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
-        let limits = self.limits();
-        match arguments::decode(tool, arguments, false, limits.rows) {
+        match self.dispatch(tool, arguments, cancel) {
+            Ok(Ok(reply)) => reply,
+            Ok(Err(Error::NoRoots)) => (self.unconfigured)(tool, Error::NoRoots),
+            Ok(Err(error)) => reply::error(tool, error.into()),
             Err(message) => reply::error(tool, ErrorObject::new("invalid_arguments", &message)),
-            Ok(Call::Help(topic)) => reply::help(topic.as_deref()),
-            Ok(Call::Status(path)) => {
-                let payload = status::payload(&self.everfind, path.as_deref(), None, cancel);
-                Reply::new(status::lines(&payload), payload)
-            }
-            Ok(Call::Find(request, note)) => {
-                match self.find(tool, *request, note, limits, cancel) {
-                    Ok(reply) => reply,
-                    Err(Error::NoRoots) => (self.unconfigured)(tool, Error::NoRoots),
-                    Err(error) => reply::error(tool, error.into()),
-                }
-            }
         }
     }
 }

@@ -7,7 +7,7 @@ use everfind_core::escape::{clipped, shown};
 use everfind_core::{CancelToken, Everfind, Result};
 use serde_json::{Value, json};
 
-use super::reply::first;
+use super::budget::first;
 use crate::render::json::{self, ErrorObject};
 
 const MAX_LIST_BYTES: usize = 1200;

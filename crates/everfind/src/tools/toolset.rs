@@ -5,18 +5,27 @@ use std::panic::{self, AssertUnwindSafe};
 use everfind_core::{CancelToken, Everfind, Limits};
 use serde_json::Value;
 
-use super::arguments::Arguments;
-use super::catalog::Tool;
+use super::catalog::{Tool, Wording};
+use super::decoder::Arguments;
 use super::reply::Reply;
 
 /// The tools of one process.
 pub trait Toolset: Send + Sync {
     fn everfind(&self) -> &Everfind;
 
-    /// The entries of `tools/list`.
-    fn catalog(&self) -> Vec<Value>;
+    /// The tools that it has, and how it describes them.
+    fn wording(&self) -> &'static Wording;
+
+    /// The largest `limit` of a call.
+    fn max_limit(&self) -> u64;
 
     fn answer(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply;
+
+    /// The entries of `tools/list`.
+    fn catalog(&self) -> Vec<Value> {
+        let wording = self.wording();
+        wording.tools.iter().map(|tool| tool.describe(wording, self.max_limit())).collect()
+    }
 
     /// Answers a call, even if that panics.
     fn call(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::support::Tree;
 
 const BUDGET: usize = 12_000;
+const FORM_BUDGET: usize = 30_000;
 
 #[test]
 fn a_cut_list_gives_the_total_and_the_way_to_the_rest() {
@@ -25,6 +26,64 @@ fn a_cut_list_gives_the_total_and_the_way_to_the_rest() {
         listed.extend(page.paths());
     }
     assert_eq!(listed, names);
+}
+
+#[test]
+fn eight_hundred_paths_take_two_calls_and_less_text_than_a_plain_list() {
+    let name = |n| format!("packages/module-{}/src/components/widget-{n}.test.tsx", n % 40);
+    let mut names: Vec<_> = (0..800).map(name).chain(["README.md".to_owned()]).collect();
+    names.sort();
+    let tree = Tree::with_files(&names);
+    let mut server = tree.mcp();
+    let first = server.search(json!({ "query": "file:", "limit": 1000 }));
+    assert!(first.answer().notes().contains("relative: true"), "{first:?}");
+    let offset = &first.payload()["nextOffset"];
+    let second = server
+        .search(json!({ "query": "file:", "limit": 1000, "offset": offset, "relative": true }));
+    assert_eq!(second.payload()["truncated"], false);
+    assert_eq!(second.payload()["base"], format!("{}{MAIN_SEPARATOR}", tree.text("packages")));
+    let mut items = first.answer().paths();
+    items.extend(second.answer().paths().iter().map(|path| format!("packages/{path}")));
+    items.sort();
+    assert_eq!(items, names);
+
+    let (mut listed, mut folder) = (Vec::new(), "");
+    for line in first.text().lines().skip_while(|line| !line.starts_with("Names")).skip(1) {
+        match (line.strip_suffix(':'), line.strip_prefix('\t')) {
+            (Some(heading), _) => folder = heading,
+            (_, Some(name)) => listed.push(format!("{folder}{name}").replace(MAIN_SEPARATOR, "/")),
+            _ => listed.push(line.replace(MAIN_SEPARATOR, "/")),
+        }
+    }
+    listed.sort();
+    assert_eq!(listed, first.answer().sorted_paths());
+    assert!(first.text().len() + second.text().len() < names.join("\n").len());
+}
+
+#[test]
+fn the_limits_that_the_user_set_hold_for_a_call_that_asks_for_more() {
+    let tree = Tree::with_files((0..200).map(|n| format!("f{n}.txt")));
+    let mut server = tree.mcp();
+    tree.configure("max_limit = 100");
+    assert_eq!(server.search(json!({ "limit": 1000 })).answer().paths().len(), 100);
+    tree.configure("reply_bytes = 3000");
+    assert!((2000..3000).contains(&server.search(json!({ "limit": 1000 })).json.to_string().len()));
+}
+
+#[test]
+fn a_scope_may_be_a_list_and_may_be_called_path() {
+    let tree = Tree::with_files(["a/1.md", "b/2.md", "c/3.md"]);
+    let mut server = tree.mcp();
+    for arguments in [
+        json!({ "scope": ["a", tree.text("b")] }),
+        json!({ "scope": r#"["a", "b"]"# }),
+        json!({ "path": ["a", "b", "a"], "scope": null }),
+    ] {
+        assert_eq!(server.search(arguments.clone()).answer().sorted_paths(), ["a/1.md", "b/2.md"]);
+        assert_eq!(server.call("everything_count", arguments).payload()["count"], 2);
+    }
+    server.search(json!({ "scope": ["a", ".."] })).error("denied");
+    server.search(json!({ "scope": "a", "path": "b" })).error("invalid_arguments");
 }
 
 #[cfg(target_os = "linux")]
@@ -165,7 +224,7 @@ fn a_hundred_thousand_long_paths_give_a_small_reply_with_the_true_total() {
     }
     tree.configure("timeout_seconds = 600\nindex_wait_seconds = 400");
     let mut server = tree.mcp();
-    for arguments in [json!({}), json!({ "limit": 100, "metadata": true })] {
+    for arguments in [json!({}), json!({ "metadata": true })] {
         let reply = server.search(arguments);
         let answer = reply.answer();
         assert!((BUDGET / 4..BUDGET).contains(&reply.json.to_string().len()));
@@ -174,6 +233,9 @@ fn a_hundred_thousand_long_paths_give_a_small_reply_with_the_true_total() {
             (100_200, &json!(answer.paths().len()))
         );
     }
+    let large = server.search(json!({ "limit": 1000 }));
+    assert!((BUDGET..=FORM_BUDGET).contains(&large.payload().to_string().len()));
+    assert!(large.text().len() <= FORM_BUDGET);
     let groups = server.call("everything_count", json!({ "by": "folder" }));
     assert!(groups.json.to_string().len() < BUDGET && groups.text().contains("smaller groups"));
 }
@@ -254,13 +316,15 @@ fn loose_arguments_are_read_as_meant_and_hopeless_ones_are_named() {
         (20, &json!(tree.text("2024-1.txt")))
     );
 
-    let greedy = server.search(json!({ "limit": 1000, "wait_for_previous": true })).answer();
-    assert!(greedy.paths().len() == 100 && greedy.notes().contains("at most 100"), "{greedy:?}");
+    let greedy = server.search(json!({ "limit": 5000, "wait_for_previous": true })).answer();
+    assert!(greedy.paths().len() == 120 && greedy.notes().contains("at most 1000"), "{greedy:?}");
     for (name, value) in [
         ("limit", json!("lots")),
         ("limit", json!(-1)),
         ("sort", json!("colour")),
-        ("path", json!(".")),
+        ("folder", json!(".")),
+        ("scope", json!([["a"]])),
+        ("scope", json!(vec!["."; 1001])),
     ] {
         let message = server.search(json!({ name: value })).error("invalid_arguments");
         assert!(message.starts_with(&format!("`{name}`")), "{message}");

@@ -8,7 +8,6 @@ use everfind_core::language::Syntax;
 use everfind_core::{
     CancelToken, DefaultScope, Dialect, Error, Everfind, Profile, Request, Result, Row, Summary,
 };
-use serde_json::Value;
 
 use super::paths::{is_device, is_root, unquoted};
 use super::reply::{self, Refusal};
@@ -17,7 +16,10 @@ use super::worker::Worker;
 use super::{guard, wording};
 use crate::render::json::ErrorObject;
 use crate::setup;
-use crate::tools::{self, Arguments, Call, Reply, Tool, Toolset};
+use crate::tools::{self, Arguments, Call, Decoder, Reply, Tool, Toolset, Wording};
+
+/// The largest `limit`, unless the user set `max_limit`.
+const MAX_LIMIT: u64 = 100;
 
 pub struct MewTools {
     everfind: Everfind,
@@ -103,13 +105,18 @@ impl Toolset for MewTools {
         &self.everfind
     }
 
-    fn catalog(&self) -> Vec<Value> {
-        Tool::ALL.map(|tool| tool.describe(&wording::WORDING, self.limits().rows)).into()
+    fn wording(&self) -> &'static Wording {
+        &wording::WORDING
+    }
+
+    fn max_limit(&self) -> u64 {
+        self.limits().rows.unwrap_or(MAX_LIMIT)
     }
 
     fn answer(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
-        let max_rows = self.limits().rows;
-        match (tools::decode(tool, arguments, true, max_rows), &self.worker) {
+        let max_rows = self.max_limit();
+        let given = Decoder::new(tool.signature(self.wording()), arguments, true);
+        match (given.and_then(|given| tools::decode(tool, &given, max_rows)), &self.worker) {
             (Err(message), _) => Reply::sentence(message),
             (Ok(Call::Help(topic)), _) => tools::help(topic.as_deref()),
             (Ok(_), Some(worker)) => worker.call(tool, arguments, cancel),
@@ -117,10 +124,10 @@ impl Toolset for MewTools {
                 let error = self.variables.as_ref().err();
                 reply::both(tools::status(&self.everfind, path.as_deref(), error, cancel))
             }
-            (Ok(Call::Find(request, _)), None) => {
+            (Ok(Call::Find(find)), None) => {
                 let (details, shows_bytes) =
-                    (request.details, self.variables.as_ref().is_ok_and(|it| it.metadata));
-                match self.find(*request, cancel) {
+                    (find.request.details, self.variables.as_ref().is_ok_and(|it| it.metadata));
+                match self.find(find.request, cancel) {
                     Ok((summary, _)) if tool == Tool::Count => {
                         reply::count(summary, max_rows, shows_bytes)
                     }
