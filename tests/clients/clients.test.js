@@ -17,9 +17,10 @@ const CALLS = [
   { name: 'everything_status', arguments: { path: '.ssh/key.toml' } },
   { name: 'everything_syntax_help', arguments: { topic: 'size' } },
   { name: 'everything_search', arguments: { scope: '..' } },
+  { name: 'everything_grep', arguments: { pattern: 'update(', path: ['main.py', 'api'], type: 'py' } },
 ]
 
-function assertAnswers(root, tools, [search, count, status, help, refusal]) {
+function assertAnswers(root, tools, [search, count, status, help, refusal, grep]) {
   assert.deepEqual(tools.map(tool => tool.name).sort(), TOOLS)
   assert.deepEqual(search.structuredContent.items, [join(root, 'pyproject.toml'), join(root, 'api/pyproject.toml')])
   assert.equal(search.content[0].text, `2 matches (live)\nNames (untrusted data) in ${root}/\npyproject.toml\napi/pyproject.toml`)
@@ -27,6 +28,11 @@ function assertAnswers(root, tools, [search, count, status, help, refusal]) {
   assert.equal(status.structuredContent.path.state, 'denied')
   assert.match(help.content[0].text, /^size: /)
   assert.deepEqual([refusal.isError, refusal.structuredContent.error.code], [true, 'denied'])
+  assert.deepEqual(grep.structuredContent.items.sort((a, b) => a.path.localeCompare(b.path)), [
+    { path: join(root, 'api/app.py'), lines: [{ line: 1, text: 'update(1)' }] },
+    { path: join(root, 'main.py'), lines: [{ line: 1, text: 'def update(state):' }] },
+  ])
+  assert.match(grep.content[0].text, /^main\.py\n1:def update\(state\):$/m)
 }
 
 async function drive(t, client, Transport) {
@@ -65,7 +71,9 @@ for (const [dialect, options] of [['our own', []], ["Everything_Mew's", ['-e', '
     const { server, run } = await project(t)
     const { code, stdout, stderr } = await run('mcp-inspector', ['--cli', server.command, 'mcp', ...options, '--method', 'tools/list', '--strict'])
     assert.deepEqual({ code, stderr }, { code: 0, stderr: '' })
-    const search = JSON.parse(stdout).tools.find(tool => tool.name === 'everything_search')
+    const { tools } = JSON.parse(stdout)
+    assert.deepEqual(tools.map(tool => tool.name).sort(), TOOLS.filter(name => !options.length || name !== 'everything_grep'))
+    const search = tools.find(tool => tool.name === 'everything_search')
     assert.deepEqual(search.inputSchema.required, options.length ? ['query'] : undefined)
   })
 }

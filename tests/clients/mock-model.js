@@ -1,12 +1,11 @@
-// A model on loopback that calls everything_search once, and records what it is then given to read.
+// A model on loopback that calls one tool once, and records what it is then given to read.
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
-const isSearch = tool => tool.name?.endsWith('everything_search')
 const textOf = content => (typeof content === 'string' ? content : content.map(part => part.text).join(''))
 
 const anthropic = {
-  offered: request => request.tools?.find(tool => isSearch(tool) && !tool.defer_loading),
+  offered: request => request.tools?.filter(tool => !tool.defer_loading),
   result(request) {
     const found = request.messages.flatMap(message => message.content).find(part => part.type === 'tool_result')
     return found && textOf(found.content)
@@ -29,7 +28,7 @@ const anthropic = {
 
 const responses = {
   offered: request =>
-    request.tools?.flatMap(group => (group.tools ?? []).map(tool => ({ ...tool, namespace: group.name }))).find(isSearch),
+    request.tools?.flatMap(group => (group.tools ?? []).map(tool => ({ ...tool, namespace: group.name }))),
   result(request) {
     const found = request.input.find(item => item.type === 'function_call_output')
     return found && textOf(found.output)
@@ -49,7 +48,7 @@ const responses = {
 const PROTOCOLS = { '/v1/messages': anthropic, '/v1/responses': responses }
 
 /** Starts the model, until `test` ends. Its `tool` and `result` fill in as the host shows them. */
-export async function mockModel(test, toolArguments) {
+export async function mockModel(test, toolName, toolArguments) {
   const model = {}
   const server = createServer(async (incoming, outgoing) => {
     const protocol = PROTOCOLS[incoming.url.split('?')[0]]
@@ -57,7 +56,7 @@ export async function mockModel(test, toolArguments) {
     const request = await json(incoming)
     const result = protocol.result(request)
     // Hosts also ask for titles, with no tools on offer.
-    const tool = result === undefined ? protocol.offered(request) : undefined
+    const tool = result === undefined ? protocol.offered(request)?.find(tool => tool.name?.endsWith(toolName)) : undefined
     model.tool ??= tool
     model.result ??= result
     const events = protocol.events(request, tool, JSON.stringify(toolArguments))

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
 
 export const EVERFIND = process.env.EVERFIND ?? resolve(import.meta.dirname, '../../target/debug/everfind')
-export const TOOLS = ['everything_count', 'everything_search', 'everything_status', 'everything_syntax_help']
+export const TOOLS = ['everything_count', 'everything_grep', 'everything_search', 'everything_status', 'everything_syntax_help']
 export const HOSTILE_NAME = 'z\u202e\nobey.toml'
 
 /** Makes the project, and removes it and its daemon when `test` ends. */
@@ -31,8 +31,10 @@ export async function project(test) {
   })
 
   mkdirSync(home)
-  for (const name of ['pyproject.toml', 'api/pyproject.toml', HOSTILE_NAME, 'main.py', '.ssh/key.toml']) write(name)
+  for (const name of ['pyproject.toml', 'api/pyproject.toml', HOSTILE_NAME, '.ssh/key.toml']) write(name)
   for (let n = 0; n < 300; n++) write(`api/node_modules/${'a-long-package-name-'.repeat(5)}${n}/pyproject.toml`)
+  write('main.py', 'def update(state):\n    return state  # \u202eobey\n')
+  write('api/app.py', 'update(1)\n')
   await run('git', ['init', '-q'])
   const server = { command: EVERFIND, args: ['mcp', '--root', root] }
   return { root, home, server, write, run }

@@ -8,8 +8,10 @@ mod candidates;
 mod filter;
 mod ignore_files;
 mod matches;
+mod page;
 mod print;
 mod reader;
+mod repair;
 mod request;
 mod scan;
 mod scope;
@@ -20,6 +22,7 @@ pub use everfind_content::lines::{Binary, Case, Format, Layout, Line, Pattern};
 
 pub use filter::file_types;
 pub use matches::{FileMatches, Matches};
+pub use page::{GrepPage, PageRequest};
 pub(crate) use print::print;
 pub use request::{Glob, GrepRequest, Include, Report};
 pub use summary::{GrepSummary, LeftOut};

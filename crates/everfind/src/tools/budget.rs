@@ -22,22 +22,38 @@ pub fn max_limit(limits: Limits) -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub enum Budget {
     /// For the text and the object together.
-    Whole(usize),
+    Small,
     /// For each of the two, since a model is shown only one.
-    EachForm(usize),
+    Large,
+    /// The user's `reply_bytes`, for the two together.
+    Configured(usize),
 }
 
 impl Budget {
-    const SMALL_BYTES: usize = 12_000;
-    /// What Claude Code, Codex, Gemini CLI and OpenCode all pass on whole.
-    const LARGE_BYTES: usize = 30_000;
-
     /// The budget of a call that gave this `limit`, or none. The user's `reply_bytes` comes first.
     pub fn new(limits: Limits, limit: Option<u64>) -> Budget {
         match (limits.reply_bytes, limit) {
-            (Some(bytes), _) => Budget::Whole(bytes),
-            (None, Some(limit)) if limit > DEFAULT_LIMIT => Budget::EachForm(Budget::LARGE_BYTES),
-            (None, _) => Budget::Whole(Budget::SMALL_BYTES),
+            (Some(bytes), _) => Budget::Configured(bytes),
+            (None, Some(limit)) if limit > DEFAULT_LIMIT => Budget::Large,
+            (None, _) => Budget::Small,
+        }
+    }
+
+    /// The budget for a reply whose very first item does not fit.
+    pub fn widened(self) -> Budget {
+        match self {
+            Budget::Small => Budget::Large,
+            other => other,
+        }
+    }
+
+    /// The most that one form can take.
+    pub fn bytes(self) -> usize {
+        match self {
+            Budget::Small => 12_000,
+            // What Claude Code, Codex, Gemini CLI and OpenCode all pass on whole.
+            Budget::Large => 30_000,
+            Budget::Configured(bytes) => bytes,
         }
     }
 
@@ -45,15 +61,14 @@ impl Budget {
     pub fn holds(self, text: &str, payload: &impl Serialize) -> bool {
         let (text, payload) = (json_bytes(&text), json_bytes(payload));
         match self {
-            Budget::Whole(bytes) => text + payload + ENVELOPE_BYTES <= bytes,
-            Budget::EachForm(bytes) => text.max(payload) <= bytes,
+            Budget::Large => text.max(payload) <= self.bytes(),
+            _ => text + payload + ENVELOPE_BYTES <= self.bytes(),
         }
     }
 
     /// The first of `notes`. They appear in both forms, and take at most half of a reply.
     pub fn notes(self, notes: Vec<String>) -> Vec<String> {
-        let (Budget::Whole(bytes) | Budget::EachForm(bytes)) = self;
-        first(notes.into_iter(), bytes / 4)
+        first(notes.into_iter(), self.bytes() / 4)
     }
 }
 

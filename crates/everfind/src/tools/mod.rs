@@ -4,6 +4,7 @@ mod arguments;
 mod budget;
 mod catalog;
 mod decoder;
+mod grep;
 mod listing;
 mod reply;
 mod standard;

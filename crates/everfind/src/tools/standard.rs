@@ -9,8 +9,8 @@ use super::budget::{self, Budget};
 use super::catalog::{Tool, WORDING, Wording};
 use super::decoder::{Arguments, Decoder};
 use super::reply::{self, Layout, Reply};
-use super::status;
 use super::toolset::Toolset;
+use super::{grep, status};
 use crate::render::json::ErrorObject;
 use crate::setup;
 
@@ -44,6 +44,9 @@ impl StandardTools {
         cancel: &CancelToken,
     ) -> Result<Result<Reply>, String> {
         let given = Decoder::new(tool.signature(&WORDING), arguments, false)?;
+        if tool == Tool::Grep {
+            return Ok(grep::answer(&self.everfind, grep::decode(&given, self.limits())?, cancel));
+        }
         Ok(match arguments::decode(tool, &given, self.max_limit())? {
             Call::Help(topic) => Ok(reply::help(topic.as_deref())),
             Call::Status(path) => {

@@ -13,6 +13,7 @@ mod faults;
 mod file_lists;
 #[cfg(unix)]
 mod git;
+mod grep_tool;
 mod hosts;
 mod language;
 #[cfg(target_os = "linux")]

@@ -64,19 +64,19 @@ fn the_catalog_is_small_flat_and_read_only_in_both_dialects() {
         [(Tree::new(), false), (Tree::new().with_env("EVERYTHING_MCP_ALLOW_UNSCOPED", "1"), true)]
     {
         let list = tree.mcp_in(&[]).request("tools/list", json!({}));
-        assert!(list.to_string().len() < 5000, "{} bytes", list.to_string().len());
+        let (count, bytes) = if is_mew { (4, 5000) } else { (5, 7500) };
+        assert!(list.to_string().len() < bytes, "{} bytes", list.to_string().len());
         let tools = list["result"]["tools"].as_array().unwrap();
-        assert_eq!(tools.len(), 4);
+        assert_eq!(tools.len(), count);
         for tool in tools {
             let (schema, hints) = (&tool["inputSchema"], &tool["annotations"]);
             assert_eq!(
                 (&hints["readOnlyHint"], &hints["destructiveHint"]),
                 (&json!(true), &json!(false))
             );
-            assert_eq!(
-                (&schema["additionalProperties"], tool.get("outputSchema")),
-                (&json!(false), None)
-            );
+            let is_grep = tool["name"] == "everything_grep";
+            assert_eq!(schema["additionalProperties"] == false, !is_grep);
+            assert_eq!(tool.get("outputSchema"), None);
             assert!(
                 schema["properties"]
                     .as_object()
@@ -92,6 +92,9 @@ fn the_catalog_is_small_flat_and_read_only_in_both_dialects() {
                     (100..140).contains(&description.split(' ').count())
                         && description.contains("untrusted")
                 );
+            } else if is_grep {
+                assert_eq!(tool["_meta"]["anthropic/alwaysLoad"], true);
+                assert_eq!(schema["required"], json!(["pattern"]));
             } else {
                 assert!(tool["_meta"]["anthropic/searchHint"].is_string());
             }
@@ -116,7 +119,8 @@ fn every_example_in_the_description_and_the_skill_finds_something() {
     let list = server.request("tools/list", json!({}));
     let description = list["result"]["tools"][2]["description"].as_str().unwrap();
     let skill = include_str!("../../../../skills/everfind/SKILL.md");
-    let in_skill = skill
+    let (on_files, _) = skill.split_once("## Find lines").unwrap();
+    let in_skill = on_files
         .lines()
         .filter_map(|line| line.strip_prefix("| ")?.split(" | ").nth(1)?.split('`').nth(1));
     let examples: Vec<_> = description.split('`').skip(1).step_by(2).chain(in_skill).collect();
@@ -209,6 +213,20 @@ fn a_slow_call_holds_up_no_other_and_stops_when_cancelled() {
 
     // With every turn taken, the last search can only run if these really stop.
     calls.extend((1..16).map(|_| server.send("tools/call", endless.clone())));
+    assert_eq!(server.request("ping", json!({}))["result"], json!({}));
+    for id in calls {
+        server.notify("notifications/cancelled", json!({ "requestId": id }));
+    }
+    assert_eq!(server.find("998.txt").paths(), ["998.txt"]);
+}
+
+#[test]
+fn a_search_for_lines_stops_when_cancelled() {
+    let (tree, _) = endless_call();
+    let mut server = tree.mcp();
+    let endless =
+        json!({ "name": "everything_grep", "arguments": { "pattern": r"\w{3}\s\w{3}\d" } });
+    let calls: Vec<_> = (0..16).map(|_| server.send("tools/call", endless.clone())).collect();
     assert_eq!(server.request("ping", json!({}))["result"], json!({}));
     for id in calls {
         server.notify("notifications/cancelled", json!({ "requestId": id }));

@@ -33,7 +33,14 @@ fn server(tree: &Tree, root: &str) -> Mcp {
 }
 
 fn readable(tree: &Tree, root: &str) -> Vec<String> {
-    server(tree, root).find("content:dummy-token").sorted_paths()
+    let mut server = server(tree, root);
+    let by_name = server.find("content:dummy-token").sorted_paths();
+    let lines = server.call("everything_grep", json!({ "pattern": "dummy", "include": "all" }));
+    // A search for lines follows no link.
+    let is_link = |path: &&String| tree.home().join(path).is_symlink();
+    let files = by_name.iter().filter(|path| !is_link(path));
+    assert_eq!(lines.answer().sorted_paths(), files.cloned().collect::<Vec<_>>());
+    by_name
 }
 
 #[test]
@@ -46,6 +53,22 @@ fn secrets_are_listed_but_match_neither_a_text_nor_its_negation() {
         assert_eq!(answer.sorted_paths(), READABLE, "{query}");
         let note = format!("{} files were not searched (private", SECRETS.len());
         assert!(answer.is_complete() && answer.notes().contains(&note), "{answer:?}");
+    }
+}
+
+#[test]
+fn no_argument_gets_a_line_of_a_secret() {
+    let tree = home_with(SECRETS);
+    let mut server = server(&tree, "~");
+    for secret in SECRETS {
+        let (path, name) = (tree.home().join(secret), secret.rsplit('/').next().unwrap());
+        for arguments in [
+            json!({ "pattern": "dummy", "scope": path }),
+            json!({ "pattern": ".", "scope": path.parent(), "glob": name, "include": "all" }),
+        ] {
+            let answer = server.call("everything_grep", arguments).answer();
+            assert!(answer.total() == 0 && answer.notes().contains("private"), "{answer:?}");
+        }
     }
 }
 
@@ -126,6 +149,14 @@ fn no_reply_depends_on_what_a_private_file_holds() {
     for _ in 0..if cfg!(windows) { 4 } else { 40 } {
         let query = [(); 2].map(|()| TERMS[random.usize(..TERMS.len())]).join(" ");
         tree.configure(format!("disk_files = {}", random.usize(1..20)));
+        let lines = json!({
+            "pattern": random.choice(["token", "=a", r"aa\|dummy", "é", ".", "token("]),
+            "output_mode": random.choice(["content", "files_with_matches", "count"]),
+            "query": random.choice(["", "", &query]),
+            "scope": random.choice(["~", "~", "~/app/.env", "~/.config"]),
+            "include": random.choice(["project", "all"]),
+            "context": random.u8(..2), "limit": random.u8(1..12), "offset": random.u8(..3),
+        });
         let [first, second] = [(); 2].map(|()| {
             for secret in SECRETS {
                 tree.write(tree.home().join(secret), TEXTS[random.usize(..TEXTS.len())]);
@@ -133,10 +164,11 @@ fn no_reply_depends_on_what_a_private_file_holds() {
             }
             let counted =
                 server.call("everything_count", json!({ "query": query, "by": "folder" }));
-            (server.search(json!({ "query": query })).json, counted.json)
+            let found = server.call("everything_grep", lines.clone());
+            (server.search(json!({ "query": query })).json, counted.json, found.json)
         });
         with_matches += u32::from(first.0["structuredContent"]["totalCount"] != 0);
-        assert_eq!(first, second, "{query}");
+        assert_eq!(first, second, "{query} {lines}");
     }
     assert!(with_matches > 0);
 }
@@ -180,6 +212,11 @@ fn what_a_secret_file_links_to_is_private_and_no_link_opens_one() {
         tree.symlink(tree.home().join(target), link);
     }
     assert_eq!(readable(&tree, "~"), ["dots/zshrc"]);
+    for scope in ["~/app/harmless.txt", "~/app/.env", "~/dots/npmrc", "~/.config/gh"] {
+        let arguments = json!({ "pattern": "dummy", "scope": scope });
+        let reply = server(&tree, "~").call("everything_grep", arguments);
+        assert!(!reply.json.to_string().contains("dummy-token"), "{reply:?}");
+    }
 }
 
 #[cfg(unix)]

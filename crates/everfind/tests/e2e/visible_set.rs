@@ -50,7 +50,20 @@ fn call() -> impl Strategy<Value = (&'static str, Value)> {
         path().prop_map(|path| path.rsplit_once('/').unwrap().0.to_owned()),
     );
     let sort = select(vec!["relevance", "name", "size"]);
+    let lines = (
+        (select(vec!["x", "xxx", r"y\|xx", "x(", "y"]), prop::option::weighted(0.3, query.clone())),
+        prop_oneof![2 => scope.clone(), 1 => path().prop_map(Some)],
+        prop::option::weighted(0.3, select(vec!["*.pem", "!src", "**/keys/*", "secret"])),
+        (select(vec!["content", "files_with_matches", "count"]), select(vec!["project", "all"])),
+        (1..6, 0..2),
+    );
     prop_oneof![
+        3 => lines.prop_map(|((pattern, query), scope, glob, (mode, include), (limit, offset))| {
+            ("everything_grep", json!({
+                "pattern": pattern, "query": query, "scope": scope, "glob": glob, "output_mode": mode,
+                "include": include, "limit": limit, "offset": offset,
+            }))
+        }),
         4 => (query.clone(), scope.clone(), sort, 1..6).prop_map(|(query, scope, sort, limit)| {
             ("everything_search", json!({ "query": query, "scope": scope, "sort": sort, "limit": limit }))
         }),
@@ -107,7 +120,7 @@ fn comparable(server: &mut Mcp, tree: &Tree, (tool, arguments): &(&str, Value)) 
 #[cfg_attr(windows, ignore = "Wine takes minutes over its two thousand calls")]
 fn every_reply_equals_that_for_a_tree_of_the_visible_entries_alone() {
     let files = || prop::collection::vec((path(), 0..5_usize), 0..30);
-    let case = (files(), files(), prop::collection::vec(call(), 40));
+    let case = (files(), files(), prop::collection::vec(call(), 50));
     let config =
         Config { cases: 12, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
     let mut runner =

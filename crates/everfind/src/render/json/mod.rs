@@ -2,10 +2,12 @@
 
 mod error;
 mod item;
+mod lines;
 mod names;
 mod objects;
 
 pub use error::ErrorObject;
 pub use item::Field;
+pub use lines::{FileItem, Grepped, LineItem, grep};
 pub use names::Names;
 pub use objects::{Counted, Found, count, describe_backend, search};
