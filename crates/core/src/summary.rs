@@ -3,7 +3,9 @@
 use std::path::MAIN_SEPARATOR;
 
 use everfind_query::escape::clipped;
-use everfind_query::{Facets, Flags, Freshness, Group, Grouping, RawPath, Row, Sort, Warning};
+use everfind_query::{
+    Facets, Flags, Freshness, Group, Grouping, Micros, RawPath, Row, Sort, Warning,
+};
 
 /// More warnings than this are only counted in the notes.
 const MAX_WARNINGS: usize = 6;
@@ -20,6 +22,9 @@ pub struct Summary {
     pub next_offset: Option<u64>,
     /// How current the answer is.
     pub freshness: Freshness,
+    /// When the unwatched part of the scope was last looked at, if it was not for this request.
+    /// [`Request::fresh`](crate::Request::fresh) has it looked at first.
+    pub checked_at: Option<Micros>,
     /// How it may differ from what a walk of the disk would find.
     pub warnings: Vec<Warning>,
     /// All that changes what a reader should conclude or do next, as sentences that are safe to

@@ -1,12 +1,25 @@
 //! The clock, thread priority and the allocator.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use everfind_query::Micros;
 
 /// The current time.
 pub fn now() -> Micros {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as Micros)
+}
+
+/// The CPU time that the calling thread has used; `None` on Windows.
+pub fn thread_cpu_time() -> Option<Duration> {
+    #[cfg(unix)]
+    {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a `timespec` that outlives the call.
+        let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
+        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+    #[cfg(not(unix))]
+    None
 }
 
 /// Lowers the calling thread's priority. Only Linux sets this for one thread.

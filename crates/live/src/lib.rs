@@ -13,6 +13,7 @@ mod entry;
 mod live;
 mod registry;
 mod root;
+mod rows;
 mod scan;
 mod schedule;
 mod search;

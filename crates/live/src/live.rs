@@ -9,12 +9,12 @@ use everfind_fs::mounts::{self, MountKind};
 use everfind_fs::watch::WatchBudget;
 use everfind_index::{Index, ROOT, Subtree, evaluate};
 use everfind_query::{
-    Backend, CancelToken, Capabilities, Error, Filter, Page, PathRule, RawPath, Scope, Search,
-    SearchSummary, Sink, WaitLimits, Warning,
+    Backend, CancelToken, Capabilities, CheckPolicy, Error, Filter, Page, PathRule, RawPath, Scope,
+    Search, SearchSummary, Sink, WaitLimits, Warning,
 };
 
+use crate::coverage::level::CheckLevel;
 use crate::coverage::mounts::is_unmounted;
-use crate::coverage::watched::CheckLevel;
 use crate::registry::Registry;
 use crate::root::Root;
 use crate::settings::Settings;
@@ -55,6 +55,7 @@ impl Live {
             state_folders: settings.state.iter().map(resolved).collect(),
             watcher: settings.watcher,
             git: settings.git,
+            verifiers_rest_until: Instant::now().into(),
             budget: Arc::new(WatchBudget::new(settings.max_watches)),
         };
         Live { registry: Registry::new(context) }
@@ -201,10 +202,12 @@ fn sync_and_save(
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<(), Error> {
-    let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
+    let wait_limits =
+        WaitLimits { indexing: None, checking: Duration::MAX, check: CheckPolicy::Always };
     let request = SyncRequest {
         began,
         level: CheckLevel::Metadata,
+        details: false,
         tests_emptiness: false,
         classification: None,
         excluded,

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use everfind_fs::mounts::{self, MountKind};
 use everfind_fs::{paths, watch};
 use everfind_index::{Index, ROOT};
-use everfind_query::{CancelToken, Error, Flags, PathRule, RawPath, Sink, Warning};
+use everfind_query::{CancelToken, Error, Flags, Micros, PathRule, RawPath, Sink, Warning};
 
+use crate::coverage::check::Check;
+use crate::coverage::watched::Coverage;
 use crate::entry::{NOT_ENTERED, is_open_folder};
 use crate::schedule::scheduler::WorkClass;
 use crate::status::RootStatus;
@@ -75,6 +77,34 @@ impl Root {
         Ok(synced)
     }
 
+    /// Those of the entries, given relative to the root, that `index` is wrong about.
+    pub fn changed_entries(
+        &self,
+        index: &Index,
+        entries: &[RawPath],
+        request: &SyncRequest,
+    ) -> Vec<RawPath> {
+        let check = Check {
+            index,
+            level: request.full_level(),
+            state_folders: &self.shared.context.state_folders,
+            is_urgent: true,
+            is_over: &|| request.cancel.check().is_err(),
+        };
+        check.changed_entries(entries)
+    }
+
+    /// See [`barrier::refresh`].
+    pub fn refresh(
+        &self,
+        scope: &RawPath,
+        entries: &[RawPath],
+        folders: &[RawPath],
+        request: &SyncRequest,
+    ) -> Result<Option<Micros>, Error> {
+        barrier::refresh(&self.shared, scope, entries, folders, request)
+    }
+
     /// Whether the index holds the contents of the folder at the absolute path `scope`, or may yet.
     pub fn may_cover(&self, scope: &RawPath) -> bool {
         let Some(relative) = scope.below(self.path()) else { return false };
@@ -130,19 +160,16 @@ impl Root {
             added: self.is_added(),
             indexing: !state.coverage.is_complete || state.scheduler.has_any(WorkClass::Rescan),
             watcher: self.shared.watcher.as_ref().map_or("poll", |it| it.name()).to_owned(),
+            changes: save.unsaved_changes(&index) as u64,
             saved_at: save.saved_at,
             save_error: save.error.clone(),
             ..RootStatus::of(&index)
         };
-        let find = |top: &RawPath| Some((index.find(top.as_bytes())?, top.0.len()));
-        let mut unwatched: Vec<_> = state.coverage.unwatched.tops().filter_map(find).collect();
-        drop((save, state));
-        while let Some((folder, length)) = unwatched.pop() {
-            status.unwatched_folders += 1;
-            status.too_deep_folders += u64::from(length > watch::MAX_PATH_BYTES);
-            let inner = index.children(folder).filter(|&id| index.is_folder(id));
-            unwatched.extend(inner.map(|id| (id, length + 1 + index.name(id).len())));
-        }
+        let (Coverage { is_polled, unwatched, .. }, all) = (&state.coverage, &RawPath::default());
+        let too_deep = unwatched.paths_within(all).filter(|it| it.0.len() > watch::MAX_PATH_BYTES);
+        status.too_deep_folders = too_deep.count() as u64;
+        status.unwatched_folders =
+            if *is_polled { status.folders } else { unwatched.count_within(all) as u64 };
         status
     }
 
@@ -153,9 +180,11 @@ impl Root {
             .wait_until(cancel, |state| state.coverage.is_complete && !save.lock().is_compacting)?;
         let is_stored =
             save.lock().error.is_none() && shared.context.store.has_snapshot(self.path());
-        if is_stored && self.index().changes() == 0 {
+        let index = self.index();
+        if is_stored && save.lock().unsaved_changes(&index) == 0 {
             return Ok(());
         }
+        drop(index);
         let request = {
             let mut save = save.lock();
             save.requested += 1;
@@ -173,8 +202,10 @@ impl Root {
         if is_complete && shared.wait_until(cancel, |_| !shared.save.lock().is_compacting).is_ok() {
             // An added drive's entries outlive its unplugging, so a small one is kept exact.
             let (index, share) = (self.index(), if self.is_added() { 10_000 } else { 100 });
-            let is_worthwhile =
-                index.changes() > index.entries() / share && shared.save.lock().error.is_none();
+            let is_worthwhile = {
+                let save = shared.save.lock();
+                save.unsaved_changes(&index) > index.entries() / share && save.error.is_none()
+            };
             if is_worthwhile && !shared.is_stalled() {
                 let _ = self.save(cancel);
             }

@@ -8,15 +8,26 @@ use everfind_fs::mounts::{self, MountKind, MountTable};
 use everfind_fs::{disk, paths};
 use everfind_index::{Id, Index, Meta, ROOT, Subtree, evaluate, supports};
 use everfind_query::{
-    CancelToken, Columns, Error, Filter, Flags, Property, RawPath, Rules, Scope, Search,
-    SearchSummary, Sink, Warning,
+    CancelToken, CheckPolicy, Columns, Error, Filter, Flags, Property, RawPath, Rules, Scope,
+    Search, SearchSummary, Sink, Warning,
 };
 
-use crate::coverage::watched::CheckLevel;
+use crate::coverage::level::CheckLevel;
 use crate::registry::Registry;
 use crate::root::Root;
+use crate::rows::{HeldRows, RowCheck};
 use crate::store::files::added_roots;
 use crate::sync::barrier::{Classification, SyncRequest, SyncedScope};
+
+/// How often an answer's rows are corrected one by one. If yet more differ, much has changed, and
+/// the whole scope is checked.
+const MAX_CORRECTIONS: usize = 3;
+
+/// What one root holds of a scope.
+struct Part<'a> {
+    scope: &'a RawPath,
+    synced: SyncedScope,
+}
 
 pub fn run(
     registry: &Registry,
@@ -27,9 +38,10 @@ pub fn run(
     supports(search)?;
     let filters = search.filter.columns().intersects(Columns::PROJECT);
     let classification = Classification { filters, git: &search.git, outer_scope: None };
-    let request = SyncRequest {
+    let mut request = SyncRequest {
         began: Instant::now(),
         level: check_level(search),
+        details: search.details,
         classification: search.columns().intersects(Columns::PROJECT).then_some(classification),
         tests_emptiness: search.filter.contains(&can_match_empty_folder),
         excluded: &search.excluded,
@@ -40,16 +52,63 @@ pub fn run(
         search.scopes.is_empty().then(|| Scope::outermost(added_roots(registry.store().folder())));
     let mut in_use = registry.all();
     in_use.retain(|root| search.scopes.iter().any(|it| it.path.below(root.path()).is_some()));
-    let (mut router, mut parts) = (Router { registry, in_use }, Vec::new());
-    for scope in search.scopes.iter().chain(added.iter().flatten()) {
-        let synced = router.sync_scope(scope, search, &request, sink)?;
-        parts.extend(synced.into_iter().map(|synced| (&scope.path, synced)));
+    let (mut router, mut row_check) = (Router { registry, in_use }, RowCheck::default());
+    let mut corrections = 0..MAX_CORRECTIONS;
+    loop {
+        let mut parts = Vec::new();
+        for scope in search.scopes.iter().chain(added.iter().flatten()) {
+            let synced = router.sync_scope(scope, search, &request, sink)?;
+            parts.extend(synced.into_iter().map(|synced| Part { scope: &scope.path, synced }));
+        }
+        let costs = parts.iter().filter_map(|part| part.synced.check_cost);
+        let Some(check_cost) = costs.reduce(u64::saturating_add) else {
+            return answer(search, &parts, cancel, sink);
+        };
+        let mut held = HeldRows::cheaper_than(check_cost);
+        let mut summary = answer(search, &parts, cancel, &mut held)?;
+        let policy = request.wait_limits.check;
+        // "There is none" is the one answer whose rows cannot be looked at.
+        if summary.total == 0 && summary.checked_at.is_some() && policy == CheckPolicy::IfQuick {
+            request.wait_limits.check = CheckPolicy::Always;
+            continue;
+        }
+        if let Some(rows) = held.into_rows() {
+            let mut is_corrected = false;
+            for Part { scope, synced } in parts.iter().filter(|it| it.synced.check_cost.is_some()) {
+                let root = router.in_use.iter().rfind(|root| root.path() == synced.index.root());
+                if let Some(root) = root {
+                    is_corrected |= row_check.corrects(&rows, (root, scope), synced, &request)?;
+                }
+            }
+            if !is_corrected {
+                let _ = rows.iter().try_for_each(|row| sink.row(row));
+                row_check.qualify(&mut summary, parts[0].scope, &request);
+                return Ok(summary);
+            } else if corrections.next().is_some() {
+                continue;
+            }
+        }
+        if policy == CheckPolicy::Never
+            || (policy == CheckPolicy::Always && request.level == request.full_level())
+        {
+            return answer(search, &parts, cancel, sink);
+        }
+        (request.wait_limits.check, request.level) = (CheckPolicy::Always, request.full_level());
     }
-    let sources = parts.iter().filter_map(|(scope, synced)| {
+}
+
+/// Evaluates the search on the parts as they are.
+fn answer(
+    search: &Search,
+    parts: &[Part],
+    cancel: &CancelToken,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary, Error> {
+    let sources = parts.iter().filter_map(|Part { scope, synced }| {
         Some(Subtree { index: &synced.index, folder: synced.folder?, scope })
     });
     let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
-    for (_, synced) in parts {
+    for Part { synced, .. } in parts {
         let is_ignored = |id| synced.index.flags(id).contains(Flags::IGNORED);
         if let Some(facets) =
             summary.facets.as_mut().filter(|_| synced.folder.is_some_and(is_ignored))
@@ -57,13 +116,14 @@ pub fn run(
             // `project:` would not drop these, as they are ignored only with the scope.
             facets.ignored = 0;
         }
-        for top in synced.damaged {
+        for top in &synced.damaged {
             if Rules::new(&search.denied)?.covering(&top.join(GIT).join(b"index")).is_none() {
-                summary.add(Warning::GitIndex(top));
+                summary.add(Warning::GitIndex(top.clone()));
             }
         }
         summary.freshness = summary.freshness.max(synced.freshness);
-        synced.warning.into_iter().for_each(|warning| summary.add(warning));
+        synced.checked_at.into_iter().for_each(|time| summary.add_checked_at(time));
+        synced.warning.iter().for_each(|warning| summary.add(warning.clone()));
     }
     Ok(summary)
 }
@@ -153,7 +213,7 @@ impl Router<'_> {
                     ..*request
                 };
                 let inner = self.in_use.push_mut(root).sync(point, None, request, sink)?;
-                if request.level == CheckLevel::Metadata {
+                if request.full_level() == CheckLevel::Metadata {
                     describe_mount_point(outer, id, inner.index.meta(ROOT));
                 }
                 parts.push(inner);
@@ -219,6 +279,8 @@ impl Router<'_> {
             folder: None,
             warning: Some(Warning::Absent(path.clone())),
             freshness: Default::default(),
+            checked_at: None,
+            check_cost: None,
             damaged: Vec::new(),
         })
     }
@@ -234,11 +296,15 @@ fn describe_mount_point(outer: &mut Arc<Index>, id: Id, inside: Meta) {
     }
 }
 
-/// Folder stamps prove names and kinds. They do not show an edit of a `.gitignore`.
+/// What must be verified of every entry. What is only shown is verified for the rows alone.
 fn check_level(search: &Search) -> CheckLevel {
-    let needs_metadata = search.columns().intersects(Columns::METADATA)
-        || search.filter.columns().contains(Columns::IGNORED);
-    if needs_metadata { CheckLevel::Metadata } else { CheckLevel::Names }
+    if search.deciding_columns().intersects(Columns::METADATA) {
+        CheckLevel::Metadata
+    } else if search.filter.columns().contains(Columns::IGNORED) {
+        CheckLevel::Rules
+    } else {
+        CheckLevel::Names
+    }
 }
 
 fn can_match_empty_folder(term: &Filter) -> bool {
@@ -260,8 +326,7 @@ mod tests {
         for flags in [Flags::LINK, Flags::FOLDER, Flags::VENDORED, Flags::LINK | Flags::FOLDER] {
             assert_eq!(level(flags), CheckLevel::Names, "{flags:?}");
         }
-        for flags in [Flags::READ_ONLY, Flags::IGNORED, Flags::OUTSIDE_PROJECT] {
-            assert_eq!(level(flags), CheckLevel::Metadata, "{flags:?}");
-        }
+        assert_eq!(level(Flags::OUTSIDE_PROJECT), CheckLevel::Rules);
+        assert_eq!(level(Flags::READ_ONLY), CheckLevel::Metadata);
     }
 }

@@ -29,7 +29,7 @@ fn ask(live: &Live, folder: &Path) -> Option<Vec<(PathBuf, Option<u64>)>> {
     let search = Search {
         scopes: vec![Scope { identity: identify(&path), path }],
         details: true,
-        wait_limits: WaitLimits { indexing: None, checking: Duration::MAX },
+        wait_limits: WaitLimits { checking: Duration::MAX, ..WaitLimits::default() },
         ..Search::default()
     };
     let mut rows = Vec::new();

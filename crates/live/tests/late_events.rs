@@ -33,7 +33,7 @@ impl Watched {
     fn ask(&self) -> (Vec<String>, Freshness) {
         let path = RawPath::from(self.root.as_path());
         let scopes = vec![Scope { identity: identify(&path), path: path.clone() }];
-        let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX };
+        let wait_limits = WaitLimits { checking: Duration::MAX, ..WaitLimits::default() };
         let (search, mut rows) =
             (Search { scopes, wait_limits, ..Search::default() }, Vec::<Row>::new());
         let summary = self.live.search(&search, &CancelToken::default(), &mut rows).unwrap();

@@ -21,9 +21,10 @@ pub use error::{Error, ErrorKind};
 pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
 pub use everything_error::EverythingError;
 pub use model::{
-    Anchor, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping, Meta,
-    Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope, Search,
-    Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime, utf16_length,
+    Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping,
+    Meta, Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope,
+    Search, Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime,
+    utf16_length,
 };
 pub use summary::{Facets, Group, SearchSummary};
 pub use text::{

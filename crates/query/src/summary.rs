@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Freshness, RawPath, Warning};
+use crate::{Freshness, Micros, RawPath, Warning};
 
 /// The outcome of a search.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,6 +11,8 @@ pub struct SearchSummary {
     pub total: u64,
     /// How current the answer is.
     pub freshness: Freshness,
+    /// When the unwatched part of the scope was last looked at, if not for this search.
+    pub checked_at: Option<Micros>,
     /// How it may differ from what a walk of the disk would find.
     pub warnings: Vec<Warning>,
     /// The groups asked for, in no order.
@@ -20,6 +22,12 @@ pub struct SearchSummary {
 }
 
 impl SearchSummary {
+    /// Records that part of the answer rests on a check made at that time.
+    pub fn add_checked_at(&mut self, time: Micros) {
+        self.freshness = self.freshness.max(Freshness::Recent);
+        self.checked_at = Some(self.checked_at.map_or(time, |other| other.min(time)));
+    }
+
     /// Records a warning, and lowers the freshness to what it allows.
     pub fn add(&mut self, warning: Warning) {
         self.freshness = self.freshness.max(warning.freshness());

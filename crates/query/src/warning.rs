@@ -19,7 +19,8 @@ pub enum Freshness {
     /// Every change that finished before the call is in the answer.
     #[default]
     Live,
-    /// The disk is being watched, but the latest changes may be missing.
+    /// The latest changes may be missing: events come late, or some folders have no watch and were
+    /// last checked up to five minutes ago.
     Recent,
     /// The scope could not be checked in time.
     Stale,

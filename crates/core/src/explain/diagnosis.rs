@@ -190,6 +190,7 @@ fn ask_index(context: Context, path: &Path, root: &Path) -> Result<Reason> {
         wait_limits: WaitLimits {
             indexing: Some(INDEX_WAIT.min(limits.index_wait)),
             checking: limits.check_wait,
+            ..WaitLimits::default()
         },
         ..context.search(&[scope_at(root)], filter)
     };

@@ -46,7 +46,11 @@ pub fn leading_here(context: Context, added: &[Scope]) -> Vec<Scope> {
     if targets.is_empty() {
         let mut search = search_for_links(added, context);
         // A link that was just made counts, even where no watcher reports it.
-        search.wait_limits = WaitLimits { indexing: Some(SCOPE_TIME / 2), checking: BRIEF_WAIT };
+        search.wait_limits = WaitLimits {
+            indexing: Some(SCOPE_TIME / 2),
+            checking: BRIEF_WAIT,
+            ..WaitLimits::default()
+        };
         let links = links_out(context, &search, SCOPE_TIME, false);
         targets.extend(links.into_iter().filter_map(|link| link.target));
     }
@@ -111,7 +115,7 @@ fn search_for_links(searched: &[Scope], context: Context) -> Search {
     Search {
         sort: Sort { key: SortKey::Relevance, descending: false },
         page: Page { offset: 0, limit: Some(MAX_LINKS) },
-        wait_limits: WaitLimits { indexing: Some(BRIEF_WAIT), checking: Duration::ZERO },
+        wait_limits: WaitLimits::unchecked(BRIEF_WAIT),
         ..context.search(searched, filter)
     }
 }

@@ -46,7 +46,7 @@ pub fn saved_entry(context: Context, path: &Path) -> Option<SavedEntry> {
     let scope = scope_at(if is_root { root } else { path.parent()?.into() });
     let is_child = Filter::Number(Property::Depth, 1..=1);
     let search = Search {
-        wait_limits: WaitLimits { indexing: Some(LOAD_TIME), checking: Duration::ZERO },
+        wait_limits: WaitLimits::unchecked(LOAD_TIME),
         ..context.search(&[scope], Filter::All(vec![exactly(Field::Name, raw.name()), is_child]))
     };
     let mut rows = Vec::<Row>::new();

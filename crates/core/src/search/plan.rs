@@ -1,7 +1,9 @@
 //! Turns a request into a search: in what order, with which columns, and how long to wait.
 
+use std::time::Duration;
+
 use everfind_query::language::Query;
-use everfind_query::{Search, Sort, WaitLimits};
+use everfind_query::{CheckPolicy, Search, Sort, WaitLimits};
 
 use crate::context::Context;
 use crate::request::Request;
@@ -15,6 +17,11 @@ pub fn wait_limits(context: Context, request: &Request) -> WaitLimits {
     WaitLimits {
         indexing: request.index_wait.or(usual),
         checking: request.check_wait.unwrap_or(limits.check_wait),
+        check: match request.check_wait {
+            _ if request.fresh => CheckPolicy::Always,
+            Some(Duration::ZERO) => CheckPolicy::Never,
+            _ => CheckPolicy::IfQuick,
+        },
     }
 }
 
@@ -27,7 +34,14 @@ pub fn plan(context: Context, request: &Request, query: &Query, search: Search) 
         Sort { descending: request.descending.unwrap_or(usually_descends), key }
     });
     let shows_sort_value = profile.details_follow_sort && sort.key.descends_by_default();
+    let mut wait_limits = search.wait_limits;
+    // The index cannot tell whether such a search will find anything, and reading files costs more
+    // than a check.
+    if search.filter.reads_disk() {
+        wait_limits.check = CheckPolicy::Always;
+    }
     Search {
+        wait_limits,
         outermost: query.outermost,
         dupes: query.dupes,
         max_results: query.max_results,

@@ -92,6 +92,7 @@ impl PreparedSearch {
             offset: search.page.offset,
             next_offset,
             freshness: if misses_a_root { Freshness::Partial } else { found.freshness },
+            checked_at: found.checked_at,
             notes: describe(&found.warnings),
             warnings: found.warnings,
             guard_note: selection.guard.as_ref().map(|(_, note)| note.clone()),

@@ -39,7 +39,7 @@ pub fn notes(
     }
     let mut notes = habits::notes(syntax, summary.total > 0);
     let cancel = preparer.context.cancel().within(TIME);
-    let wait_limits = WaitLimits { indexing: Some(TIME / 10), checking: Duration::ZERO };
+    let wait_limits = WaitLimits::unchecked(TIME / 10);
     let probe = &Probe {
         preparer: Preparer { context: preparer.context.until(&cancel), wait_limits, ..preparer },
         conditions: &request.conditions,

@@ -77,6 +77,7 @@ pub fn search(
     warnings.extend(out_of_time.then_some(Warning::OutOfTime));
 
     let mut summary = finish(rows, search, sink);
+    summary.checked_at = asked.iter().filter_map(|summary| summary.checked_at).min();
     summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
     for warning in from_backend.into_iter().chain(warnings) {
         if !summary.warnings.contains(&warning) {

@@ -139,6 +139,9 @@ pub struct QueryArgs {
     pub dialect: Dialect,
     #[command(flatten)]
     pub filters: FilterArgs,
+    /// Check every unwatched folder first, however long that takes
+    #[arg(long, help_heading = "Limits")]
+    pub fresh: bool,
     /// Wait this long for a first index, then answer with what is known [default: until it is done]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     pub wait: Option<Duration>,

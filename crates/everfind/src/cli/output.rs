@@ -5,9 +5,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use everfind_core::{Freshness, Summary};
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use everfind_core::escape::visible_json;
+
+use crate::render::human;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -65,7 +68,15 @@ pub fn note(text: &str) {
 /// Tells the user what the rows or the count do not. `stale` and `partial` bring their own notes.
 pub fn notes(summary: &Summary) {
     if summary.freshness == Freshness::Recent {
-        note("This answer is recent, not live: changes of the last moments may be missing.");
+        note(&match summary.checked_at {
+            None => "This answer is recent, not live: changes of the last moments may be missing."
+                .to_owned(),
+            time => format!(
+                "This answer is recent, not live: some folders are not watched, and were last checked at {}. \
+                 Add --fresh to check them now.",
+                human::second(time, &TimeZone::system())
+            ),
+        });
     }
     summary.guard_note.iter().chain(&summary.notes).for_each(|text| note(text));
 }

@@ -48,6 +48,7 @@ impl Session {
         request.conditions = query.filters.conditions().map_err(failed)?;
         request.guard_content = query.guard_content;
         request.index_wait = query.wait;
+        request.fresh = query.fresh;
         Ok(request)
     }
 }

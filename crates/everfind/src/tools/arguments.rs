@@ -52,6 +52,7 @@ fn request(given: &Decoder) -> Result<Request, String> {
     request.descending = given.switch("descending")?;
     request.page = Page::NONE;
     request.details = given.switch("metadata")?.unwrap_or(false);
+    request.fresh = given.switch("fresh")?.unwrap_or(false);
     request.grouping = given.choice("by", "extension or folder", |word| match word {
         "extension" => Some(Grouping::Extension),
         "folder" => Some(Grouping::Folder),

@@ -66,6 +66,7 @@ pub const WORDING: Wording = Wording {
         "descending",
         "metadata",
         "relative",
+        "fresh",
     ],
     search: SEARCH,
     query: "What to match. Default: everything.",
@@ -111,7 +112,7 @@ impl Tool {
         const PATH: &[(&str, &str)] = &[("path", "scope")];
         let (parameters, aliases): (&[_], &[_]) = match self {
             Tool::Search => (wording.search_parameters, PATH),
-            Tool::Count => (&["query", "scope", "by"], PATH),
+            Tool::Count => (&["query", "scope", "by", "fresh"], PATH),
             Tool::Grep => (grep::PARAMETERS, grep::ALIASES),
             Tool::Status => (&["path"], &[]),
             Tool::Help => (&["topic"], &[]),
@@ -201,6 +202,10 @@ fn parameter(name: &str, wording: &Wording, max_rows: u64) -> Value {
         "relative" => json!({
             "type": "boolean", "default": false,
             "description": "Give the paths below their common folder, `base`, so that more fit.",
+        }),
+        "fresh" => json!({
+            "type": "boolean",
+            "description": "Check unwatched folders first. Slower; for when an answer was only recent.",
         }),
         "by" => json!({
             "type": "string", "enum": ["extension", "folder"],

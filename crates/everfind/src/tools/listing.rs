@@ -16,7 +16,7 @@ const NAMES: &str = "Names";
 
 /// A page of a search.
 pub fn search(found: &Found, rows: &[Row], summary: &Summary, details: bool) -> String {
-    let mut text = total(&matches(found.total_count), found.freshness);
+    let mut text = matches(found.total_count, summary);
     text += &position(found.total_count, summary.offset, rows.len() as u64, found.next_offset);
     let skip = heading(&mut text, &found.notes, NAMES, rows.iter().map(|row| row.path.as_bytes()));
     if rows.len() > MAX_FLAT_ROWS && !details {
@@ -75,7 +75,7 @@ fn write_name(text: &mut String, row: &Row, skip: usize) {
 
 /// A count and its groups.
 pub fn count(counted: &Counted, summary: &Summary) -> String {
-    let mut text = total(&matches(counted.count), counted.freshness);
+    let mut text = matches(counted.count, summary);
     let keys = summary.groups.iter().map(|group| group.key.as_bytes());
     let skip = heading(&mut text, &counted.notes, NAMES, keys);
     for group in &summary.groups {
@@ -89,8 +89,16 @@ pub fn count(counted: &Counted, summary: &Summary) -> String {
     text
 }
 
-fn matches(count: u64) -> String {
-    format!("{count} {}", if count == 1 { "match" } else { "matches" })
+fn matches(count: u64, summary: &Summary) -> String {
+    let amount = format!("{count} {}", if count == 1 { "match" } else { "matches" });
+    match (summary.freshness, summary.checked_at.and_then(date)) {
+        (Freshness::Recent, Some(time)) => {
+            format!(
+                "{amount} (recent: unwatched folders checked at {time}; set fresh to check now)"
+            )
+        }
+        (freshness, _) => total(&amount, freshness),
+    }
 }
 
 /// What was found, and how far to trust it.

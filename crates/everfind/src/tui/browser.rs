@@ -16,10 +16,14 @@ use super::event::{End, Found, Reply};
 /// Rows held above and below those on screen.
 const MARGIN: u64 = 100;
 
-/// A keystroke takes the index as it stands. The refresh that follows waits for the truth.
+/// A keystroke takes the index as it stands. The refresh that follows checks the unwatched folders.
 const KEYSTROKE_WAIT: Duration = Duration::from_millis(100);
 /// The view looks for changes on the disk this often, and less often where that is costly.
-const REFRESH_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(15);
+const REFRESH_INTERVAL: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(30);
+/// A refresh is followed by a rest this many times as long, so that an untouched view costs little.
+const REST_FACTOR: u32 = 300;
+/// Typing must pause for this long before a check starts.
+const CHECK_DELAY: Duration = Duration::from_millis(200);
 
 /// What the user has asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,6 +55,8 @@ enum Purpose {
     Question,
     Scroll,
     Refresh,
+    /// A refresh that may check the unwatched folders.
+    Check,
 }
 
 /// What the user wants to happen once the results have caught up.
@@ -73,6 +79,8 @@ pub struct Browser {
     /// How long to wait before a refresh.
     pub refresh_interval: Duration,
     started: Instant,
+    /// When a refresh may next make a check; `None` if the question has had none yet.
+    next_check: Option<Instant>,
     selected: u64,
     sort: Sort,
     base: Request,
@@ -94,6 +102,7 @@ impl Browser {
             height: 0,
             refresh_interval: *REFRESH_INTERVAL.start(),
             started: Instant::now(),
+            next_check: None,
             selected: 0,
             sort: Sort::default(),
             base,
@@ -117,6 +126,14 @@ impl Browser {
     pub fn is_behind(&self) -> bool {
         matches!(self.running, Some((Purpose::Question, _)))
             || self.asked.as_ref() != Some(&self.question())
+    }
+
+    /// Whether the results on screen may lack changes that a check is about to find.
+    pub fn is_checking(&self) -> bool {
+        let is_unchecked = |Results { summary, reads_disk, .. }: &Results| {
+            !reads_disk && matches!(summary.freshness, Freshness::Recent | Freshness::Stale)
+        };
+        self.next_check.is_none() && self.results.as_ref().is_some_and(is_unchecked)
     }
 
     pub fn sort(&self) -> &Sort {
@@ -190,7 +207,7 @@ impl Browser {
     pub fn next_request(&mut self) -> Option<Request> {
         let typed = self.question();
         let (purpose, question) = if self.asked.as_ref() != Some(&typed) {
-            self.asked = Some(typed.clone());
+            (self.asked, self.next_check) = (Some(typed.clone()), None);
             (Purpose::Question, typed)
         } else if matches!(self.running, Some((Purpose::Question | Purpose::Scroll, _))) {
             return None;
@@ -202,7 +219,8 @@ impl Browser {
                 (Purpose::Scroll, question)
             } else {
                 self.pending.take_if(|pending| matches!(pending, Pending::Refresh))?;
-                (Purpose::Refresh, question)
+                let may_check = self.next_check.is_none_or(|at| at <= Instant::now());
+                (if may_check { Purpose::Check } else { Purpose::Refresh }, question)
             }
         };
         let top = if purpose == Purpose::Question { 0 } else { self.top };
@@ -212,8 +230,11 @@ impl Browser {
         let mut request =
             request.offset(top.saturating_sub(MARGIN)).limit(self.height + 2 * MARGIN);
         (request.query, request.descending) = (question.query, Some(question.sort.descending));
-        if purpose != Purpose::Refresh && self.results.is_some() {
-            (request.index_wait, request.check_wait) = (Some(KEYSTROKE_WAIT), Some(Duration::ZERO));
+        if purpose != Purpose::Check {
+            request.check_wait = Some(Duration::ZERO);
+        }
+        if matches!(purpose, Purpose::Question | Purpose::Scroll) && self.results.is_some() {
+            request.index_wait = Some(KEYSTROKE_WAIT);
         }
         Some(request)
     }
@@ -226,13 +247,22 @@ impl Browser {
             Reply::Failed(error) => Err(error),
         };
         self.indexing = None;
-        self.refresh_interval =
-            (self.started.elapsed() * 5).clamp(*REFRESH_INTERVAL.start(), *REFRESH_INTERVAL.end());
         let Some((purpose, question)) = self.running.take() else { return };
+        let rest = self.started.elapsed() * REST_FACTOR;
+        if purpose == Purpose::Check {
+            self.next_check = Some(Instant::now() + rest);
+        }
+        // Both kinds of refresh are shown alike.
+        let purpose = if purpose == Purpose::Check { Purpose::Refresh } else { purpose };
         match outcome {
             Ok(found) => self.show(purpose, question, found),
             Err(error) => self.explain(purpose, error),
         }
+        self.refresh_interval = match purpose {
+            Purpose::Refresh => rest.clamp(*REFRESH_INTERVAL.start(), *REFRESH_INTERVAL.end()),
+            _ if self.is_checking() => CHECK_DELAY,
+            _ => *REFRESH_INTERVAL.start(),
+        };
     }
 
     fn show(&mut self, purpose: Purpose, question: Question, found: Found) {

@@ -176,7 +176,7 @@ fn message_text(browser: &Browser) -> Span<'_> {
     match (&browser.hint, browser.indexing, note) {
         (Some(hint), ..) => hint.as_str().yellow(),
         (_, Some(entries), _) => format!("Indexing: {} entries", human::number(entries)).yellow(),
-        (_, _, Some(note)) => note.as_str().dim(),
+        (_, _, Some(note)) if !browser.is_checking() => note.as_str().dim(),
         _ if browser.input.value().is_empty() => {
             "Type a name, or terms like  *.pdf  ext:jpg;png  size:>100mb  dm:today".dim()
         }
@@ -190,6 +190,7 @@ fn draw_status(frame: &mut Frame, line: Rect, browser: &Browser) {
         status.push_span(human::counted(summary.total, "result", "results").bold());
         status.push_span(match summary.freshness {
             _ if browser.is_behind() => "  searching".dim(),
+            _ if browser.is_checking() => "  checking".dim(),
             Freshness::Live => "  live".green(),
             Freshness::Recent => "  recent".green(),
             Freshness::Stale => "  stale".yellow(),

@@ -27,7 +27,8 @@ pub fn scan_all<'a>(
     pool: impl FnOnce() -> Option<&'a ThreadPool>,
 ) -> Vec<Option<DirDiff>> {
     let cost = |(_, job): &(RawPath, Job)| {
-        let lists = job.flags.intersects(ScanFlags::LIST | ScanFlags::RECURSIVE);
+        let lists =
+            job.flags.intersects(ScanFlags::LIST | ScanFlags::PROMOTE | ScanFlags::RECURSIVE);
         if lists { MIN_PARALLEL_COST } else { job.names.len() + 8 }
     };
     let scan = |(path, job): &(RawPath, Job)| scanner.scan(path, job);

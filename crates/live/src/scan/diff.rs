@@ -20,11 +20,22 @@ pub struct DirDiff {
     pub unwatch: Vec<RawPath>,
     /// Whether events cover the folder, if the scan found out.
     pub is_watched: Option<bool>,
+    /// Set if the folder got no watch.
+    pub listed: Listed,
     /// The folder was gone or replaced before an event said so.
     pub has_raced: bool,
     /// The folder in which ignore rules or vendor tags changed.
     pub changed_rules: Option<RawPath>,
     pub links: LinkChanges,
+}
+
+/// What later checks of an unwatched folder need to know of its listing.
+#[derive(Clone, Copy, Default)]
+pub struct Listed {
+    pub stamp: Stamp,
+    pub entries: usize,
+    /// It holds a name that affects what is ignored.
+    pub has_rules: bool,
 }
 
 pub struct FollowUp {

@@ -7,7 +7,7 @@ use everfind_fs::watch::Watcher;
 use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
 
-use super::diff::{DirDiff, FollowUp, Target};
+use super::diff::{DirDiff, FollowUp, Listed, Target};
 use super::hard_links::size_and_time;
 use super::job::{Job, ScanFlags};
 use crate::classify::walk::stack_above;
@@ -135,7 +135,7 @@ impl FolderScan<'_> {
         if !self.lists() && !self.job.names.is_empty() && folder.hides_case_changes() {
             self.flags |= ScanFlags::LIST;
         }
-        if self.flags.contains(ScanFlags::WATCH) {
+        if self.flags.intersects(ScanFlags::WATCH | ScanFlags::PROMOTE) {
             let mount = self
                 .scanner
                 .mounts
@@ -161,6 +161,10 @@ impl FolderScan<'_> {
         if self.lists() {
             self.diff.changes.stamps.push((self.id, stat.stamp));
         }
+        if self.diff.is_watched == Some(false) {
+            let has_rules = listing.iter().any(|(name, _)| is_ignore_input(name));
+            self.diff.listed = Listed { stamp: stat.stamp, entries: listing.len(), has_rules };
+        }
         self.update_folder(self.id, stat.meta, Flags::empty());
         self.compare(&listing, outside);
         Ok(())
@@ -168,7 +172,7 @@ impl FolderScan<'_> {
 
     /// Whether the whole folder is read, and not only the job's names.
     fn lists(&self) -> bool {
-        self.flags.intersects(ScanFlags::LIST | ScanFlags::LIST_ALL)
+        self.flags.intersects(ScanFlags::LIST | ScanFlags::LIST_ALL | ScanFlags::PROMOTE)
     }
 
     fn is_never_indexed(&self) -> bool {
@@ -379,7 +383,7 @@ impl FolderScan<'_> {
             ));
             flags |= ScanFlags::CLASSIFY;
         }
-        if asked.is_some() || !flags.is_empty() {
+        if asked.is_some() || !flags.is_empty() || self.flags.contains(ScanFlags::PROMOTE) {
             self.diff.next.push(FollowUp {
                 path: self.path.join(name),
                 target: Target::Known(id),

@@ -9,7 +9,7 @@ use everfind_query::RawPath;
 bitflags::bitflags! {
     /// What a scan does. With none set, it stats only the folder itself and the job's names.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct ScanFlags: u8 {
+    pub struct ScanFlags: u16 {
         /// List this folder, and stat its entries.
         const LIST = 1;
         /// List every folder, here and below. That verifies names and metadata.
@@ -24,6 +24,9 @@ bitflags::bitflags! {
         const CLASSIFY_ENTRIES = 1 << 5;
         /// At the root: read the rules from outside it, and `CLASSIFY` if they have changed.
         const OUTER_RULES = 1 << 6;
+        /// For an unwatched folder that is in use: try to watch it, list it, and make sure that its
+        /// subfolders are the same ones.
+        const PROMOTE = 1 << 7;
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use everfind_fs::paths;
-use everfind_query::RawPath;
+use everfind_fs::{paths, system};
+use everfind_query::{Micros, RawPath};
 
 use super::queue::Queue;
 use crate::scan::job::{Epoch, Job, ScanFlags};
@@ -21,7 +21,7 @@ const MAX_MOVES: usize = 64;
 pub enum WorkClass {
     /// The index is known to differ from the disk, or was never built.
     Changes,
-    /// A query needs unwatched folders verified.
+    /// A query needs a whole subtree verified.
     Checks,
     /// A saved index is being verified and watched again after a restart.
     Rescan,
@@ -55,8 +55,7 @@ pub struct Batch {
     pub jobs: Vec<(RawPath, Job)>,
     /// It may use every core.
     pub is_urgent: bool,
-    /// The first query to come after it began.
-    epoch: Epoch,
+    pub began: Micros,
 }
 
 impl Batch {
@@ -141,23 +140,16 @@ impl Scheduler {
         self.push_change(&moved.to, ScanFlags::CRAWL, moved.epoch);
     }
 
-    /// Queues a check of a folder that the running batch found it cannot watch, for the queries that
-    /// came meanwhile. They took it to be watched, and its listing may be older than they are.
-    pub fn check_for_late_waiters(&mut self, folder: &RawPath) {
-        let began = self.running.as_ref().map_or(0, |batch| batch.epoch);
-        let late =
-            self.waiters.iter().filter(|it| it.epoch >= began && paths::overlap(folder, &it.scope));
-        if let Some(epoch) = late.map(|waiter| waiter.epoch).min() {
-            self.queue(WorkClass::Checks).push(folder.clone(), ScanFlags::LIST, epoch);
-        }
-    }
-
     /// Whether work of a class, from no later than `epoch`, touches `scope`.
     pub fn is_busy(&self, class: WorkClass, scope: &RawPath, epoch: Epoch) -> bool {
         self.queues[class as usize].touching(scope, epoch).next().is_some()
             || self.running(class).any(|(path, job)| job.epoch <= epoch && job.touches(path, scope))
             || (class == WorkClass::Changes
                 && self.moves.iter().any(|moved| moved.epoch <= epoch && moved.touches(scope)))
+    }
+
+    pub fn awaits_rescan(&self, scope: &RawPath) -> bool {
+        self.is_busy(WorkClass::Rescan, scope, Epoch::MAX)
     }
 
     pub fn has_any(&self, class: WorkClass) -> bool {
@@ -192,7 +184,7 @@ impl Scheduler {
         let first = (self.turn - self.turn / BACKLOG_SHARE) % waiters.len().max(1);
         waiters.rotate_left(first);
         let awaited = waiters.into_iter().flat_map(|waiter| {
-            [WorkClass::Changes, WorkClass::Checks]
+            [WorkClass::Changes, WorkClass::Checks, WorkClass::Rescan]
                 .map(|class| (class, waiter.scope.clone(), waiter.epoch))
         });
         if !self.is_busy(WorkClass::Checks, &RawPath::default(), self.oldest_check) {
@@ -210,10 +202,11 @@ impl Scheduler {
         self.running = by_priority.find_map(|(class, scope, epoch)| {
             // Changes that nobody waits for get one core, so that queries keep the others.
             let is_urgent = epoch != Epoch::MAX || class != WorkClass::Changes || is_first_crawl;
-            let limit = if is_urgent { BATCH_SIZE } else { BATCH_SIZE / 8 };
+            let delays_query = epoch == Epoch::MAX && !self.waiters.is_empty() && !is_first_crawl;
+            let limit = if is_urgent && !delays_query { BATCH_SIZE } else { BATCH_SIZE / 8 };
             let jobs = self.queue(class).take(&scope, epoch, limit);
             (!jobs.is_empty())
-                .then(|| Arc::new(Batch { class, jobs, is_urgent, epoch: self.epoch }))
+                .then(|| Arc::new(Batch { class, jobs, is_urgent, began: system::now() }))
         });
         self.running.clone()
     }

@@ -14,6 +14,8 @@ pub struct Compaction {
     pub requests: u64,
     /// Somebody waits for it, so it runs at normal priority.
     pub is_awaited: bool,
+    /// Otherwise the snapshot is built in memory, and nothing is written.
+    pub saves: bool,
     /// If saving fails, the snapshot is built in memory. Only a long-running process gains by that.
     pub falls_back_to_memory: bool,
 }
@@ -21,7 +23,10 @@ pub struct Compaction {
 /// Its result, ready for the worker to commit.
 pub struct Compacted {
     pub snapshot: Option<Box<(Renumbering, Snapshot)>>,
-    pub saved: Result<(MappedFile, Micros), Error>,
+    /// `None` if it was not meant to be saved.
+    pub saved: Option<Result<(MappedFile, Micros), Error>>,
+    /// How many changes it folded in.
+    pub changes: usize,
     pub requests: u64,
 }
 
@@ -32,14 +37,15 @@ impl Compaction {
         index: &Index,
         is_wanted: impl Fn() -> bool + Sync,
     ) -> Compacted {
-        let work = || match store.save(index, &self.label, &is_wanted) {
-            Ok((renumbering, snapshot, file)) => {
-                (Some((renumbering, snapshot)), Ok((file, self.label.saved_at)))
+        let work = || match self.saves.then(|| store.save(index, &self.label, &is_wanted)) {
+            None => (in_memory(index), None),
+            Some(Ok((renumbering, snapshot, file))) => {
+                (Some((renumbering, snapshot)), Some(Ok((file, self.label.saved_at))))
             }
-            Err(cause) => {
+            Some(Err(cause)) => {
                 let error = store.write_error(&cause);
                 tracing::warn!("{error}");
-                (self.falls_back_to_memory.then(|| in_memory(index)).flatten(), Err(error))
+                (self.falls_back_to_memory.then(|| in_memory(index)).flatten(), Some(Err(error)))
             }
         };
         let mut pool = ThreadPoolBuilder::new().thread_name(|_| "compactor".into());
@@ -47,7 +53,8 @@ impl Compaction {
             pool = pool.start_handler(|_| system::lower_priority());
         }
         let (snapshot, saved) = pool.build().map_or_else(|_| work(), |pool| pool.install(work));
-        Compacted { snapshot: snapshot.map(Box::new), saved, requests: self.requests }
+        let (changes, requests) = (index.changes(), self.requests);
+        Compacted { snapshot: snapshot.map(Box::new), saved, changes, requests }
     }
 }
 

@@ -1,26 +1,29 @@
 //! Makes a query wait until its scope is up to date.
 //!
 //! A change that finished before the query began shows in its answer, because an agent often
-//! searches for what it has just written. Unwatched parts of the scope are checked against the disk;
-//! where that takes too long, the answer says so. If nothing is pending, no thread is woken.
+//! searches for what it has just written. Unwatched parts of the scope are checked against the disk,
+//! or else the answer says how old they are. If nothing is pending, no thread is woken.
+
+mod unverified;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use everfind_fs::paths;
+use everfind_fs::{paths, system};
 use everfind_index::{Id, Index, ROOT};
 use everfind_query::{
-    CancelToken, Error, Flags, Freshness, GitEnvironment, PathRule, RawPath, Sink, WaitLimits,
-    Warning,
+    CancelToken, CheckPolicy, Error, Flags, Freshness, GitEnvironment, Micros, PathRule, RawPath,
+    Sink, WaitLimits, Warning,
 };
 use parking_lot::MutexGuard;
 
-use super::listener;
-use super::shared::{Origin, Shared, State};
+use self::unverified::{MAX_AGE, SubtreeCheck};
+use super::shared::{Shared, State};
+use super::{listener, verifier};
 use crate::classify::exclusions::ExcludeRules;
 use crate::classify::overlay;
 use crate::classify::request::{ClassifyReply, ClassifyRequest, ClassifyTask, OverlayKey};
-use crate::coverage::watched::CheckLevel;
+use crate::coverage::level::{CheckLevel, Cost};
 use crate::entry::{NOT_ENTERED, is_open_folder};
 use crate::scan::job::{Epoch, ScanFlags};
 use crate::schedule::scheduler::{Waiter, WorkClass};
@@ -33,7 +36,10 @@ const ANSWER_RESERVE: Duration = Duration::from_millis(250);
 pub struct SyncRequest<'a> {
     /// When it began; a crawl begun since then needs no check.
     pub began: Instant,
+    /// What decides the matches and their order.
     pub level: CheckLevel,
+    /// The metadata of its rows is shown.
+    pub details: bool,
     /// `None` if it does not matter what is ignored or vendored.
     pub classification: Option<Classification<'a>>,
     /// It might take a folder that has not been listed yet for an empty one.
@@ -41,6 +47,24 @@ pub struct SyncRequest<'a> {
     pub excluded: &'a [PathRule],
     pub wait_limits: WaitLimits,
     pub cancel: &'a CancelToken,
+}
+
+impl SyncRequest<'_> {
+    /// The level at which a check verifies the rows too.
+    pub fn full_level(&self) -> CheckLevel {
+        if self.details { CheckLevel::Metadata } else { self.level }
+    }
+
+    /// Whether an answer that was last checked then is good enough to be called recent.
+    pub fn accepts(&self, checked_at: Micros) -> bool {
+        self.wait_limits.check != CheckPolicy::Always && checked_at >= self.began_at() - MAX_AGE
+    }
+
+    /// When it began, by the clock that checks are timed with.
+    fn began_at(&self) -> Micros {
+        let elapsed = self.began.elapsed().as_micros() as Micros;
+        system::now() - elapsed
+    }
 }
 
 /// How a query uses the flags `IGNORED` and `VENDORED`.
@@ -61,6 +85,10 @@ pub struct SyncedScope {
     /// How the index may differ from the disk there.
     pub warning: Option<Warning>,
     pub freshness: Freshness,
+    /// When its unverified parts were last looked at, if it has any.
+    pub checked_at: Option<Micros>,
+    /// If its rows may be out of date, the cost of a check that would verify them all.
+    pub check_cost: Option<Cost>,
     /// The working trees there whose tracked files are unknown.
     pub damaged: Vec<RawPath>,
 }
@@ -85,28 +113,73 @@ struct Barrier<'a> {
 /// Waits for the folder at the absolute path `scope`. With `verifies_path`, each folder on the way
 /// to it is checked too, watched or not.
 pub fn sync(
-    shared: &Shared,
+    shared: &Arc<Shared>,
     scope: &RawPath,
     verifies_path: bool,
     request: &SyncRequest,
     sink: &mut dyn Sink,
 ) -> Result<SyncedScope, Error> {
     let relative = &RawPath::from(scope.below(&shared.path).unwrap_or_default());
-    let limit = request.wait_limits.indexing.map(|it| it.saturating_sub(request.began.elapsed()));
-    let (state, deadline) = (shared.state.lock(), deadline(request.cancel, limit));
-    Barrier { shared, state, request, sink, scope, relative, epoch: 0, deadline, lease: None }
-        .pass(verifies_path)
+    let mut barrier = Barrier::new(shared, scope, relative, request, sink);
+    barrier.state.coverage.last_query = Some(request.began);
+    verifier::ensure_running(shared, &mut barrier.state);
+    barrier.pass(verifies_path)
 }
 
-impl Barrier<'_> {
+/// Brings `entries` up to date, and the sizes of `folders` if that is quick; if not, it returns how
+/// old those may be. Both lie in the absolute path `scope`, and are relative to the root.
+pub fn refresh(
+    shared: &Shared,
+    scope: &RawPath,
+    entries: &[RawPath],
+    folders: &[RawPath],
+    request: &SyncRequest,
+) -> Result<Option<Micros>, Error> {
+    let (relative, sink) = (&scope.below(&shared.path).unwrap_or_default().into(), &mut Vec::new());
+    let mut barrier = Barrier::new(shared, scope, relative, request, sink);
+    if !entries.is_empty() {
+        barrier.refresh_entries(entries)?;
+    }
+    barrier.verify_sizes(folders)
+}
+
+impl<'a> Barrier<'a> {
+    fn new(
+        shared: &'a Shared,
+        scope: &'a RawPath,
+        relative: &'a RawPath,
+        request: &'a SyncRequest<'a>,
+        sink: &'a mut dyn Sink,
+    ) -> Barrier<'a> {
+        let limit =
+            request.wait_limits.indexing.map(|it| it.saturating_sub(request.began.elapsed()));
+        let (state, deadline) = (shared.state.lock(), deadline(request.cancel, limit));
+        Barrier { shared, state, request, sink, scope, relative, epoch: 0, deadline, lease: None }
+    }
+
     fn pass(&mut self, verifies_path: bool) -> Result<SyncedScope, Error> {
         let (shared, request) = (self.shared, self.request);
         let mut is_current = self.wait_for_admission()?;
-        let is_verified = self.post_jobs(verifies_path);
+        let mut is_verified = self.is_read_since_query_began();
+        let check = self.choose_subtree_check().filter(|_| !is_verified);
+        let had_unwatched = self.state.coverage.unwatched.any_within(self.relative);
+        self.post_jobs(verifies_path, check);
         let is_unplugged = shared.is_unplugged(&self.state, &self.state.mounts.table);
+        let mut checked_at = None;
         if is_current && !is_unplugged {
             self.wait_for_hard_links()?;
-            is_current = self.wait_for_jobs()?;
+            is_current = self.wait_for_changes()?;
+        }
+        if is_current && !is_unplugged {
+            if let Some(check) = check {
+                is_verified = self.wait_for_subtree_check(check)?;
+            }
+            if self.state.coverage.is_polled {
+                is_current = is_verified;
+            } else if !is_verified {
+                checked_at = self.verify(had_unwatched)?;
+                is_current = checked_at.is_none_or(|at| request.accepts(at));
+            }
         }
         let mut reply = ClassifyReply::default();
         if let Some(wanted) =
@@ -126,16 +199,16 @@ impl Barrier<'_> {
         if request.tests_emptiness {
             self.flag_unlisted(&mut index);
         }
-        let has_late_events = shared.watcher.as_ref().is_some_and(|it| !it.is_synchronous());
+        let is_recent = checked_at.is_some() || (self.has_late_events() && !is_verified);
+        let may_show_old_rows = checked_at.is_some()
+            || (!is_verified && !is_unplugged && request.full_level() > request.level);
         Ok(SyncedScope {
             index,
             folder,
-            warning: (is_unplugged || !is_current).then(|| self.warning(is_unplugged)),
-            freshness: if has_late_events && !is_verified {
-                Freshness::Recent
-            } else {
-                Freshness::Live
-            },
+            warning: (is_unplugged || !is_current).then(|| self.warning(is_unplugged, checked_at)),
+            freshness: if is_recent { Freshness::Recent } else { Freshness::Live },
+            checked_at,
+            check_cost: may_show_old_rows.then(|| self.check_cost()).flatten(),
             damaged: if self.filters() { reply.damaged } else { Vec::new() },
         })
     }
@@ -157,46 +230,47 @@ impl Barrier<'_> {
         self.shared.wait(&mut self.state, self.deadline, self.request.cancel, self.sink, is_ready)
     }
 
-    /// Queues all that the query must wait for, and takes an epoch. Says whether the whole scope is
-    /// then read from the disk, so that the answer does not rest on events.
-    fn post_jobs(&mut self, verifies_path: bool) -> bool {
+    /// Queues all that the query must wait for, and takes an epoch.
+    fn post_jobs(&mut self, verifies_path: bool, check: Option<SubtreeCheck>) {
         let (shared, scope, filters) = (self.shared, self.relative, self.filters());
-        let State { origin, scheduler, coverage, mounts, .. } = &mut *self.state;
+        let State { scheduler, coverage, mounts, .. } = &mut *self.state;
         self.epoch = scheduler.epoch;
         listener::drain(shared, scheduler);
         for point in mounts.refresh(&shared.path) {
             scheduler.push_change(&point, ScanFlags::CRAWL, self.epoch);
         }
-        let is_new_crawl = *origin == Some(Origin::Crawl) && shared.started >= self.request.began;
-        let needs_check = !is_new_crawl && coverage.needs_check(scheduler, scope);
-        if verifies_path || needs_check {
+        if verifies_path || check.is_some() {
             let class = if verifies_path { WorkClass::Changes } else { WorkClass::Checks };
             for step in paths::steps(scope) {
                 scheduler.push_name(class, step, ScanFlags::empty(), self.epoch);
             }
             scheduler.push(class, scope.as_bytes(), ScanFlags::empty());
         }
-        if filters && !is_new_crawl {
+        if check.is_some() {
             // The folders above the scope may hold ignore rules for it.
-            let (index, is_rescanning) =
-                (shared.index.current(), scheduler.has_any(WorkClass::Rescan));
-            for (above, _) in paths::steps(scope) {
-                if (is_rescanning || coverage.unwatched.covers(&above.into()))
-                    && index.find(above).is_some()
-                {
-                    scheduler.push(WorkClass::Checks, above, ScanFlags::LIST);
-                }
+            for (above, _) in paths::steps(scope).filter(|_| filters) {
+                scheduler.push(WorkClass::Checks, above, ScanFlags::LIST);
             }
+            coverage.queue_subtree_check(scheduler, scope, self.request.full_level());
         }
-        let checks_all = needs_check && coverage.queue_check(scheduler, scope, self.request.level);
         scheduler.epoch += 1;
-        is_new_crawl || checks_all
+    }
+
+    /// That of verifying all the scope's rows; `None` if all of it is watched.
+    fn check_cost(&mut self) -> Option<Cost> {
+        if self.state.scheduler.awaits_rescan(self.relative) {
+            return Some(Cost::MAX);
+        }
+        let unwatched = &mut self.state.coverage.unwatched;
+        let backlog =
+            unwatched.any_within(self.relative).then(|| unwatched.cached_backlog(self.relative));
+        Some(backlog??.cost(self.request.full_level()))
     }
 
     /// A write outside the scope may have gone to a file that has a name in it too.
     fn wait_for_hard_links(&mut self) -> Result<(), Error> {
         let (coverage, epoch) = (&self.state.coverage, self.epoch);
-        if self.request.level == CheckLevel::Metadata
+        if self.request.full_level() == CheckLevel::Metadata
             && coverage.is_complete
             && coverage.linked_folders.any_within(self.relative)
         {
@@ -206,15 +280,19 @@ impl Barrier<'_> {
         Ok(())
     }
 
-    fn wait_for_jobs(&mut self) -> Result<bool, Error> {
+    fn wait_for_changes(&mut self) -> Result<bool, Error> {
         let (scope, epoch) = (self.relative, self.epoch);
-        let is_done = |state: &State, class| !state.scheduler.is_busy(class, scope, epoch);
-        let has_no_changes = |state: &State| is_done(state, WorkClass::Changes);
-        let has_no_jobs =
-            |state: &State| has_no_changes(state) && is_done(state, WorkClass::Checks);
-        Ok(has_no_jobs(&self.state)
-            || (self.wait(scope, self.deadline, has_no_changes)?
-                && self.wait(scope, self.check_deadline(), has_no_jobs)?))
+        self.wait(scope, self.deadline, |it| {
+            !it.scheduler.is_busy(WorkClass::Changes, scope, epoch)
+        })
+    }
+
+    fn wait_for_jobs(&mut self, deadline: Option<Instant>) -> Result<bool, Error> {
+        let (scope, epoch) = (self.relative, self.epoch);
+        self.wait(scope, deadline, |State { scheduler, .. }| {
+            !scheduler.is_busy(WorkClass::Changes, scope, epoch)
+                && !scheduler.is_busy(WorkClass::Checks, scope, epoch)
+        })
     }
 
     /// Has the scope classified as the query wants it; `None` if that took too long.
@@ -276,7 +354,8 @@ impl Barrier<'_> {
     }
 
     fn check_deadline(&self) -> Option<Instant> {
-        deadline(self.request.cancel, Some(self.request.wait_limits.checking))
+        let WaitLimits { checking, check, .. } = self.request.wait_limits;
+        deadline(self.request.cancel, (check != CheckPolicy::Always).then_some(checking))
     }
 
     /// Flags the folders that await their first listing, in the query's copy of the index. To the
@@ -300,7 +379,7 @@ impl Barrier<'_> {
     }
 
     /// Why the scope is not up to date.
-    fn warning(&self, is_unplugged: bool) -> Warning {
+    fn warning(&self, is_unplugged: bool, checked_at: Option<Micros>) -> Warning {
         let (State { coverage, mounts, .. }, root) = (&*self.state, &self.shared.path);
         if is_unplugged {
             Warning::Unplugged(
@@ -314,7 +393,8 @@ impl Barrier<'_> {
         } else if !coverage.is_complete {
             Warning::Indexing(self.scope.clone())
         } else {
-            Warning::Unchecked(self.scope.clone(), coverage.verified_at(self.request.level))
+            let verified_at = coverage.verified_at(self.relative, self.request.full_level());
+            Warning::Unchecked(self.scope.clone(), checked_at.unwrap_or_default().max(verified_at))
         }
     }
 }

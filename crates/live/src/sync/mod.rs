@@ -10,4 +10,5 @@ mod moves;
 mod reclassify;
 mod saver;
 pub mod shared;
+mod verifier;
 pub mod worker;

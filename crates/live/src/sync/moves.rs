@@ -48,8 +48,8 @@ fn resolve(shared: &Shared, state: &mut State, Move { from, to, .. }: &Move) -> 
     let is_settled = to.below(from).is_none()
         && !scheduler.moves[1..].iter().any(|other| other.touches(from) || other.touches(to))
         && scheduler.queued(from).next().is_none()
-        && !coverage.unwatched.touches(from)
-        && !coverage.unwatched.touches(to)
+        && !coverage.unwatched.any_within(from)
+        && [from, to].iter().all(|path| coverage.unwatched.above(path).next().is_none())
         && mounts.table.below(&shared.path.join(from.as_bytes())).next().is_none()
         && index.find(to.as_bytes()).is_none();
     let listed = |path: &[u8]| {

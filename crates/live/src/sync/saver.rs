@@ -10,15 +10,16 @@ use parking_lot::MutexGuard;
 
 use super::shared::{Shared, State};
 use crate::commit::ChangeSet;
+use crate::coverage::level::CheckLevel;
 use crate::schedule::scheduler::WorkClass;
 use crate::store::compact::{Compacted, Compaction};
 use crate::store::files::SnapshotLabel;
 
 /// An index is compacted when its changes exceed both this and a sixteenth of its entries,
 const MANY_CHANGES: usize = 20_000;
-/// or when they exceed this and the disk has been quiet for [`IDLE_DELAY`].
-pub const SOME_CHANGES: usize = 2_000;
-pub const IDLE_DELAY: Duration = Duration::from_secs(60);
+/// or when they exceed this, the disk has been quiet for [`IDLE_DELAY`], and a save is allowed.
+const SOME_CHANGES: usize = 2_000;
+const IDLE_DELAY: Duration = Duration::from_secs(60);
 /// A burst lasts until this long passes with no more than [`SOME_CHANGES`].
 const BURST_GAP: Duration = Duration::from_secs(1);
 
@@ -45,23 +46,28 @@ impl Saver {
         let is_first = save.saved_at.is_none() && save.error.is_none();
         let is_awaited = is_first || save.requested > save.attempted;
         let has_failed = index.snapshot().bytes() == 0 && save.error.is_some();
-        if !is_awaited
-            && !is_idle
-            && (has_failed || !self.has_enough_changes(&index, burst, is_busy))
-        {
+        let saves = is_awaited || save.time_until_allowed().is_zero();
+        let is_due = is_awaited
+            || (is_idle && saves)
+            || (!has_failed && self.has_enough_changes(&index, burst, is_busy));
+        if !is_due {
             return;
         }
-        let is_current =
-            !is_busy && !state.coverage.needs_check(&state.scheduler, &RawPath::default());
+        let (State { coverage, scheduler, .. }, all) = (state, &RawPath::default());
+        let as_of = if is_busy || coverage.is_polled || scheduler.awaits_rescan(all) {
+            coverage.verified_at(all, CheckLevel::Metadata)
+        } else {
+            coverage.checked_at(all, CheckLevel::Metadata).unwrap_or_else(system::now)
+        };
         let label = SnapshotLabel {
             root: shared.path.clone(),
             mount: state.mounts.drive.clone(),
             rules: if is_busy { 0 } else { rules },
-            as_of: if is_current { system::now() } else { state.coverage.as_of },
+            as_of,
             saved_at: system::now(),
         };
         let (requests, falls_back_to_memory) = (save.requested, shared.watcher.is_some());
-        let compaction = Compaction { label, requests, is_awaited, falls_back_to_memory };
+        let compaction = Compaction { label, requests, is_awaited, saves, falls_back_to_memory };
         let started = shared.spawn("compactor", move |shared| {
             let compacted = compaction.run(&shared.context.store, &index, || !shared.is_closed());
             // Or the old index would outlive the commit that is meant to free it.
@@ -96,10 +102,26 @@ impl Saver {
     }
 }
 
+/// How long the disk must stay quiet for a save; `None` if there is too little to save.
+pub fn idle_delay(shared: &Shared) -> Option<Duration> {
+    let (index, save) = (shared.index.current(), shared.save.lock());
+    (save.unsaved_changes(&index) > SOME_CHANGES && save.error.is_none())
+        .then(|| IDLE_DELAY.max(save.time_until_allowed()))
+}
+
+/// Asks for a save if anything is unsaved.
+pub fn request_save(shared: &Shared) {
+    let (index, mut save) = (shared.index.current(), shared.save.lock());
+    if save.unsaved_changes(&index) > 0 && save.error.is_none() && save.requested == save.attempted
+    {
+        save.requested += 1;
+    }
+}
+
 /// Commits a finished compaction, if there is one, and says whether ids have changed.
 pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool {
     let compacted = shared.save.lock().compacted.take();
-    let Some(Compacted { snapshot, saved, requests }) = compacted else { return false };
+    let Some(Compacted { snapshot, saved, changes, requests }) = compacted else { return false };
     let is_renumbered = snapshot.is_some();
     if let Some(snapshot) = snapshot {
         MutexGuard::unlocked(state, || {
@@ -107,6 +129,9 @@ pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool 
             system::release_memory();
         });
     }
-    shared.save.lock().finish(requests, saved);
+    match saved {
+        Some(saved) => shared.save.lock().finish(requests, saved),
+        None => shared.save.lock().finish_in_memory(changes),
+    }
     is_renumbered
 }

@@ -32,6 +32,8 @@ pub struct Context {
     pub state_folders: Vec<RawPath>,
     pub watcher: WatcherKind,
     pub git: GitEnvironment,
+    /// The verifiers have used up their share of a core until then.
+    pub verifiers_rest_until: Mutex<Instant>,
     pub budget: Arc<WatchBudget>,
 }
 
@@ -67,6 +69,8 @@ pub struct Shared {
     pub has_work: Condvar,
     /// Wakes those who wait for the worker.
     pub has_progressed: Condvar,
+    /// Wakes the verifier, which otherwise keeps its own time.
+    pub has_closed: Condvar,
     /// When a remote filesystem last answered the worker; `None` while it asks nothing.
     last_heartbeat: Mutex<Option<Instant>>,
     is_added: AtomicBool,
@@ -81,17 +85,19 @@ impl Shared {
     ) -> Result<Shared, Error> {
         let is_remote = mounts::reload().kind_at(path) == MountKind::Remote;
         let watcher = if is_remote { WatcherKind::Poll } else { context.watcher };
+        let watcher = watch::start(path, watcher, &context.budget);
+        let coverage = Coverage::new(watcher.is_none());
         Ok(Shared {
             path: path.clone(),
             context: context.clone(),
             is_remote,
             started: Instant::now(),
-            watcher: watch::start(path, watcher, &context.budget),
+            watcher,
             index: SharedIndex::new(Index::new(path.clone())),
             state: Mutex::new(State {
                 origin: None,
                 scheduler: Scheduler::new(is_ignore_input),
-                coverage: Coverage::new(),
+                coverage,
                 mounts: MountTracker::new(path),
                 exclusions: Exclusions::new(excluded)?,
                 classify_requests: Vec::new(),
@@ -99,6 +105,7 @@ impl Shared {
             save: Mutex::default(),
             has_work: Condvar::new(),
             has_progressed: Condvar::new(),
+            has_closed: Condvar::new(),
             last_heartbeat: Mutex::new(None),
             is_added: context.store.is_added(path).into(),
             is_closed: false.into(),
@@ -145,6 +152,7 @@ impl Shared {
         self.watcher.iter().for_each(|watcher| watcher.wake());
         self.has_work.notify_all();
         self.has_progressed.notify_all();
+        self.has_closed.notify_all();
     }
 
     /// Wakes the worker after a change to `save`. The lock keeps the signal from arriving between

@@ -8,19 +8,19 @@ use everfind_fs::disk::{Folder, ScanError};
 use everfind_fs::mounts::{self, MountTable};
 use everfind_fs::system;
 use everfind_index::{Id, ROOT};
-use everfind_query::RawPath;
+use everfind_query::{Micros, RawPath};
 use parking_lot::MutexGuard;
 use rayon::ThreadPool;
 
-use super::saver::{self, IDLE_DELAY, SOME_CHANGES, Saver};
+use super::saver::{self, Saver};
 use super::shared::{Origin, Shared, State};
-use super::{listener, moves, reclassify};
+use super::{listener, moves, reclassify, verifier};
 use crate::classify::classifier::Classifier;
 use crate::classify::exclusions::ExcludeRules;
 use crate::commit::{Applied, ChangeSet};
 use crate::coverage::mounts::drive_of;
 use crate::scan::batch::{CRAWLERS, scan_all, thread_pool};
-use crate::scan::diff::{DirDiff, Target};
+use crate::scan::diff::{DirDiff, Listed, Target};
 use crate::scan::folder::Scanner;
 use crate::scan::hard_links::HardLinks;
 use crate::scan::job::{Epoch, Hint, ScanFlags};
@@ -95,8 +95,6 @@ impl Worker<'_> {
         (state.coverage.is_complete, state.coverage.as_of) = (true, label.as_of);
         if shared.watcher.is_some() {
             state.scheduler.push(WorkClass::Rescan, b"", ScanFlags::CRAWL);
-        } else {
-            state.coverage.unwatched.insert(&RawPath::default());
         }
     }
 
@@ -121,6 +119,7 @@ impl Worker<'_> {
             self.finish_first_crawl(state);
         }
         self.saver.start_if_due(shared, state, self.classifier.digest, false);
+        verifier::ensure_running(shared, state);
         batch.is_some()
     }
 
@@ -142,12 +141,12 @@ impl Worker<'_> {
             self.saver.next_check().into_iter().chain(self.classifier.refresh_at).min()
         {
             shared.has_work.wait_until(state, time);
-        } else if shared.index.current().changes() <= SOME_CHANGES
-            || shared.save.lock().error.is_some()
-        {
+        } else if let Some(delay) = saver::idle_delay(shared) {
+            if shared.has_work.wait_for(state, delay).timed_out() {
+                self.saver.start_if_due(shared, state, self.classifier.digest, true);
+            }
+        } else {
             shared.has_work.wait(state);
-        } else if shared.has_work.wait_for(state, IDLE_DELAY).timed_out() {
-            self.saver.start_if_due(shared, state, self.classifier.digest, true);
         }
     }
 
@@ -160,7 +159,11 @@ impl Worker<'_> {
         let table =
             if batch.has_flag(ScanFlags::LIST_ALL) { mounts::reload() } else { mounts::current() };
         if shared.is_unplugged(state, &table) {
-            state.coverage.unwatched.insert(&RawPath::default());
+            // The index is now all that is left of the drive.
+            saver::request_save(shared);
+            if !state.coverage.is_polled {
+                state.coverage.unwatched.insert(&RawPath::default(), Listed::default(), 0);
+            }
         } else {
             // A bare mount point was indexed, so what comes now is from the drive plugged in since.
             if state.coverage.is_complete && shared.index.current().entries() == 0 {
@@ -175,7 +178,7 @@ impl Worker<'_> {
             }
             let generation = self.generation;
             for scanned in scanned {
-                self.update_coverage(state, &scanned);
+                self.update_coverage(state, &scanned, batch.began);
                 self.queue_follow_ups(state, batch.class, generation, scanned);
             }
         }
@@ -246,6 +249,7 @@ impl Worker<'_> {
         &mut self,
         state: &mut State,
         Scanned { path, diff, applied, .. }: &Scanned,
+        began: Micros,
     ) {
         let (shared, coverage) = (self.shared, &mut state.coverage);
         self.classifier
@@ -259,13 +263,21 @@ impl Worker<'_> {
         if diff.links.has_any {
             coverage.linked_folders.insert(path);
         }
+        if coverage.is_polled {
+            return;
+        }
+        let (unwatched, parent) = (&mut coverage.unwatched, path.split().0);
+        let has_failed = diff.unwatch.iter().any(|name| name.0.is_empty());
+        // Only its parent's watch would report that an unreadable folder has opened.
+        let lacks_parent_watch = has_failed && !diff.has_raced && unwatched.contains(parent);
         match diff.is_watched {
-            Some(true) => coverage.unwatched.remove(path),
-            Some(false) => {
-                coverage.unwatched.insert(path);
-                state.scheduler.check_for_late_waiters(path);
-            }
+            Some(true) if !lacks_parent_watch => unwatched.remove(path),
+            Some(_) => unwatched.insert(path, diff.listed, began),
+            None if *applied != Applied::Unchanged => unwatched.distrust_stamp(path.as_bytes()),
             None => {}
+        }
+        if diff.has_raced {
+            unwatched.distrust_stamp(parent);
         }
     }
 

@@ -104,8 +104,16 @@ impl Search {
 
     /// The columns needed after filtering: to find duplicates, sort, group and show the matches.
     pub fn output_columns(&self) -> Columns {
+        self.arranging_columns() | (Columns::METADATA | Columns::LINK).only_if(self.details)
+    }
+
+    /// The columns that decide what matches and how it is arranged, so not those only shown.
+    pub fn deciding_columns(&self) -> Columns {
+        self.filter.columns() | self.arranging_columns()
+    }
+
+    fn arranging_columns(&self) -> Columns {
         self.sort.key.columns()
-            | (Columns::METADATA | Columns::LINK).only_if(self.details)
             | Columns::SIZE.only_if(self.grouping.is_some() || self.dupes.contains(Dupes::SIZE))
             | Columns::MODIFIED.only_if(self.dupes.contains(Dupes::MODIFIED))
             | Columns::PROJECT.only_if(self.facets)

@@ -20,4 +20,6 @@ pub use meta::{Meta, Stamp};
 pub use name::{extension, stem, utf16_length};
 pub use raw_path::RawPath;
 pub use row::{Flags, Micros, Row};
-pub use search::{Dupes, GitEnvironment, Grouping, Page, Scope, Search, Sort, SortKey, WaitLimits};
+pub use search::{
+    CheckPolicy, Dupes, GitEnvironment, Grouping, Page, Scope, Search, Sort, SortKey, WaitLimits,
+};

@@ -184,12 +184,33 @@ pub enum Grouping {
 pub struct WaitLimits {
     /// For a first index, and for changes known to be waiting. `None` is as long as it takes.
     pub indexing: Option<Duration>,
-    /// For checking the folders that are not watched.
+    /// For a check of unwatched folders that the answer can do without.
     pub checking: Duration,
+    /// When those are checked first.
+    pub check: CheckPolicy,
+}
+
+/// When a search checks the folders that no watcher vouches for before it answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CheckPolicy {
+    /// If that is quick, if the last check is too old, or if nothing matches.
+    #[default]
+    IfQuick,
+    /// For as long as the call may take.
+    Always,
+    /// It follows a search that did, or must not wait.
+    Never,
+}
+
+impl WaitLimits {
+    /// Those of a search that makes no check.
+    pub fn unchecked(indexing: Duration) -> WaitLimits {
+        WaitLimits { indexing: Some(indexing), checking: Duration::ZERO, check: CheckPolicy::Never }
+    }
 }
 
 impl Default for WaitLimits {
     fn default() -> WaitLimits {
-        WaitLimits { indexing: None, checking: Duration::from_secs(1) }
+        WaitLimits { indexing: None, checking: Duration::from_secs(1), check: CheckPolicy::IfQuick }
     }
 }

@@ -110,7 +110,7 @@ pub(super) fn item<'a>(row: &'a Row, fields: &[Field], names: &mut NameWriter) -
 }
 
 /// An instant in ISO 8601, in UTC.
-fn date(time: Micros) -> Option<String> {
+pub(super) fn date(time: Micros) -> Option<String> {
     let time = jiff::Timestamp::from_microsecond(time).ok()?;
     let digits = if time.subsec_microsecond() == 0 { 0 } else { 6 };
     Some(format!("{:.digits$}", time.display_with_offset(jiff::tz::Offset::UTC)))

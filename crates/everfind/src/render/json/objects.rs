@@ -6,7 +6,7 @@ use everfind_core::{BackendStatus, Freshness, Row, Summary};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::item::{Field, Item, item};
+use super::item::{Field, Item, date, item};
 use super::names::{NameWriter, Names};
 
 /// The answer to a search.
@@ -20,6 +20,8 @@ pub struct Found<'a> {
     pub next_offset: Option<u64>,
     pub freshness: Freshness,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<&'a str>,
@@ -28,9 +30,12 @@ pub struct Found<'a> {
 
 /// The answer to a count.
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Counted<'a> {
     pub count: u64,
     pub freshness: Freshness,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,6 +67,7 @@ pub fn search<'a>(
         truncated: summary.next_offset.is_some(),
         next_offset: summary.next_offset,
         freshness: summary.freshness,
+        checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
         notes: writer.notes(summary),
         items,
@@ -78,6 +84,7 @@ pub fn count(summary: &Summary, names: Names) -> Counted<'_> {
     Counted {
         count: summary.total,
         freshness: summary.freshness,
+        checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
         notes: writer.notes(summary),
         groups: summary.grouping.and(Some(groups)),

@@ -112,7 +112,10 @@ fn the_live_index_answers_as_a_walk_does() {
                     sort: meant.sort.unwrap_or_default(),
                     max_results: meant.max_results,
                     page: *page,
-                    wait_limits: WaitLimits { indexing: None, checking: Duration::from_secs(60) },
+                    wait_limits: WaitLimits {
+                        checking: Duration::from_secs(60),
+                        ..WaitLimits::default()
+                    },
                     ..Search::default()
                 };
                 let mut rows = Vec::<Row>::new();
