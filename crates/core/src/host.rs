@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 
 use everfind_content::documents;
 use everfind_daemon::{Client, DaemonInfo, Program};
-pub use everfind_daemon::{DaemonError, HOME_VARIABLE};
+pub use everfind_daemon::{DaemonError, HOME_VARIABLE, SETTING_VARIABLES};
 pub use everfind_fs::system::bound_idle_memory;
 use everfind_query::{CancelToken, Error};
 

@@ -18,6 +18,8 @@ pub const HOME_VARIABLE: &str = "EVERFIND_HOME";
 const WATCHER: &str = "EVERFIND_WATCHER";
 const MAX_WATCHES: &str = "EVERFIND_MAX_WATCHES";
 const IDLE_SECONDS: &str = "EVERFIND_DAEMON_IDLE_SECONDS";
+/// The variables that hold the [`DaemonSettings`].
+pub const SETTING_VARIABLES: [&str; 3] = [WATCHER, MAX_WATCHES, IDLE_SECONDS];
 
 /// Longer than any pause in a working day.
 const DEFAULT_IDLE_TIMEOUT: Duration = Duration::from_secs(8 * 3600);
@@ -30,7 +32,7 @@ pub struct DaemonEnvironment(pub(crate) BTreeMap<&'static str, OsString>);
 impl DaemonEnvironment {
     /// Takes the variables from `lookup`, such as `|name| std::env::var_os(name)`.
     pub fn capture(lookup: impl Fn(&str) -> Option<OsString>) -> DaemonEnvironment {
-        let names = [WATCHER, MAX_WATCHES, IDLE_SECONDS].into_iter().chain(GIT_VARIABLES);
+        let names = SETTING_VARIABLES.into_iter().chain(GIT_VARIABLES);
         let names = names.chain(cfg!(windows).then_some("SystemRoot"));
         DaemonEnvironment(names.filter_map(|name| Some((name, lookup(name)?))).collect())
     }

@@ -47,7 +47,7 @@ pub enum Command {
     /// Choose the folders that are searched by default
     #[command(subcommand, after_help = examples::INDEX)]
     Index(IndexCommand),
-    /// Start or stop the background process; rarely needed, since a query starts it
+    /// Control the background process, which a query starts by itself
     #[command(subcommand)]
     Daemon(DaemonCommand),
     /// Serve the search tools to an agent, by MCP on standard input and output
@@ -97,7 +97,7 @@ pub struct ScopeArgs {
     /// Look below this folder; may be repeated [default: the folders of `index add`, else this one]
     #[arg(long = "in", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub scopes: Vec<PathBuf>,
-    /// Look in all that a running Everything indexes; without one, in the home folder and this one
+    /// Search all that Everything indexes; if it is not running, the home and the current folder
     #[arg(long, conflicts_with_all = ["scopes", "roots", "file_list"])]
     pub everywhere: bool,
     /// See only what `mcp --root DIR` shows an agent; may be repeated
@@ -148,7 +148,7 @@ pub struct QueryArgs {
     /// Give up after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     pub timeout: Option<Duration>,
-    /// Make content: name its folder, and read no subfolder of a drive's root or a home folder
+    /// Require a folder for content:, and if that is a home folder or a drive, skip its subfolders
     #[arg(long, help_heading = "Limits")]
     pub guard_content: bool,
 }
@@ -267,12 +267,16 @@ pub struct Folder {
 
 #[derive(Debug, Subcommand)]
 pub enum DaemonCommand {
-    /// Start it, unless it is running
+    /// Start it, unless it is running, and bring the added folders up to date
     Start,
     /// Stop it, and wait for its exit
     Stop,
     /// Be the daemon, in the foreground
     Run,
+    /// Start it at each login, so that the first search is fast
+    Enable,
+    /// Undo `enable`
+    Disable,
 }
 
 #[derive(Debug, Default, Args)]

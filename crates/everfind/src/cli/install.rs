@@ -1,14 +1,14 @@
 //! `everfind install` and `uninstall`: shows each change to a host's files, and makes it.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use super::args::InstallArgs;
 use super::outcome::{Outcome, SUCCESS, failed};
 use super::output;
-use super::output::{BAD, FAINT, GOOD, STRONG, WARNING};
+use super::output::{BAD, FAINT, GOOD, STRONG, WARNING, shown};
 use crate::install::{self, Change, Host, Plan, Server};
 use crate::setup;
 use everfind_core::Everfind;
@@ -130,8 +130,4 @@ fn list() -> Outcome {
         writeln!(anstream::stderr(), "{FAINT}Not found, but can be named: {absent}{FAINT:#}")?;
     }
     Ok(SUCCESS)
-}
-
-fn shown(path: &Path) -> String {
-    printable(path.as_os_str().as_encoded_bytes()).into_owned()
 }

@@ -85,3 +85,8 @@ pub fn notes(summary: &Summary) {
 pub fn error(text: &str) {
     let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {text}");
 }
+
+/// A path as it is safe to print.
+pub fn shown(path: &std::path::Path) -> String {
+    everfind_core::escape::printable(path.as_os_str().as_encoded_bytes()).into_owned()
+}

@@ -61,7 +61,7 @@ impl Change {
     }
 
     fn write(&self, text: &str) -> io::Result<()> {
-        // SettingsFile are often a link into a repository of dotfiles, and must stay one.
+        // Settings are often a link into a repository of dotfiles, and must stay one.
         let path =
             if self.path.is_symlink() { self.path.canonicalize()? } else { self.path.clone() };
         let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;

@@ -211,7 +211,7 @@ fn on_path(command: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Where desktop programs keep their settings.
-fn app_data(home: &Path) -> PathBuf {
+pub(super) fn app_data(home: &Path) -> PathBuf {
     if cfg!(windows) {
         path_variable("APPDATA").unwrap_or(home.join(r"AppData\Roaming"))
     } else if cfg!(target_os = "macos") {
@@ -229,7 +229,7 @@ fn msix_claude_folder() -> Option<PathBuf> {
     Some(package.path().join(r"LocalCache\Roaming\Claude"))
 }
 
-fn xdg_config(home: &Path) -> PathBuf {
+pub(super) fn xdg_config(home: &Path) -> PathBuf {
     path_variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
 }
 

@@ -1,4 +1,4 @@
-//! Registers everfind's MCP server and skill with agent hosts, and removes them again.
+//! Registers everfind with agent hosts or for a start at login, and removes it again.
 //!
 //! The settings files belong to their users. So every change is planned before any is made, only
 //! our own keys are touched, and a file that does not parse is left alone.
@@ -8,6 +8,7 @@ mod entry;
 mod error;
 mod format;
 mod host;
+pub mod login;
 mod plan;
 mod skill;
 

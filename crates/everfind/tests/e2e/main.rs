@@ -20,6 +20,7 @@ mod language;
 mod limits;
 #[cfg(unix)]
 mod linked_folders;
+mod login;
 mod mcp;
 mod mew;
 mod mew_guard;
