@@ -22,16 +22,16 @@ pub const KEY_STORES: [&str; 12] = [
 pub const PROGRAM_DATA: [&str; 4] = ["~/.*", "~/Library", "~/AppData", "~/snap"];
 
 /// Private files, wherever they are. A folder of such a name, like a virtual environment called
-/// `.env`, is not.
+/// `.env`, is not. Nor need backups be listed: `policy/copies.rs` knows their names.
 #[rustfmt::skip]
 pub const SECRET_FILES: &[&str] = &[
     // Environments.
-    ".env", ".env.*", ".env-*", ".env_*", ".env~", "?*.env", "*.env.local", "*.env.bak", ".envrc",
-    ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*", ".secret", ".secrets",
+    ".env", ".env.*", ".env-*", ".env_*", "?*.env", "*.env.local", ".envrc",
+    ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*", ".secret", ".secrets", ".secrets.*", ".secrets/**",
     // Private keys.
     "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa?*", "id_dsa?*", "id_ecdsa?*",
-    "id_ed25519?*", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519", "ssh_host_*_key", "*.pem", "*.pem~",
-    "*.pem.bak", "*.pem.old", "*.key", "*.key~", "*.key.bak", "*.key.old", "*.key.orig",
+    "id_ed25519?*", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519", "ssh_host_*_key", "*.pem", "*.key",
+    "private_key", "privatekey", "deploy_key", "*key.der", "*.pk8", "keystore.properties",
     "*.p8", "*.p12", "*.pfx", "*.pkcs12", "*.ppk", "*.jks", "*.keystore",
     "*.keytab", "*.ovpn", "secring.*", "private*.asc", "secret*.asc",
     // Package managers, databases and servers.
@@ -39,6 +39,7 @@ pub const SECRET_FILES: &[&str] = &[
     "pgpass.conf", ".pg_service.conf", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".authinfo",
     ".msmtprc", ".s3cfg", ".boto", ".dockercfg", ".databrickscfg", ".sentryclirc", ".vault-token",
     ".vault_pass*", "wp-config.php", "rclone.conf", ".git/config",
+    ".git/modules/**/config", ".dockerconfigjson", "local.settings.json", "secrets/*password",
     // Infrastructure.
     "*.tfstate", "*.tfstate.*", "*.tfvars", "*.tfvars.json", ".terraformrc", "terraform.rc",
     "kubeconfig", "kubeconfig.yaml", "*.kubeconfig",
@@ -46,13 +47,16 @@ pub const SECRET_FILES: &[&str] = &[
     "credentials", ".credentials", "*credentials.json", "credentials.toml", "credentials.yml",
     "credentials.yaml", "credentials.ini", "credentials.txt", "*credentials.csv", "*accessKeys.csv",
     "credentials.tfrc.json", "secrets.json", "secrets.toml", "secrets.yml", "secrets.yaml",
+    "secret.yml", "secret.yaml",
     "secrets.ini", "secrets.txt", "client_secret*.json", "service-account*.json",
     "service_account*.json", "serviceAccount*.json", "*firebase-adminsdk*.json", "*composer/auth.json",
     "containers/auth.json", "token.json", ".token", "oauth_creds.json", "GitHub CLI/hosts.yml",
+    "kaggle.json", ".mcp.json", ".claude/settings.local.json", "claude_desktop_config.json",
     // Password databases, wallets and browser profiles.
     "*.kdbx", "*.kdb", "*.psafe3", "*.1pif", "*.1pux", "*.keychain", "*.keychain-db", "*.keyring",
     "*.kwl", "wallet.dat", "logins.json", "key3.db", "key4.db", "cookies.sqlite*", "cookies.txt",
     "Login Data*", "Web Data*", "Cookies", "Cookies-journal", "Local State",
+    "*passwords.csv", "logins.csv", "bitwarden_export*", "lastpass_export*", "1PasswordExport*",
     // What was typed into shells.
     ".*_history", ".histfile", ".zhistory", ".dbshell", "fish_history", "ConsoleHost_history.txt",
 ];

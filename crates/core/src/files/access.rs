@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use everfind_query::{Backend, Filter, Flags, RawPath, Row, Scope, Search, Warning};
+use everfind_query::{Backend, Flags, RawPath, Row, Scope, Search, Warning};
 
 use super::mounts::RemoteMounts;
+use super::private::private_files;
 use super::reader::FileReader;
 use crate::context::Context;
 use crate::error::Result;
@@ -80,20 +81,6 @@ impl From<Row> for Candidate {
     fn from(row: Row) -> Candidate {
         Candidate { row, target: None }
     }
-}
-
-/// The files whose contents `search` must not test, if the `private` rules bind the caller.
-pub fn private_files(
-    context: Context,
-    backend: &dyn Backend,
-    search: &Search,
-) -> Result<Option<PrivateFiles>> {
-    let Some(rules) = context.resolver.private_rules()? else { return Ok(None) };
-    let links = Filter::All(vec![Filter::Flags(Flags::LINK), !Filter::Flags(Flags::VENDORED)]);
-    let links = Search { wait_limits: search.wait_limits, ..context.search(&search.scopes, links) };
-    let mut rows = Vec::<Row>::new();
-    backend.search(&links, context.cancel(), &mut rows)?;
-    Ok(Some(PrivateFiles::new(rules, rows.iter().map(|link| link.path.to_path()).collect())))
 }
 
 /// The file that a link leads to and a folder that holds it, if the caller may see that file.

@@ -5,10 +5,12 @@
 
 mod access;
 mod mounts;
+mod private;
 mod reader;
 mod tally;
 
-pub use access::{Candidate, FileAccess, private_files};
+pub use access::{Candidate, FileAccess};
 pub use mounts::RemoteMounts;
+pub use private::private_files;
 pub use reader::{FileReader, Text};
 pub use tally::ReadTally;

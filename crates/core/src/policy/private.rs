@@ -9,6 +9,7 @@ use std::sync::Arc;
 use everfind_query::language::Context;
 use everfind_query::{Anchor, Evaluator, Field, Filter, PathRule, Pattern, RawPath};
 
+use super::copies;
 use crate::config::{Config, Dirs, defaults};
 use crate::environment::Environment;
 use crate::error::Result;
@@ -106,17 +107,22 @@ impl PrivateFiles {
     pub fn contains(&self, path: &RawPath) -> bool {
         self.targets.iter().any(|target| path.below(target).is_some())
             || self.rules.test.matches_path(path)
+            || copies::originals(path).any(|original| self.rules.test.matches_path(&original))
     }
 
-    /// The same as a filter, for a backend that reads files itself.
-    pub fn filter(&self) -> Filter {
-        let targets = self.targets.iter().map(|target| at_or_below(&target.to_path()));
+    /// The same as a filter, for a backend that reads files itself. `copies` are the files in scope
+    /// that match [`copies::filter`].
+    pub fn filter<'a>(&'a self, copies: impl Iterator<Item = &'a RawPath>) -> Filter {
+        let only_as_copy =
+            |path: &&RawPath| !self.rules.test.matches_path(path) && self.contains(path);
+        let targets = self.targets.iter().chain(copies.filter(only_as_copy));
+        let targets = targets.map(|target| at_or_below(&target.to_path()));
         Filter::Any(targets.chain([self.rules.filter.clone()]).collect())
     }
 }
 
 /// The links directly in a folder, unless it is on a mount that may hang.
-fn links_in(folder: &Path) -> Vec<PathBuf> {
+pub fn links_in(folder: &Path) -> Vec<PathBuf> {
     if paths::locate(folder, &Default::default()).kind != PlaceKind::Folder {
         return Vec::new();
     }

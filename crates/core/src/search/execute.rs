@@ -2,11 +2,12 @@
 
 use everfind_everything::is_unknown_function;
 use everfind_query::language::{Cost, Keyword};
-use everfind_query::{Backend, Columns, Filter, Flags, Search, SearchSummary, Sink, Warning};
+use everfind_query::{Backend, Columns, Filter, Flags, Row, Search, SearchSummary, Sink, Warning};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files::{FileAccess, private_files};
+use crate::policy::copies;
 use crate::prepare::narrowed;
 use crate::verify::{self, Disk};
 
@@ -60,7 +61,10 @@ fn search_without_private_files(
     if search.filter.contains(&opens_relatives) {
         return Err(Error::RelatedContent);
     }
-    let readable = [!private.filter(), !Filter::Flags(Flags::LINK)];
+    let copies = context.search(&search.scopes, copies::filter());
+    let mut rows = Vec::<Row>::new();
+    backend.search(&copies, context.cancel(), &mut rows)?;
+    let readable = [!private.filter(rows.iter().map(|row| &row.path)), !Filter::Flags(Flags::LINK)];
     let search = Search { filter: narrowed(search.filter.clone(), &readable), ..search.clone() };
     let mut summary = backend.search(&search, context.cancel(), sink)?;
     if summary.total == 0 {

@@ -13,13 +13,16 @@ const SECRETS: &[&str] = &[
     ".config/gh/hosts.yml", ".config/unknown/state", ".cargo/credentials.toml", ".codex/auth.json",
     ".cargo/registry/src/pad/.env", "Library/Application Support/Tool/session",
     "AppData/Roaming/Tool/session", "snap/firefox/common/prefs.js",
+    "app/.env copy", "app/#.env#", "app/.npmrc~", "app/.pgpass.BAK", "app/tls.key.old.1~",
+    "Downloads/credentials (1).json", "Downloads/token - Copy.json", "app/.git/modules/lib/config",
+    "app/.secrets/token", "app/.mcp.json", "Downloads/Chrome Passwords.csv",
 ];
 
 #[rustfmt::skip]
 const READABLE: &[&str] = &[
     ".cargo/registry/src/pad/lib.rs", ".codex/worktrees/fix/main.rs", "Downloads/id_rsa.pub",
     "Library/CloudStorage/Drive/plan.txt", "app/.env.example", "app/.github/ci.yml",
-    "app/locales/auth.json", "app/secrets.py", "tool/.env/lib/site.py",
+    "app/locales/auth.json", "app/main.rs.bak", "app/secrets.py", "tool/.env/lib/site.py",
 ];
 
 fn home_with(files: &[&str]) -> Tree {
@@ -212,11 +215,17 @@ fn what_a_secret_file_links_to_is_private_and_no_link_opens_one() {
         tree.symlink(tree.home().join(target), link);
     }
     assert_eq!(readable(&tree, "~"), ["dots/zshrc"]);
-    for scope in ["~/app/harmless.txt", "~/app/.env", "~/dots/npmrc", "~/.config/gh"] {
+    for scope in ["~/app/harmless.txt", "~/app/.env", "~/dots/npmrc", "~/dots/app", "~/.config/gh"]
+    {
         let arguments = json!({ "pattern": "dummy", "scope": scope });
         let reply = server(&tree, "~").call("everything_grep", arguments);
         assert!(!reply.json.to_string().contains("dummy-token"), "{reply:?}");
     }
+
+    tree.write(tree.home().join("app/conf/prod"), "dummy-token");
+    tree.symlink("conf/prod", tree.home().join("app/.env.production"));
+    let narrowed = json!({ "query": "content:dummy", "scope": "~/app/conf" });
+    assert_eq!(server(&tree, "~").search(narrowed).answer().total(), 0);
 }
 
 #[cfg(unix)]
