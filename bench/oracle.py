@@ -14,7 +14,7 @@ from bench.trees import CHINESE_WORD, KOREAN_WORD
 
 
 class Entry(NamedTuple):
-    """`name` and `path` are folded; a folder's size is that of all below it."""
+    """`name` and `path` (below the scope) are folded; a folder's size is that of all below it."""
 
     name: str
     path: str
@@ -112,8 +112,8 @@ def take_census(
                 census.big_folders[Path(path)] = below
         sizes[depth] += size
         counts[depth] += below + 1
-        path = fold(path)
-        entry = Entry(path[path.rindex("/") + 1 :], path, kind == "d", size, int(modified))
+        name, path = fold(path[path.rindex("/") + 1 :]), fold(path[len(str(root)) :])
+        entry = Entry(name, path, kind == "d", size, int(modified))
         for query in queries:
             if query.matches(entry):
                 census.totals[query.text] += 1

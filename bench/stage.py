@@ -22,6 +22,7 @@ from bench.report import Figure, Report, duration, number
 # The only place in a tree that a section writes to.
 SCRATCH = "bench-scratch"
 PEER_ENVIRONMENT = {"LC_ALL": "C.UTF-8"}
+LIVE_OR_RECENT = ("live", "recent")
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Stage(ExitStack):
         self.soak_operations = soak
         self.queries: Sequence[Query] = oracle.CJK if name == "cjk" else oracle.NINE
         self.path_list = work / "paths"
+        # Only root can watch all of the large tree.
+        self.is_watched = name != "large" or os.geteuid() == 0
+        # By query, the freshness of its answers since the last `mix` began.
+        self.marks: dict[str, set[str]] = defaultdict(set)
         # The daemon that most sections ask. It has indexed nothing until `warm` is called.
         self.everfind = self.enter_context(self.newcomer())
         shutil.rmtree(root / SCRATCH, ignore_errors=True)  # left by an interrupted run
@@ -121,18 +126,20 @@ class Stage(ExitStack):
         sorts: Sequence[str | None],
         scope: Path | None = None,
         totals: Mapping[str, int] | None = None,
+        allowed: Sequence[str] = (),
     ) -> dict[tuple[str, str | None], list[float]]:
         """Times every query in every order, shuffled so that no call follows its like."""
         calls = [(query.text, sort) for query in self.queries for sort in sorts]
         totals = totals or self.census.totals
         times = defaultdict(list)
+        self.marks.clear()
         rng = random.Random(0)
         deadline = time.monotonic() + 2 * len(sorts)
         for lap in range(300):
             rng.shuffle(calls)
             for text, sort in calls:
                 answer = server.search(text, scope or self.root, sort)
-                self.check_answer(text, answer, totals[text])
+                self.check_answer(text, answer, totals[text], allowed)
                 times[text, sort].append(answer.seconds)
             if lap >= 10 and time.monotonic() > deadline:
                 break
@@ -141,9 +148,16 @@ class Stage(ExitStack):
     def check(self, what: str, got: object, expected: object) -> None:
         self.report.check(f"{self.name}: {what}", got, expected)
 
-    def check_answer(self, query: str, answer: Answer, total: int) -> None:
+    def check_answer(
+        self, query: str, answer: Answer, total: int, allowed: Sequence[str] = ()
+    ) -> None:
+        allowed = allowed or (["live"] if self.is_watched else LIVE_OR_RECENT)
+        self.marks[query].add(answer.freshness)
+        freshness = answer.freshness if answer.freshness in allowed else allowed[0]
         got = answer.total, answer.rows, answer.freshness
-        self.check(f"total, rows and freshness of `{query}`", got, (total, min(total, 25), "live"))
+        self.check(
+            f"total, rows and freshness of `{query}`", got, (total, min(total, 25), freshness)
+        )
 
     def race(self, query: str, tool: str, seconds: float) -> None:
         self.report.races.setdefault(self.name, {}).setdefault(query, {})[tool] = seconds

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.sections import changes, indexing, processes, queries, soak
+from bench.sections import changes, coverage, indexing, processes, queries, soak
 from bench.stage import Stage
 
 
@@ -30,11 +30,13 @@ SECTIONS = {
     "content": Section(processes.content, ("text",)),
     "server": Section(processes.server, ("repository",)),
     "size": Section(indexing.size, (*BIG, "cjk")),
-    "idle": Section(indexing.idle, ("home",)),
+    "idle": Section(indexing.idle, BIG),
     "restart": Section(indexing.restart, BIG),
     "writes": Section(changes.read_your_writes, ("home",)),
     "churn": Section(changes.churn, ("home",)),
     "overlay": Section(changes.overlay, ("large",)),
-    "unprivileged": Section(indexing.unprivileged, ("large",)),
+    "laptop": Section(coverage.laptop, ("home",)),
+    "few-watches": Section(coverage.few_watches, ("home",)),
+    "background": Section(coverage.background, ("home",)),
     "soak": Section(soak.soak, ("repository",)),
 }

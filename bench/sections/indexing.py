@@ -3,15 +3,12 @@
 import os
 import shutil
 import time
-from statistics import median
 
 from bench import timing
 from bench.everfind import Everfind, await_quiet, cpu_seconds, memory
-from bench.oracle import RECENT_PYTHON, TOML
-from bench.report import duration
+from bench.oracle import TOML
 from bench.stage import Stage
 
-NOBODY = 65534
 FD = "fd with stats"
 
 
@@ -83,7 +80,8 @@ def idle(stage: Stage) -> None:
         before = cpu_seconds(pid)
         time.sleep(10)
         share = (cpu_seconds(pid) - before) / 10 * 100
-    stage.note("idle daemon", f"{share:.4f}% of a core", "under 0.1%", share < 0.1)
+    target = ("under 0.1%", share < 0.1) if stage.is_watched else ("", None)
+    stage.note("the daemon between two searches", f"{share:.4f}% of a core", *target)
 
 
 def evict(everfind: Everfind) -> None:
@@ -113,31 +111,3 @@ def restart(stage: Stage) -> None:
     stage.faster("`count *.toml`, no daemon", alone, walk, 2 if stage.name == "home" else None)
     (cold,) = timing.medians(cold_start, seconds=3)
     stage.faster("`count *.toml`, starting the daemon from an uncached index", cold, walk, None)
-
-
-def unprivileged(stage: Stage) -> None:
-    """What a user gets who has no fanotify, and too few inotify watches for the tree."""
-    setpriv = shutil.which("setpriv")
-    if os.geteuid() != 0 or not setpriv:
-        stage.note("as another user", "not measured: needs root and setpriv")
-        return
-    walk = "walk", stage.walk_seconds
-    stage.everfind.stop()
-    stage.work.chmod(0o755)
-    binary = shutil.copy(stage.programs.everfind, stage.work)
-    program = [setpriv, f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", binary]
-    with stage.newcomer(program) as everfind:
-        os.chown(everfind.home, NOBODY, NOBODY)
-        seconds = everfind.run("index", "add", stage.root).seconds
-        root = everfind.status()["roots"][0]
-        watched = 1 - root["unwatchedFolders"] / root["folders"]
-        work = f"unprivileged: first index, {watched:.0%} of the folders watched"
-        stage.note(work, duration(seconds))
-        with everfind.serving(stage.root) as server:
-            for query in (TOML, RECENT_PYTHON):
-                answers = [server.search(query.text, stage.root) for _ in range(5)]
-                totals = {answer.total for answer in answers}
-                stage.check("an unprivileged total", totals, {stage.census.totals[query.text]})
-                marks = " or ".join(sorted({f"`{answer.freshness}`" for answer in answers}))
-                ours = median(answer.seconds for answer in answers)
-                stage.faster(f"unprivileged: `{query.text}`, answered {marks}", ours, walk, None)
