@@ -35,21 +35,23 @@ pub static TREE: LazyLock<FixedIndex> = LazyLock::new(|| {
     }))
 });
 
-/// One search for each way in which the engine finds, orders or groups entries.
+/// One query for each way in which the engine finds or orders entries.
+pub const QUERIES: [&str; 9] = [
+    "",
+    "a|main|*.gz|startwith:m|wfn:a.txt",
+    "case:File|stem:a|len:>9 sort:path",
+    "ext:rs;txt sort:extension",
+    "src/lib|path:a|parent:/src sort:size",
+    "size:>1kb|dm:<2020|attrib:H sort:date-modified",
+    "child:a|sibling:main|descendant:a|childcount:2|depth:2 sort:relevance",
+    "dupe: sort:attributes",
+    "outermost: !src count:2",
+];
+
+/// Each of them whole, and as a page with groups.
 pub static SEARCHES: LazyLock<Vec<Search>> = LazyLock::new(|| {
-    let queries = [
-        "",
-        "a|main|*.gz|startwith:m|wfn:a.txt",
-        "case:File|stem:a|len:>9 sort:path",
-        "ext:rs;txt sort:extension",
-        "src/lib|path:a|parent:/src sort:size",
-        "size:>1kb|dm:<2020|attrib:H sort:date-modified",
-        "child:a|sibling:main|descendant:a|childcount:2|depth:2 sort:relevance",
-        "dupe: sort:attributes",
-        "outermost: !src count:2",
-    ];
     let mut searches = Vec::new();
-    for (text, by) in queries.iter().zip([Grouping::Folder, Grouping::Extension].iter().cycle()) {
+    for (text, by) in QUERIES.iter().zip([Grouping::Folder, Grouping::Extension].iter().cycle()) {
         let whole = search(parse(text, &Options::default()).unwrap().resolve(&CONTEXT).unwrap());
         let page = Page { offset: 1, limit: Some(2) };
         searches.push(Search { page, facets: true, grouping: Some(*by), ..whole.clone() });

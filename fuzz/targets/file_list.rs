@@ -2,26 +2,20 @@
 
 #![no_main]
 
-#[path = "../../crates/everfind/src/file_list/mod.rs"]
-mod file_list;
+use std::io::Write;
 
-use std::io::{self, Write};
-
-use everfind_fuzz::SEARCHES;
-use everfind_query::{Backend, CancelToken};
-use file_list::FileList;
+use everfind_core::{Everfind, Request};
+use everfind_fuzz::QUERIES;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(input).unwrap();
     let folders = if input.len().is_multiple_of(8) { vec![r"c:\a".into()] } else { Vec::new() };
-    let Ok(list) = FileList::open(file.path(), &folders) else { return };
-    // A few searches each time leave more time for the reader.
-    for search in SEARCHES.iter().skip(input.len() % 9).step_by(9) {
-        let mut rows = Vec::new();
-        list.search(search, &CancelToken::default(), &mut rows).unwrap();
-        for row in rows {
-            file_list::write(&mut io::sink(), row.path.as_bytes(), &row).unwrap();
-        }
+    let builder = Everfind::builder().data_dir(file.path().with_extension("unused"));
+    let Ok(everfind) = builder.file_list(file.path(), folders).build() else { return };
+    // One search each time leaves more time for the reader.
+    let request = Request::new(QUERIES[input.len() % QUERIES.len()]);
+    if let Ok(search) = everfind.prepare(request, &Default::default()) {
+        search.run(&mut Vec::new()).unwrap();
     }
 });
