@@ -98,7 +98,7 @@ fn each_transport(mode: &str, test: impl Fn(EverythingConfig, &mut StandIn)) {
 }
 
 fn search_in(scope: &str, query: &str) -> Search {
-    let query = parse(query, &Options::default()).unwrap().resolve(&Context::current()).unwrap();
+    let query = parse(query, &Options::default()).unwrap().resolve(&Context::new(None)).unwrap();
     let scopes = vec![Scope { path: Path::new(scope).into(), identity: None }];
     Search { scopes, filter: query.filter, ..Search::default() }
 }

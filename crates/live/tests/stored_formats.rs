@@ -17,7 +17,7 @@ fn search(query: &str) -> Vec<Row> {
     let file = files.find(|path| path.extension().is_some_and(|end| end == "index")).unwrap();
     let snapshot = Snapshot::open(&File::open(file).unwrap()).unwrap();
     let index = Index::from_snapshot(RawPath::default(), snapshot);
-    let query = parse(query, &Options::default()).unwrap().resolve(&Context::current()).unwrap();
+    let query = parse(query, &Options::default()).unwrap().resolve(&Context::new(None)).unwrap();
     let search = Search { filter: query.filter, ..Search::default() };
     let source = Subtree { index: &index, folder: ROOT, scope: index.root() };
     let mut rows = Vec::new();

@@ -81,7 +81,7 @@ pub enum Error {
 
     // The daemon.
     /// An environment variable has a value that cannot be used.
-    #[error("{name} is {value:?}; set it to {expected}, or unset it")]
+    #[error("{name} is `{}`; set it to {expected}, or unset it", crate::escape::clipped(.value.as_bytes()))]
     InvalidVariable {
         /// The variable.
         name: String,

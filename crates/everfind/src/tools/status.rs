@@ -56,7 +56,8 @@ fn describe_rules(
     if let Some((roots, errors)) = everfind.roots(cancel)? {
         payload["allowedRoots"] =
             json!(first(roots.iter().map(|root| shown(root)), MAX_LIST_BYTES));
-        notes = first(errors.iter().map(ToString::to_string), MAX_LIST_BYTES);
+        notes =
+            first(errors.into_iter().map(|error| ErrorObject::from(error).message), MAX_LIST_BYTES);
     }
     for (key, rules, bytes) in [
         ("deny", policy.deny_rules(), MAX_LIST_BYTES),

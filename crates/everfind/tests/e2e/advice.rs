@@ -32,7 +32,10 @@ fn project_files_come_first_and_a_cut_page_says_where_the_rest_lies() {
     let mut server = tree.mcp();
     let answer = server.search(json!({ "query": "package.json", "limit": 4 })).answer();
     assert_eq!(answer.paths()[..3], ["package.json", "api/package.json", "package.json.bak"]);
-    assert_eq!(notes(&answer), "+40: 40 vendored, api/node_modules/ 39 (drop them with project:)");
+    assert_eq!(
+        notes(&answer),
+        "40 more matches: 40 in dependency folders, 39 in api/node_modules/. Add `project:` to hide those."
+    );
 
     let narrowed = server.find("package.json project:");
     assert_eq!((narrowed.total(), narrowed.notes().as_str()), (3, ""));

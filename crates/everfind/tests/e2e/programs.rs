@@ -77,7 +77,7 @@ fn attribute_letters_are_required_or_excluded() {
     assert_eq!(paths("h-d"), [".env"]);
     assert_eq!(paths("-HD"), ["src"]);
     assert_eq!(paths("-H-D"), ["main.rs"]);
-    for (letters, cause) in [("HZ", "`Z` is no attribute"), ("H-", "`-` is no attribute")] {
+    for (letters, cause) in [("HZ", "`Z` is not an attribute"), ("H-", "`-` is not an attribute")] {
         let message = refusal(&tree, &["--attributes", letters])["message"].to_string();
         assert!(message.contains(cause), "{message}");
     }

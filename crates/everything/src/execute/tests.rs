@@ -72,7 +72,7 @@ impl Client for Scripted {
 }
 
 fn search(query: &str) -> Search {
-    let query = parse(query, &Options::default()).unwrap().resolve(&Context::current()).unwrap();
+    let query = parse(query, &Options::default()).unwrap().resolve(&Context::new(None)).unwrap();
     let path: RawPath = ["C:", "p"].join(MAIN_SEPARATOR_STR).as_bytes().into();
     Search {
         scopes: vec![Scope { path, identity: None }],
@@ -85,7 +85,7 @@ fn search(query: &str) -> Search {
 }
 
 fn rules(glob: &str) -> Vec<PathRule> {
-    vec![PathRule::parse(glob, &Context::current()).unwrap()]
+    vec![PathRule::parse(glob, &Context::new(None)).unwrap()]
 }
 
 fn denying_ssh(query: &str) -> Search {

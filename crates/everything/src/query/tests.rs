@@ -138,7 +138,7 @@ fn what_everything_expands_even_in_quotes_is_written_by_number() {
 
 #[test]
 fn a_rule_covers_its_matches_and_what_lies_below_them() {
-    let context = Context { home: Some(r"C:\Users\me".into()), ..Context::current() };
+    let context = Context { home: Some(r"C:\Users\me".into()), ..Context::new(None) };
     let rules =
         ["*.pem", "~/.aws"].map(|glob| everfind_query::PathRule::parse(glob, &context).unwrap());
     for syntax in [Syntax::V15, old()] {

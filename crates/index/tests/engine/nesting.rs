@@ -26,7 +26,7 @@ fn index(root: &str, entries: &[(&str, Flags)]) -> Index {
 }
 
 fn search(query: &str) -> Search {
-    let context = Context::current();
+    let context = Context::new(None);
     let query = parse(query, &Options::default()).unwrap().resolve(&context).unwrap();
     let denied = vec![PathRule::parse("secret", &context).unwrap()];
     Search { filter: query.filter, outermost: query.outermost, denied, ..Search::default() }

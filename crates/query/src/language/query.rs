@@ -21,11 +21,6 @@ impl Context {
     pub fn new(home: Option<PathBuf>) -> Context {
         Context { now: None, home }
     }
-
-    /// The same with this process's home folder, which is read from the environment.
-    pub fn current() -> Context {
-        Context::new(std::env::home_dir())
-    }
 }
 
 /// What a query asks for. The fields go into those of a [`Search`](crate::Search).

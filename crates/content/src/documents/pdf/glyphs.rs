@@ -147,7 +147,7 @@ impl<'a> Device<'a> for Drawing {
             && let Some(text) = properties.and_then(|properties| properties.get(b"ActualText"))
         {
             self.actual_text = Some(ActualText {
-                text: super::decode(&text),
+                text: decode(&text),
                 depth: self.depth,
                 first_glyph: self.glyphs.len(),
                 unknown_before: self.unknown,
@@ -210,4 +210,9 @@ fn text(glyph: &font::Glyph<'_>) -> Option<String> {
         }),
         (None, font::Glyph::Outline(_)) => None,
     }
+}
+
+/// A string has a byte order mark, or else an encoding whose letters are those of Latin-1.
+pub fn decode(string: &hayro_interpret::hayro_syntax::object::String<'_>) -> String {
+    encoding_rs::WINDOWS_1252.decode(string.as_bytes()).0.into_owned()
 }

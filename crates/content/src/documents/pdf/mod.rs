@@ -108,11 +108,6 @@ fn comments(page: &Page<'_>) -> Vec<String> {
         .filter_iter::<Dict<'_>>()
         .filter(|annotation| annotation.get(SUBTYPE).is_some_and(is_comment))
         .filter_map(|annotation| annotation.get(CONTENTS))
-        .map(|contents| decode(&contents))
+        .map(|contents| glyphs::decode(&contents))
         .collect()
-}
-
-/// A string has a byte order mark, or else an encoding whose letters are those of Latin-1.
-fn decode(string: &object::String<'_>) -> String {
-    encoding_rs::WINDOWS_1252.decode(string.as_bytes()).0.into_owned()
 }

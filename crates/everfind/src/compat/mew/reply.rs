@@ -4,7 +4,6 @@ use everfind_core::escape::visible_json;
 use everfind_core::{Error, Row, Summary};
 use serde_json::{Value, json};
 
-use super::variables::ROOTS;
 use crate::render::json::{self, ErrorObject, Field, Names};
 use crate::tools::{self, Reply, Tool};
 
@@ -27,10 +26,7 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Refusal {
-        match error {
-            Error::NoRoots => Refusal::denied(&format!("{error}, or to set {ROOTS}")),
-            error => Refusal::Error(error.into()),
-        }
+        Refusal::Error(error.into())
     }
 }
 

@@ -12,12 +12,11 @@ use std::io::BufRead;
 use bstr::ByteSlice;
 
 use self::prefilter::Prefilter;
+use self::stream::{BLOCK_BYTES, next_block};
 use super::PatternError;
 use super::matcher::{Matcher, Scratch, Strategy};
 use crate::{Anchor, CancelToken, Field, Pattern, Unread};
 
-/// The most text that is taken from the reader at once.
-const BLOCK_BYTES: usize = 256 << 10;
 /// A longer line, or a longer text for a pattern that spans lines, is streamed.
 const STREAM_BYTES: usize = 256 << 10;
 /// The same for a pattern that streams badly or not at all.
@@ -135,11 +134,6 @@ impl ContentMatcher {
         let found = self.matcher.is_match_until(text, scratch, cancel);
         found.map_err(|_| Unread::Failed)?.ok_or(Unread::Backtracking)
     }
-}
-
-fn next_block(text: &mut dyn BufRead) -> Result<&[u8], Unread> {
-    let block = text.fill_buf().map_err(|_| Unread::Failed)?;
-    Ok(&block[..block.len().min(BLOCK_BYTES)])
 }
 
 impl Breaks {

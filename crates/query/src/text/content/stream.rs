@@ -4,11 +4,18 @@ use std::io::BufRead;
 
 use memchr::memmem::Finder;
 
-use super::next_block;
 use crate::text::fold::is_jamo;
 use crate::text::linear::DfaStream;
 use crate::text::matcher::{Matcher, Scratch, Strategy, satisfies};
 use crate::{Anchor, CancelToken, Unread};
+
+/// The most text that is taken from the reader at once.
+pub const BLOCK_BYTES: usize = 256 << 10;
+
+pub fn next_block(text: &mut dyn BufRead) -> Result<&[u8], Unread> {
+    let block = text.fill_buf().map_err(|_| Unread::Failed)?;
+    Ok(&block[..block.len().min(BLOCK_BYTES)])
+}
 
 /// The longest character in UTF-8.
 const CHAR_BYTES: usize = 4;
