@@ -27,7 +27,7 @@ pub const PROGRAM_DATA: [&str; 4] = ["~/.*", "~/Library", "~/AppData", "~/snap"]
 pub const SECRET_FILES: &[&str] = &[
     // Environments.
     ".env", ".env.*", ".env-*", ".env_*", "?*.env", "*.env.local", ".envrc",
-    ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*", ".secret", ".secrets", ".secrets.*", ".secrets/**",
+    ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*", ".secret", ".secrets", ".secrets.*", ".secrets/?*",
     // Private keys.
     "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa?*", "id_dsa?*", "id_ecdsa?*",
     "id_ed25519?*", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519", "ssh_host_*_key", "*.pem", "*.key",

@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bstr::ByteSlice;
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::object::dict::keys::{ANNOTS, CONTENTS, SUBTYPE};
-use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name};
+use hayro_interpret::hayro_syntax::object::{Array, Dict, Name};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
