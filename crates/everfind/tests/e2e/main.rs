@@ -14,6 +14,8 @@ mod file_lists;
 #[cfg(unix)]
 mod git;
 mod grep_tool;
+#[cfg(unix)]
+mod grep;
 mod hosts;
 mod language;
 #[cfg(target_os = "linux")]

@@ -205,3 +205,13 @@ fn enter_on_an_invalid_query_picks_nothing_then_or_later() {
     pane.press(&["Down", "Enter"]);
     pane.shows(&format!("picked {}\n", tree.text("cherry2")));
 }
+
+#[test]
+fn grep_groups_lines_under_their_file_and_escapes_both() {
+    let tree = Tree::new();
+    tree.write("a\x1b[2J\n.txt", "hay\r\nneedle\x1b]0;title\x07\rover\r\n");
+    let pane = Pane::open(&tree, "$E grep needle");
+    let screen = pane.shows("status 0");
+    assert!(screen.starts_with("a\\u001b[2J\\n.txt\n2:needle\\u001b]0;title\\u0007\\rover\n"), "{screen}");
+    assert!(pane.has_colour());
+}
