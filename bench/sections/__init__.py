@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.sections import changes, coverage, indexing, processes, queries, soak
+from bench.sections import changes, coverage, grep, indexing, processes, queries, soak
 from bench.stage import Stage
 
 
@@ -28,6 +28,8 @@ SECTIONS = {
     "count": Section(processes.count, BIG),
     "print": Section(processes.print_paths, ("large",)),
     "content": Section(processes.content, ("text",)),
+    "grep": Section(grep.full_scan, ("linux",)),
+    "binaries": Section(grep.binary_files, ("binaries",)),
     "server": Section(processes.server, ("repository",)),
     "size": Section(indexing.size, (*BIG, "cjk")),
     "idle": Section(indexing.idle, BIG),

@@ -18,7 +18,11 @@ impl Project {
     fn new(files: &[(&str, &str)]) -> Project {
         let (folder, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let builder = Everfind::builder().data_dir(data.path()).home_dir(data.path());
-        let project = Project { everfind: builder.roots([folder.path()]).build().unwrap(), folder, _data: data };
+        let project = Project {
+            everfind: builder.roots([folder.path()]).build().unwrap(),
+            folder,
+            _data: data,
+        };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
@@ -43,7 +47,9 @@ impl Project {
         for file in self.grep(request).0 {
             let name = Path::new(file.path.file_name().unwrap()).display();
             let mark = |is_context| if is_context { '-' } else { ':' };
-            lines.extend(file.lines.iter().map(|it| format!("{name}{}{}", mark(it.is_context), it.number)));
+            lines.extend(
+                file.lines.iter().map(|it| format!("{name}{}{}", mark(it.is_context), it.number)),
+            );
         }
         lines.join(" ")
     }

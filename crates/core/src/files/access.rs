@@ -66,6 +66,11 @@ impl<'a> FileAccess<'a> {
         })
     }
 
+    /// Whether the mount of a path responds.
+    pub fn responds_for(&mut self, path: &RawPath) -> bool {
+        self.mounts.responds_for(path)
+    }
+
     pub fn reader(&self) -> Arc<FileReader> {
         self.reader.clone()
     }
@@ -77,7 +82,7 @@ impl<'a> FileAccess<'a> {
 }
 
 impl From<Row> for Candidate {
-    /// A row that is not on the disk.
+    /// A row whose link, if it is one, is not followed.
     fn from(row: Row) -> Candidate {
         Candidate { row, target: None }
     }

@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use everfind_query::{
-    Anchor, CancelToken, Field, Filter, Flags, Gap, Page, Pattern, RawPath, Row, Scope, Search,
-    Sink, SortKey, Warning,
+    Anchor, CancelToken, CheckPolicy, Field, Filter, Flags, Gap, Page, Pattern, RawPath, Row,
+    Scope, Search, Sink, SortKey, Warning,
 };
 
 use super::filter::{PathFilter, RipgrepScope, Selector};
@@ -99,8 +99,9 @@ impl Candidates {
 
         let search = lister.search(&Scope::outermost(folders), Filter::EVERYTHING);
         let mut access = FileAccess::new(context, context.backend(), &search)?;
-        let candidate = |(at, row): (usize, Row)| Some((at, access.candidate(&row)?));
-        let files: Vec<_> = rows.into_iter().filter_map(candidate).collect();
+        rows.retain(|(_, row)| access.responds_for(&row.path));
+        // None is a link, so there is nothing to follow.
+        let files: Vec<_> = rows.into_iter().map(|(at, row)| (at, Candidate::from(row))).collect();
         let (reader, mut summary) = (access.reader(), lister.summary);
         summary.warnings.extend(access.warnings());
         summary.searched = files.len() as u64;
@@ -138,21 +139,30 @@ impl Lister<'_> {
             true => {}
         }
         let (ignored, vendored) = (Filter::Flags(Flags::IGNORED), Filter::Flags(Flags::VENDORED));
+        // The index brings a flag up to date only for a search that tests it.
+        let is_either = Filter::Any(vec![ignored.clone(), !ignored.clone()]);
         let (mut ripgrep, mut unwanted) = (None, Vec::new());
         match self.request.include {
-            Include::All => {}
+            Include::All => files.conditions.push(is_either),
             Include::Project => unwanted = vec![ignored, vendored],
-            Include::Ripgrep { .. } => {
+            Include::Ripgrep { git_ignored, .. } => {
                 let (scope, needs_ignored) = self.ripgrep_scope(&files.scopes[0], written)?;
                 ripgrep = Some(scope);
-                unwanted.extend((!needs_ignored).then_some(ignored));
+                match needs_ignored {
+                    true => files.conditions.extend((!git_ignored).then_some(is_either)),
+                    false => unwanted.push(ignored),
+                }
             }
         }
         let mut selector = Selector::new(self.filter, ripgrep);
         let mut list = |unwanted: &[Filter]| {
             let mut files = files.clone();
             files.conditions.extend(unwanted.iter().map(|filter| !filter.clone()));
-            self.run(files, &mut |row| selector.admits(row).then(|| keep(row)).unwrap_or_default())
+            self.run(files, &mut |row| {
+                if selector.admits(row) {
+                    keep(row)
+                }
+            })
         };
         let mut found = list(&unwanted)?;
         if self.request.include == Include::Project {
@@ -175,6 +185,7 @@ impl Lister<'_> {
     fn search(&self, scopes: &[Scope], filter: Filter) -> Search {
         let mut search = self.context.search(scopes, filter);
         search.wait_limits.checking = self.check_wait();
+        search.wait_limits.check = CheckPolicy::Always;
         // The listing of the files waits for a first index, and says if that was not enough.
         search.wait_limits.indexing = self.context.cancel().remaining().map(|left| left / 8);
         search
@@ -205,11 +216,11 @@ impl Lister<'_> {
     }
 
     /// What ripgrep's choice needs to know of a folder, and whether it may choose what git ignores.
-    fn ripgrep_scope(&self, folder: &PathBuf, written: &Path) -> Result<(RipgrepScope, bool)> {
+    fn ripgrep_scope(&self, folder: &Path, written: &Path) -> Result<(RipgrepScope, bool)> {
         let Include::Ripgrep { hidden, git_ignored, dot_ignored } = self.request.include else {
             unreachable!("only ripgrep's choice asks")
         };
-        let scopes = crate::scope::named(self.context.resolver, std::slice::from_ref(folder))?;
+        let scopes = crate::scope::named(self.context.resolver, &[folder.into()])?;
         let rules = IgnoreFiles::at(&scopes[0].path.to_path(), !dot_ignored);
         let named =
             |name| Filter::Text(Field::Name, Pattern::literal(Anchor::Edge, name, Anchor::Edge));
@@ -241,7 +252,8 @@ impl Lister<'_> {
     fn count_left_out(&mut self, mut files: Request, unwanted: Vec<Filter>) -> Result<()> {
         let git = Pattern::literal(Anchor::Component, ".git", Anchor::Component);
         files.conditions.extend([Filter::Any(unwanted), !Filter::Text(Field::RelativePath, git)]);
-        files.details = false;
+        // The listing has just checked the scope.
+        (files.details, files.fresh, files.check_wait) = (false, false, Some(Duration::ZERO));
         let (mut all, mut vendored) = (0, 0);
         // Without globs and types the index can count alone, as facets, if it leaves out a row.
         if self.filter.is_empty() {

@@ -8,6 +8,7 @@ mod candidates;
 mod filter;
 mod ignore_files;
 mod matches;
+mod output_file;
 mod page;
 mod print;
 mod reader;

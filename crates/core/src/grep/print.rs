@@ -10,7 +10,8 @@ use everfind_query::{CancelToken, Error as BackendError, RawPath, Unread, Warnin
 use parking_lot::Mutex;
 
 use super::candidates::{Candidates, Needs};
-use super::reader::{self, FileId, Reader};
+use super::output_file::OutputFile;
+use super::reader::{self, Reader};
 use super::request::GrepRequest;
 use super::scan::{Batch, Scan};
 use super::scope::{STANDARD_INPUT, ScopeKind};
@@ -42,10 +43,10 @@ pub fn print(
     let (candidates, mut summary) = Candidates::list(instance, &request, needs, &cancel)?;
     let (candidates, request) = (Arc::new(candidates), Arc::new(request));
 
-    let (files, own_format, output_file) = (candidates.clone(), format.clone(), standard_output());
+    let (files, own_format, output_file) = (candidates.clone(), format.clone(), OutputFile::find());
     let scan = Scan::start(candidates.files.len(), &cancel, move |batches| {
         let mut reader = Reader::new(&files, &request, &searcher.lock());
-        reader.output_file = output_file;
+        reader.output_file = output_file.clone();
         let mut printer = Printer::new(&own_format, &reader.searcher);
         batches
             .for_each(|batch| print_batch(&files, &batch, &own_format, &mut reader, &mut printer));
@@ -134,17 +135,6 @@ fn shown_path(candidates: &Candidates, at: usize, path: &mut RawPath) {
         _ => path.push(scope.written.as_os_str().as_encoded_bytes()),
     }
     path.push(candidate.row.relative_path());
-}
-
-/// The file that standard output goes to. A search of it would feed on its own output.
-fn standard_output() -> Option<FileId> {
-    cfg_select! {
-        unix => {
-            use std::os::fd::AsFd;
-            reader::file_id(&io::stdout().as_fd().try_clone_to_owned().ok()?.into())
-        }
-        _ => None,
-    }
 }
 
 fn output_error(error: io::Error) -> Error {

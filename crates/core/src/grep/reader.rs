@@ -11,6 +11,7 @@ use everfind_fs::disk::Opener;
 use everfind_query::Unread;
 
 use super::candidates::Candidates;
+use super::output_file::OutputFile;
 use super::request::GrepRequest;
 use super::scope::{GrepScope, STANDARD_INPUT, ScopeKind};
 use crate::error::{Error, Result};
@@ -58,11 +59,8 @@ pub struct Reader {
     opener: Opener,
     buffer: ReadBuffer,
     /// A file that must not be searched, because the output goes to it.
-    pub output_file: Option<FileId>,
+    pub output_file: Option<OutputFile>,
 }
-
-/// A file's device and inode.
-pub type FileId = (u64, u64);
 
 /// What came of reading one file: a result, and why some or all of the file was not searched.
 pub type Outcome<T> = (T, Option<Unread>);
@@ -126,7 +124,7 @@ impl Reader {
                 file => file?,
             },
         };
-        if output_file.is_some() && *output_file == file_id(&file) {
+        if output_file.as_ref().is_some_and(|it| it.is(&file, candidate.row.path.name())) {
             return Ok((T::default(), None));
         } else if !request.documents {
             let text = &mut Stoppable(&file, is_stopped);
@@ -174,21 +172,6 @@ fn read_stream<T>(
 /// Whether it is a pipe, a socket or a device, which has no text to miss.
 fn is_special(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file())
-}
-
-/// The identity of a regular file, where the system has one that is cheap to learn.
-pub fn file_id(file: &File) -> Option<FileId> {
-    let metadata = file.metadata().ok().filter(|it| it.is_file())?;
-    cfg_select! {
-        unix => {
-            use std::os::unix::fs::MetadataExt;
-            Some((metadata.dev(), metadata.ino()))
-        }
-        _ => {
-            let _ = metadata;
-            None
-        }
-    }
 }
 
 fn reason(error: io::Error) -> Unread {

@@ -13,9 +13,9 @@ mod faults;
 mod file_lists;
 #[cfg(unix)]
 mod git;
-mod grep_tool;
 #[cfg(unix)]
 mod grep;
+mod grep_tool;
 mod hosts;
 mod language;
 #[cfg(target_os = "linux")]

@@ -212,6 +212,9 @@ fn grep_groups_lines_under_their_file_and_escapes_both() {
     tree.write("a\x1b[2J\n.txt", "hay\r\nneedle\x1b]0;title\x07\rover\r\n");
     let pane = Pane::open(&tree, "$E grep needle");
     let screen = pane.shows("status 0");
-    assert!(screen.starts_with("a\\u001b[2J\\n.txt\n2:needle\\u001b]0;title\\u0007\\rover\n"), "{screen}");
+    assert!(
+        screen.starts_with("a\\u001b[2J\\n.txt\n2:needle\\u001b]0;title\\u0007\\rover\n"),
+        "{screen}"
+    );
     assert!(pane.has_colour());
 }

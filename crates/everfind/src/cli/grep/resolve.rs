@@ -12,6 +12,9 @@ const STANDARD_INPUT: &str = "-";
 
 pub fn request(arguments: &GrepArgs) -> Outcome<GrepRequest> {
     let GrepArgs { matching, files, output, .. } = arguments;
+    if files.unrestricted > 3 {
+        return Err(failed("-u can be given at most three times"));
+    }
     let mut request = GrepRequest::default();
     (request.pattern.alternatives, request.scopes) = patterns_and_paths(arguments)?;
     request.pattern.case = match (matching.ignore_case, matching.smart_case) {

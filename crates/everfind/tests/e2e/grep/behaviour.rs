@@ -23,7 +23,8 @@ fn a_file_or_an_ignore_rule_written_just_before_counts() {
 
 #[test]
 fn what_git_tracks_is_searched_in_spite_of_its_ignore_rules() {
-    let tree = tree_of(&[(".gitignore", "dist/\n"), ("dist/kept.js", "x\n"), ("dist/built.js", "x\n")]);
+    let tree =
+        tree_of(&[(".gitignore", "dist/\n"), ("dist/kept.js", "x\n"), ("dist/built.js", "x\n")]);
     git(&tree, &["init", "--quiet"]);
     git(&tree, &["add", "--force", "dist/kept.js"]);
     for flags in [&[][..], &["--hidden"], &["-t", "js"]] {
@@ -93,7 +94,8 @@ fn much_output_from_many_files_stays_in_order_and_ends_with_its_reader() {
 
 #[test]
 fn a_restricted_caller_reads_no_private_file_by_any_name() {
-    let tree = tree_of(&[(".env", "KEY=dummy\n"), ("real", "KEY=dummy\n"), ("a.txt", "KEY=public\n")]);
+    let tree =
+        tree_of(&[(".env", "KEY=dummy\n"), ("real", "KEY=dummy\n"), ("a.txt", "KEY=public\n")]);
     tree.symlink(".env", "innocent");
     tree.symlink("real", ".env.local");
     for path in [".", ".env", "innocent", ".env.local", "real", "/dev/stdin"] {
@@ -106,12 +108,12 @@ fn a_restricted_caller_reads_no_private_file_by_any_name() {
 fn a_document_is_searched_on_request_and_names_the_page() {
     let tree = tree_of(&[("broken.pdf", "%PDF-1.4\n\0")]);
     let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../content/tests/documents/fixtures");
-    tree.write("report.pdf", std::fs::read(format!("{fixtures}/FIXTURE")).unwrap());
+    tree.write("report.pdf", std::fs::read(format!("{fixtures}/report.pdf")).unwrap());
     tree.write("latin.txt", b"Le caf\xe9 est tr\xe8s bon, m\xeame en \xe9t\xe9.\n");
-    let run = grep(&tree, &["--documents", "-o", "PHRASE|café"]).success();
-    assert_eq!(run.stdout, "latin.txt:café\nreport.pdf:PHRASE [page 2]\n");
+    let run = grep(&tree, &["--documents", "-o", "Gulls nest|café"]).success();
+    assert_eq!(run.stdout, "latin.txt:café\nreport.pdf:Gulls nest [page 2]\n");
     assert!(run.stderr.contains("broken.pdf"), "{run:?}");
-    let json = grep(&tree, &["--documents", "--json", "PHRASE", "report.pdf"]).success();
+    let json = grep(&tree, &["--documents", "--json", "Gulls nest", "report.pdf"]).success();
     let found: serde_json::Value = serde_json::from_str(json.lines()[1]).unwrap();
     assert_eq!(found["data"]["page"], 2);
 }

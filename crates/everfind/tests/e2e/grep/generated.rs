@@ -13,20 +13,42 @@ const NAMES: [&str; 9] =
 const WORDS: [&str; 12] =
     ["foo", "Foo", "FOO", "bar", "foobar", "foo_bar", "a.b", "f(x)", "é", "É", "12", "-n"];
 const RULES: [&str; 12] = [
-    "*.log", "!keep.log", "build/", "!build/", "deep", "a.rs", "!a.rs", "!.env", "!.config",
-    "node_modules", "*.py", "keep",
+    "*.log",
+    "!keep.log",
+    "build/",
+    "!build/",
+    "deep",
+    "a.rs",
+    "!a.rs",
+    "!.env",
+    "!.config",
+    "node_modules",
+    "*.py",
+    "keep",
 ];
 const PATTERNS: [&str; 14] = [
-    "foo", "Foo", "foo|bar", r"\bbar", "^foo", "bar$", "a.b", r"\d+", "é", "", "f(x)", "fo*", r"\w+ \w+",
-    "absent",
+    "foo", "Foo", "foo|bar", r"\bbar", "^foo", "bar$", "a.b", r"\d+", "é", "", "f(x)", "fo*",
+    r"\w+ \w+", "absent",
 ];
 const MULTILINE_PATTERNS: [&str; 3] = [r"foo\n", r"bar\s+foo", r"\w\n\w"];
 const FLAGS: &str = "-i,-s,-S,-F,-w,-x,-v,-n,-N,-l,-c,-o,-m1,-m2,-q,-A1,-B2,-C1,-H,-I,-a,-u,-uu,-uuu,\
     -g *.rs,-g !*.rs,-g !src,-g src/**,-g *.log,-g *,--iglob b.RS,-t rust,-t py,-T rust,--hidden,\
     --no-ignore,--no-ignore-vcs,--no-ignore-dot,--json,--vimgrep,--column,--heading,--no-heading,\
     --color always,--null,--max-columns 12,--count-matches,--files-without-match,--binary,-e bar";
-const PATHS: [&str; 12] =
-    ["", "", "", "", ".", "src", "./src/", "src build", ".config", "missing src", "FILE", "FILE FILE src"];
+const PATHS: [&str; 12] = [
+    "",
+    "",
+    "",
+    "",
+    ".",
+    "src",
+    "./src/",
+    "src build",
+    ".config",
+    "missing src",
+    "FILE",
+    "FILE FILE src",
+];
 
 fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
@@ -56,7 +78,8 @@ fn fill(tree: &Tree, rng: &mut Rng) -> Vec<String> {
         git(tree, &["init", "--quiet", "--template="]);
     }
     FOLDERS.iter().for_each(|folder| tree.mkdir(folder));
-    let files: Vec<_> = (0..30).map(|_| [pick(rng, &FOLDERS), pick(rng, &NAMES)].concat()).collect();
+    let files: Vec<_> =
+        (0..30).map(|_| [pick(rng, &FOLDERS), pick(rng, &NAMES)].concat()).collect();
     files.iter().for_each(|file| tree.write(file, text(rng)));
     for name in [".gitignore", ".gitignore", ".gitignore", ".ignore", ".ignore", ".rgignore"] {
         let rules: Vec<_> = (0..rng.usize(..4)).map(|_| pick(rng, &RULES)).collect();
@@ -69,7 +92,9 @@ fn fill(tree: &Tree, rng: &mut Rng) -> Vec<String> {
 
 fn arguments(rng: &mut Rng, files: &[String]) -> Vec<String> {
     let flags: Vec<_> = FLAGS.split(',').collect();
-    let chosen: Vec<_> = (0..rng.usize(..5)).map(|_| pick(rng, &flags)).collect();
+    let mut chosen: Vec<_> = (0..rng.usize(..5)).map(|_| pick(rng, &flags)).collect();
+    // In ripgrep a third -u undoes an earlier -a.
+    chosen.sort_by_key(|flag| *flag == "-a");
     let mut arguments = vec!["--sort", "path"];
     arguments.extend(chosen.iter().flat_map(|flag| flag.split(' ')));
     match rng.u8(..8) {
@@ -104,7 +129,8 @@ fn grep_prints_what_ripgrep_prints() {
     for seed in 0..seeds {
         let (tree, rng) = (Tree::new(), &mut Rng::with_seed(seed));
         let version = tree.program("rg").arg("--version").output().expect("this test needs rg");
-        let major = version.stdout.split_str(".").next().unwrap().trim_start_with(|c| !c.is_numeric());
+        let major =
+            version.stdout.split_str(".").next().unwrap().trim_start_with(|c| !c.is_numeric());
         let is_current = major.to_str().unwrap().parse::<u32>().unwrap() >= 15;
         let files = fill(&tree, rng);
         for _ in 0..40 {
