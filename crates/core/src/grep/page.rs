@@ -1,4 +1,4 @@
-//! One page of lines for a caller that writes its patterns in haste, such as a model.
+//! One page of lines for a caller that may write its pattern in another dialect, such as a model.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -81,7 +81,7 @@ impl Everfind {
         }
         let mut page = match outcome {
             Err(Error::Regex { cause }) => search.after_error(&pattern, cause)?,
-            Ok(page) if page.is_fruitless() => search.after_nothing(&pattern, page)?,
+            Ok(page) if page.found_nothing() => search.after_nothing(&pattern, page)?,
             outcome => outcome?,
         };
         page.summary.notes.splice(..0, notes);
@@ -127,7 +127,7 @@ impl GrepPage {
     }
 
     /// Whether there were files to read, and time to read them, yet nothing matches.
-    fn is_fruitless(&self) -> bool {
+    fn found_nothing(&self) -> bool {
         self.summary.files == 0 && self.summary.searched > 0 && self.summary.total_is_exact
     }
 }
@@ -166,8 +166,8 @@ impl Search<'_> {
 
     /// Another reading's page if that finds something, or else the `empty` one.
     fn after_nothing(&self, pattern: &Pattern, mut empty: GrepPage) -> Result<GrepPage> {
-        if let Some(page) = self.best(repair::of_fruitless(pattern))?
-            && !page.is_fruitless()
+        if let Some(page) = self.best(repair::of_empty_result(pattern))?
+            && !page.found_nothing()
         {
             return Ok(page);
         }
@@ -180,7 +180,7 @@ impl Search<'_> {
         Ok(empty)
     }
 
-    /// The page of the first repair that is not fruitless, or else that of the first.
+    /// The page of the first repair that finds something, or else that of the first.
     fn best(&self, repairs: Vec<Repair>) -> Result<Option<GrepPage>> {
         let mut first = None;
         for Repair { pattern, note } in repairs {
@@ -189,7 +189,7 @@ impl Search<'_> {
                 page => page?,
             };
             page.summary.notes.insert(0, note);
-            if !page.is_fruitless() {
+            if !page.found_nothing() {
                 return Ok(Some(page));
             }
             first.get_or_insert(page);

@@ -46,13 +46,14 @@ pub fn is_unsupported(pattern: &Pattern) -> bool {
 }
 
 /// The readings of a valid regex that finds nothing, the likeliest first.
-pub fn of_fruitless(pattern: &Pattern) -> Vec<Repair> {
+pub fn of_empty_result(pattern: &Pattern) -> Vec<Repair> {
     // In Claude Code's multiline mode, a dot matches a line break.
     let has_dot =
         |regex: &&str| pattern.multiline && (regex.contains(".*") || regex.contains(".+"));
     let dot_all = sole_regex(pattern).filter(has_dot).map(|regex| Repair {
         pattern: with_regex(pattern, format!("(?s){regex}")),
-        note: "Nothing matched until `.` was let match line breaks, as `(?s)` does.".to_owned(),
+        note: "Nothing matched as written, so `.` also matched line breaks, as after `(?s)`."
+            .to_owned(),
     });
     alternation(pattern).into_iter().chain(dot_all).collect()
 }

@@ -70,6 +70,7 @@ fn files_are_chosen_by_scope_glob_type_and_query_under_any_hosts_names() {
         (json!({ "include": "*.{rs,py}" }), &[rs]),
         (json!({ "glob": "*.ts, *.rs" }), &[ts, rs]),
         (json!({ "glob": "./src/** !*.rs" }), &[ts]),
+        (json!({ "glob": "src/" }), &[ts, rs]),
         (json!({ "exclude_pattern": "**/src/**" }), &[ci]),
         (json!({ "exclude_pattern": "^export" }), &[ci, rs]),
         (json!({ "type": "rust" }), &[rs]),
@@ -106,6 +107,8 @@ fn case_context_and_output_are_read_under_any_hosts_names() {
         (json!({ "pattern": ";", "head_limit": 1, "offset": 1 }), &[":3"]),
         (json!({ "pattern": ";", "head_limit": 0 }), &[":2", ":3"]),
         (json!({ "pattern": ";", "exclude_pattern": "1", "before": 1 }), &["-2", ":3"]),
+        (json!({ "pattern": "update.*Remove", "multiline": true }), &[":2", ":3"]),
+        (json!({ "pattern": ";", "max_matches_per_file": 1 }), &[":2"]),
         (json!({ "pattern": r";\s+Remove", "multiline": true }), &[":2", ":3"]),
     ] {
         let expected: Vec<_> = expected.iter().map(|line| format!("src/main.rs{line}")).collect();

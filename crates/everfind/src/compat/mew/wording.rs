@@ -20,7 +20,16 @@ const SEARCH: &str = "Find files and folders instantly, from a live index, with 
 pub const WORDING: Wording = Wording {
     instructions: INSTRUCTIONS,
     tools: &[Tool::Status, Tool::Count, Tool::Search, Tool::Help],
-    search_parameters: &["query", "scope", "limit", "offset", "sort", "descending", "metadata"],
+    search_parameters: &[
+        "query",
+        "scope",
+        "limit",
+        "offset",
+        "sort",
+        "descending",
+        "metadata",
+        "fresh",
+    ],
     search: SEARCH,
     query: "What to match.",
     requires_query: true,

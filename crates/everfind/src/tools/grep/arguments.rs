@@ -83,13 +83,15 @@ fn choose_files(given: &Decoder, grep: &mut GrepRequest) -> Result<Option<String
         return Err(given.invalid("glob", &format!("at most {MAX_PATTERN_BYTES} bytes long")));
     }
     let globs = globs.iter().flat_map(|globs| split_globs(globs));
-    grep.globs = globs.map(|glob| anchored(glob).into()).collect();
+    grep.globs = globs.map(|glob| in_ripgrep_syntax(glob).into()).collect();
 
     let mut except = regex(given, "exclude_pattern")?;
     // Its name is so like `include_pattern` that models send globs too.
     if let Some(globs) = except.take_if(|it| it.starts_with('*') || it.contains("/*")) {
         grep.globs.extend(
-            split_globs(&globs).into_iter().map(|glob| format!("!{}", anchored(glob)).into()),
+            split_globs(&globs)
+                .into_iter()
+                .map(|glob| format!("!{}", in_ripgrep_syntax(glob)).into()),
         );
     }
     Ok(except)
@@ -128,7 +130,8 @@ fn context(given: &Decoder, name: &str) -> Result<Option<usize>, String> {
 /// The globs in `*.js, *.{ts,tsx} !dist`, as Claude Code reads it. `My Notes/*.md` is only one.
 fn split_globs(list: &str) -> Vec<&str> {
     let parts: Vec<_> = split(list).collect();
-    let is_glob = |part: &&str| part.contains(['*', '?', '.', '!', '{', '[']);
+    let is_glob =
+        |part: &&str| part.contains(['*', '?', '.', '!', '{', '[']) || part.ends_with('/');
     if parts.iter().all(is_glob) { parts } else { vec![list.trim()] }
 }
 
@@ -147,9 +150,13 @@ fn split(list: &str) -> impl Iterator<Item = &str> {
     list.split(is_separator).filter(|part| !part.is_empty())
 }
 
-/// `./src/*` in the syntax of `.gitignore`.
-fn anchored(glob: &str) -> String {
+/// `./src/*` or `src/` as a glob that ripgrep takes to mean the files there.
+fn in_ripgrep_syntax(glob: &str) -> String {
     let (sign, glob) = glob.strip_prefix('!').map_or(("", glob), |rest| ("!", rest));
     let glob = if glob.starts_with("./") { &glob[1..] } else { glob };
-    format!("{sign}{glob}")
+    match glob.strip_suffix('/') {
+        Some(folder) if folder.contains('/') => format!("{sign}{glob}**"),
+        Some(_) => format!("{sign}**/{glob}**"),
+        None => format!("{sign}{glob}"),
+    }
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::arguments::Grep;
 use super::text;
 use crate::render::json;
+use crate::tools::budget::Budget;
 use crate::tools::reply::{PAGE_WAS_CUT, Reply, fitted, marked_untrusted};
 
 /// The reply to a call.
@@ -19,11 +20,12 @@ pub fn answer(everfind: &Everfind, grep: Grep, cancel: &CancelToken) -> Result<R
     summary.notes.extend(note.into_iter().chain(note_on_files(summary)));
     summary.notes = budget.notes(std::mem::take(&mut summary.notes));
 
+    let hint = if matches!(budget, Budget::Small) { " With limit: 1000, more fit." } else { "" };
     let render = |page: &GrepPage, shown: usize| {
         let mut page = page.clone();
         page.truncate(shown);
         if page.summary.next_offset.is_some() && (shown as u64) < limit {
-            page.summary.notes.push(PAGE_WAS_CUT.to_owned());
+            page.summary.notes.push(format!("{PAGE_WAS_CUT}{hint}"));
         }
         let found = json::grep(&page, only_matching);
         Reply::new(text::page(&found, &page), marked_untrusted(json!(found), "items"))
