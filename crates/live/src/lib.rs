@@ -11,6 +11,7 @@ mod commit;
 mod coverage;
 mod entry;
 mod live;
+mod priority;
 mod registry;
 mod root;
 mod rows;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use everfind_fs::disk;
 use everfind_fs::mounts::{self, MountKind};
-use everfind_fs::watch::WatchBudget;
+use everfind_fs::watch::Allocator;
 use everfind_index::{Index, ROOT, Subtree, evaluate};
 use everfind_query::{
     Backend, CancelToken, Capabilities, CheckPolicy, Error, Filter, Page, PathRule, RawPath, Scope,
@@ -53,10 +53,9 @@ impl Live {
         let context = Context {
             store: Store::new(&settings.store),
             state_folders: settings.state.iter().map(resolved).collect(),
-            watcher: settings.watcher,
             git: settings.git,
             verifiers_rest_until: Instant::now().into(),
-            budget: Arc::new(WatchBudget::new(settings.max_watches)),
+            allocator: Arc::new(Allocator::new(settings.watcher, settings.max_watches)),
         };
         Live { registry: Registry::new(context) }
     }
@@ -79,6 +78,11 @@ impl Live {
         self.registry.added.lock().take();
         let root = self.registry.at(path, excluded)?;
         root.set_added();
+        // A folder that was merely searched must not keep the watches from one that is added.
+        let is_in_added = |scope: &RawPath| {
+            !self.registry.added_where(|root| scope.below(root).is_some()).is_empty()
+        };
+        self.registry.balancer.retain_searches(is_in_added);
         sync_and_save(&root, began, excluded, cancel, sink)
     }
 
@@ -124,8 +128,14 @@ impl Live {
         }
         roots.iter_mut().for_each(|root| root.warnings.extend(missing_root(&root.path)));
         roots.sort_by(|a, b| a.path.cmp(&b.path));
-        let budget = &self.registry.context.budget;
-        Status { roots, watches_used: budget.used(), watch_budget: budget.limit }
+        let usage = self.registry.context.allocator.usage();
+        Status {
+            roots,
+            watches_used: usage.used,
+            fanotify_marks: usage.marks,
+            watch_budget: usage.budget,
+            system_watch_budget: usage.system_budget,
+        }
     }
 
     /// Saves what is worth saving, and stops every root.
@@ -216,6 +226,7 @@ fn sync_and_save(
     };
     let identity = mounts::identify(root.path()).and_then(|_| disk::stamp_of(root.path()).ok());
     root.sync(root.path(), identity.map(|stamp| stamp.identity), &request, sink)?;
+    root.wait_for_watches(root.path(), &request);
     root.save(cancel)
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use everfind_query::{Error, PathRule, RawPath};
 use parking_lot::Mutex;
 
+use crate::priority::balancer::Balancer;
 use crate::root::Root;
 use crate::store::files::{MAX_CACHED_ROOTS, Store, added_roots};
 use crate::sync::shared::{Context, Origin};
@@ -12,6 +13,7 @@ use everfind_fs::mounts::{self, MountKind};
 
 pub struct Registry {
     pub context: Arc<Context>,
+    pub balancer: Arc<Balancer>,
     /// The most recently used is last.
     roots: Mutex<Vec<Arc<Root>>>,
     /// The added roots, once they have been read.
@@ -20,7 +22,13 @@ pub struct Registry {
 
 impl Registry {
     pub fn new(context: Context) -> Registry {
-        Registry { context: Arc::new(context), roots: Mutex::default(), added: Mutex::default() }
+        let balancer = Arc::new(Balancer::new(context.allocator.clone()));
+        Registry {
+            context: Arc::new(context),
+            balancer,
+            roots: Mutex::default(),
+            added: Mutex::default(),
+        }
     }
 
     pub fn store(&self) -> &Store {
@@ -110,7 +118,7 @@ impl Registry {
             excess -= usize::from(is_evicted);
             !is_evicted
         });
-        let root = Arc::new(Root::start(path, &self.context, excluded, origin)?);
+        let root = Arc::new(Root::start(path, &self.context, &self.balancer, excluded, origin)?);
         roots.push(root.clone());
         Ok(root)
     }
@@ -133,5 +141,11 @@ impl Registry {
         if let Some(position) = roots.iter().position(|other| Arc::ptr_eq(other, root)) {
             roots[position..].rotate_left(1);
         }
+    }
+}
+
+impl Drop for Registry {
+    fn drop(&mut self) {
+        self.balancer.stop();
     }
 }

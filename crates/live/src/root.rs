@@ -1,26 +1,35 @@
 //! The handle to one indexed folder.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use everfind_fs::mounts::{self, MountKind};
 use everfind_fs::{paths, watch};
 use everfind_index::{Index, ROOT};
-use everfind_query::{CancelToken, Error, Flags, Micros, PathRule, RawPath, Sink, Warning};
+use everfind_query::{
+    CancelToken, CheckPolicy, Error, Flags, Micros, PathRule, RawPath, Sink, Warning,
+};
 
 use crate::coverage::check::Check;
+use crate::coverage::level::CheckLevel;
 use crate::coverage::watched::Coverage;
 use crate::entry::{NOT_ENTERED, is_open_folder};
+use crate::priority::balancer::Balancer;
 use crate::schedule::scheduler::WorkClass;
 use crate::status::RootStatus;
 use crate::store::files::MappedFile;
 use crate::sync::barrier::{self, SyncRequest, SyncedScope};
 use crate::sync::shared::{Context, Origin, Shared};
-use crate::sync::{listener, worker};
+use crate::sync::worker;
+
+/// The longest that a search waits for watches, which it can do without.
+const MAX_WATCH_WAIT: Duration = Duration::from_secs(5);
 
 /// Its threads end when it is dropped. Nothing waits for that, as one may be stuck in a mount that
 /// hangs.
 pub struct Root {
     shared: Arc<Shared>,
+    balancer: Arc<Balancer>,
     _pin: Arc<str>,
 }
 
@@ -29,14 +38,15 @@ impl Root {
     pub fn start(
         path: &RawPath,
         context: &Arc<Context>,
+        balancer: &Arc<Balancer>,
         excluded: &[PathRule],
         origin: Origin,
     ) -> Result<Root, Error> {
         let shared = Arc::new(Shared::new(path, context, excluded)?);
-        let root = Root { shared, _pin: context.store.pin(path) };
+        let root = Root { shared, balancer: balancer.clone(), _pin: context.store.pin(path) };
         root.shared.spawn("worker", move |shared| worker::run(shared, origin))?;
         if root.shared.watcher.is_some() {
-            root.shared.spawn("listener", |shared| listener::run(shared))?;
+            balancer.add(&root.shared)?;
         }
         Ok(root)
     }
@@ -52,6 +62,38 @@ impl Root {
     /// Waits for the folder at the absolute path `scope` to be current. `identity` is that of the
     /// folder which is there now.
     pub fn sync(
+        &self,
+        scope: &RawPath,
+        identity: Option<u64>,
+        request: &SyncRequest,
+        sink: &mut dyn Sink,
+    ) -> Result<SyncedScope, Error> {
+        if self.shared.watcher.is_none() {
+            return self.sync_verified(scope, identity, request, sink);
+        }
+        self.wait_for_watches(scope, request);
+        let synced = self.sync_verified(scope, identity, request, sink)?;
+        let has_unwatched = {
+            let unwatched = &self.shared.state.lock().coverage.unwatched;
+            !unwatched.is_empty()
+                && unwatched.any_within(&scope.below(self.path()).unwrap_or_default().into())
+        };
+        self.balancer.note_search(scope, request.began, has_unwatched);
+        Ok(synced)
+    }
+
+    /// Lets the watches arrive that an earlier search of the scope has asked for.
+    pub fn wait_for_watches(&self, scope: &RawPath, request: &SyncRequest) {
+        // A repeat within one call does not wait for what that call has asked for.
+        if request.wait_limits.check != CheckPolicy::Never {
+            let left = || request.cancel.remaining().map_or(Duration::MAX, |time| time / 2);
+            let limit = || request.wait_limits.checking.min(left()).min(MAX_WATCH_WAIT);
+            self.balancer.wait_for(scope, limit);
+        }
+    }
+
+    /// Passes the barrier, and makes sure that the index is of the folder that is at `scope` now.
+    fn sync_verified(
         &self,
         scope: &RawPath,
         identity: Option<u64>,
@@ -155,12 +197,16 @@ impl Root {
     pub fn status(&self) -> RootStatus {
         let (index, state, save) =
             (self.index(), self.shared.state.lock(), self.shared.save.lock());
+        let checked_at =
+            |level| state.coverage.checked_at(&RawPath::default(), level).filter(|&time| time > 0);
         let mut status = RootStatus {
             loaded: true,
             added: self.is_added(),
             indexing: !state.coverage.is_complete || state.scheduler.has_any(WorkClass::Rescan),
             watcher: self.shared.watcher.as_ref().map_or("poll", |it| it.name()).to_owned(),
             changes: save.unsaved_changes(&index) as u64,
+            names_checked_at: checked_at(CheckLevel::Names),
+            metadata_checked_at: checked_at(CheckLevel::Metadata),
             saved_at: save.saved_at,
             save_error: save.error.clone(),
             ..RootStatus::of(&index)

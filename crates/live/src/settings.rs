@@ -14,7 +14,7 @@ pub struct Settings {
     pub state: Vec<PathBuf>,
     /// How changes are noticed.
     pub watcher: WatcherKind,
-    /// How many inotify watches may be taken; by default half of the user's limit.
+    /// A cap on fanotify marks and inotify watches together, below the share of the user's limits.
     pub max_watches: Option<usize>,
     /// The git configuration that entries are classified by. A search may bring another, which
     /// costs more.

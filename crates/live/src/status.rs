@@ -10,10 +10,14 @@ use serde::{Deserialize, Serialize};
 pub struct Status {
     /// Added roots and cached ones, in path order.
     pub roots: Vec<RootStatus>,
-    /// inotify watches in use.
+    /// Watches on single folders that are in use: fanotify marks and inotify watches.
     pub watches_used: usize,
-    /// inotify watches that may be used.
+    /// The fanotify marks among them.
+    pub fanotify_marks: usize,
+    /// Watches that may be used.
     pub watch_budget: usize,
+    /// Watches that the system's limits allow, whatever the user's own cap.
+    pub system_watch_budget: usize,
 }
 
 /// The state of one indexed folder.
@@ -38,10 +42,14 @@ pub struct RootStatus {
     pub changes: u64,
     /// How changes are noticed: `inotify`, `fanotify` and so on, `poll` or, if not loaded, `none`.
     pub watcher: String,
-    /// Folders that are not watched, and are checked before an answer instead.
+    /// Folders that are not watched, and are checked instead.
     pub unwatched_folders: u64,
     /// Those of them whose paths are too long to watch, whatever the budget.
     pub too_deep_folders: u64,
+    /// When the names in the unwatched folders were last all checked, if there are any and they were.
+    pub names_checked_at: Option<Micros>,
+    /// The same for the sizes and dates there.
+    pub metadata_checked_at: Option<Micros>,
     /// When the snapshot was written.
     pub saved_at: Option<Micros>,
     /// What a search of the whole folder would warn of.

@@ -19,8 +19,10 @@ pub struct Status {
     pub daemon: Option<DaemonInfo>,
     /// The added folders and the cached ones, in path order.
     pub roots: Vec<RootStatus>,
-    /// Watches in use.
+    /// Watches on single folders that are in use: fanotify marks and inotify watches.
     pub watches_used: usize,
+    /// The fanotify marks among them.
+    pub fanotify_marks: usize,
     /// Watches that may be used.
     pub watch_budget: usize,
     /// What is wrong, each with its remedy, as sentences that are safe to show.
@@ -61,13 +63,13 @@ pub fn status(backends: &Backends, context: Result<Context>) -> Result<Status> {
         notes.extend(warnings(root, &live.roots));
         if root.warnings.contains(&Warning::Absent(root.path.clone())) {
             notes.push(format!("If {name} is gone for good, run `everfind index remove` on it."));
-        } else if root.watcher.contains("inotify") {
-            notes.extend(unwatched(root, live.watches_used as u64));
+        } else if root.watcher.contains("notify") {
+            notes.extend(unwatched(root, &live));
         }
     }
     notes.extend(context.iter().flat_map(|&it| links::notes_on_added(it, &live.roots, None)));
-    let (watches_used, watch_budget) = (live.watches_used, live.watch_budget);
-    Ok(Status { daemon, roots: live.roots, watches_used, watch_budget, notes })
+    let everfind_live::Status { roots, watches_used, fanotify_marks, watch_budget, .. } = live;
+    Ok(Status { daemon, roots, watches_used, fanotify_marks, watch_budget, notes })
 }
 
 pub fn index_report(context: Context, path: &RawPath) -> Result<IndexReport> {
@@ -103,23 +105,38 @@ fn warnings(root: &RootStatus, all: &[RootStatus]) -> Vec<String> {
     describe(&warnings)
 }
 
-/// A sentence for each reason why inotify leaves folders of this root out.
-fn unwatched(root: &RootStatus, watches_used: u64) -> impl Iterator<Item = String> {
-    let over_budget = root.unwatched_folders.saturating_sub(root.too_deep_folders);
-    // everfind takes at most half of the limit.
-    let limit = (4 * (watches_used + over_budget)).next_power_of_two().max(1 << 19);
-    let raise = format!(
-        "Raise the limit, as with `sudo sysctl fs.inotify.max_user_watches={limit}`, and any \
-         EVERFIND_MAX_WATCHES; then run `everfind daemon stop`."
-    );
+/// A sentence for each reason why folders of this root have no watch.
+fn unwatched(root: &RootStatus, live: &everfind_live::Status) -> impl Iterator<Item = String> {
     let shorten = "Their paths are too long to watch; move them up, or `exclude` them.".to_owned();
-    let reasons = [(over_budget, raise), (root.too_deep_folders, shorten)];
+    let reasons = [(over_budget(root), raise_budget(live)), (root.too_deep_folders, shorten)];
     reasons.into_iter().filter(|(count, _)| *count > 0).map(|(count, remedy)| {
         let (folders, are) = if count == 1 { ("folder", "is") } else { ("folders", "are") };
         let name = clipped(root.path.as_bytes());
         format!(
-            "{count} {folders} in {name} {are} not watched, so answers there are slower or stale. \
-             {remedy}"
+            "{count} {folders} in {name} {are} not watched, so a change there can take a few \
+             minutes to show. {remedy}"
         )
     })
+}
+
+fn over_budget(root: &RootStatus) -> u64 {
+    root.unwatched_folders.saturating_sub(root.too_deep_folders)
+}
+
+/// What it takes to watch every folder of every root.
+fn raise_budget(live: &everfind_live::Status) -> String {
+    let watched = live.roots.iter().filter(|root| root.watcher.contains("notify"));
+    let needed = live.watches_used + watched.map(over_budget).sum::<u64>() as usize;
+    // everfind takes at most half of the limit.
+    let limit = (4 * needed).next_power_of_two().max(1 << 19);
+    let raise = format!("run `sudo sysctl fs.inotify.max_user_watches={limit}`");
+    let unset = "unset EVERFIND_MAX_WATCHES and run `everfind daemon stop`";
+    let is_capped = live.watch_budget < live.system_watch_budget.min(needed);
+    match (is_capped, live.system_watch_budget < needed) {
+        (true, true) => format!("To watch them all, {raise}; then {unset}."),
+        (true, false) => {
+            format!("To watch them all, {unset}; fs.inotify.max_user_watches is high enough.")
+        }
+        (false, _) => format!("To watch them all, {raise}."),
+    }
 }

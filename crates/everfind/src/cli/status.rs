@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use everfind_core::escape::{printable, shown};
 use everfind_core::{
-    BackendStatus, CancelToken, Everfind, PathDiagnosis, Policy, RootStatus, Status,
+    BackendStatus, CancelToken, Everfind, Micros, PathDiagnosis, Policy, RootStatus, Status,
 };
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
@@ -68,7 +69,12 @@ impl Report {
                 "uptimeSeconds": daemon.uptime_seconds,
                 "clients": daemon.clients,
             })),
-            "watches": { "used": status.watches_used, "budget": status.watch_budget },
+            "watches": {
+                "used": status.watches_used,
+                "budget": status.watch_budget,
+                "fanotify": status.fanotify_marks,
+                "inotify": status.watches_used - status.fanotify_marks,
+            },
             "roots": status.roots.iter().map(root_object).collect::<Vec<_>>(),
             "configFile": self.config_file.to_string_lossy(),
             "exclude": self.rules(Policy::exclude_rules),
@@ -97,8 +103,7 @@ impl Report {
             None => fact("Daemon", "not running; a query starts it")?,
         }
         if status.watches_used > 0 {
-            let [used, budget] = [status.watches_used, status.watch_budget].map(|it| it as u64);
-            fact("Watches", &format!("{} of {}", human::number(used), human::number(budget)))?;
+            fact("Watches", &watches_line(status))?;
         }
         let file = &self.config_file;
         let absent = if file.exists() { "" } else { " (absent, so the defaults apply)" };
@@ -112,6 +117,7 @@ impl Report {
         for root in &status.roots {
             writeln!(out, "{STRONG}{}{STRONG:#}", printable(root.path.as_bytes()))?;
             writeln!(out, "  {}", root_line(root, &zone))?;
+            unwatched_line(root).iter().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
         if !status.roots.iter().any(|root| root.added) {
             let tip = "Searches cover the current folder; `everfind index add ~` widens that.";
@@ -126,7 +132,7 @@ impl Report {
 }
 
 fn root_object(root: &RootStatus) -> Value {
-    let saved_at = root.saved_at.and_then(|time| jiff::Timestamp::from_microsecond(time).ok());
+    let spell = |time: Option<Micros>| timestamp(time).map(|time| time.to_string());
     json!({
         "path": root.path.to_string(),
         "added": root.added,
@@ -138,14 +144,26 @@ fn root_object(root: &RootStatus) -> Value {
         "changes": root.changes,
         "watcher": root.watcher,
         "unwatchedFolders": root.unwatched_folders,
-        "savedAt": saved_at.map(|time| time.to_string()),
+        "namesCheckedAt": spell(root.names_checked_at),
+        "metadataCheckedAt": spell(root.metadata_checked_at),
+        "savedAt": spell(root.saved_at),
     })
 }
 
 fn root_line(root: &RootStatus, zone: &TimeZone) -> String {
     let state = match root {
         RootStatus { indexing: true, .. } => "being indexed".to_owned(),
-        RootStatus { loaded: true, .. } => format!("watched with {}", root.watcher),
+        RootStatus { loaded: true, .. } if root.unwatched_folders >= root.folders => {
+            "not watched".to_owned()
+        }
+        RootStatus { loaded: true, unwatched_folders: 1.., .. } => {
+            let watched = human::number(root.folders - root.unwatched_folders);
+            let (all, watcher) = (human::number(root.folders), root.watcher.replace('+', " and "));
+            format!("{watched} of {all} folders watched with {watcher}")
+        }
+        RootStatus { loaded: true, .. } => {
+            format!("watched with {}", root.watcher.replace('+', " and "))
+        }
         _ => format!("saved {}, and checked on its next use", human::minute(root.saved_at, zone)),
     };
     let entries = human::counted(root.entries, "entry", "entries");
@@ -154,4 +172,33 @@ fn root_line(root: &RootStatus, zone: &TimeZone) -> String {
         0 => format!("{kind}, {entries}, {state}"),
         bytes => format!("{kind}, {entries}, index of {}, {state}", human::size(bytes)),
     }
+}
+
+fn watches_line(status: &Status) -> String {
+    let [used, marks, budget] =
+        [status.watches_used, status.fanotify_marks, status.watch_budget].map(|it| it as u64);
+    format!(
+        "{} of {}: {} and {}",
+        human::number(used),
+        human::number(budget),
+        human::counted(marks, "fanotify mark", "fanotify marks"),
+        human::counted(used - marks, "inotify watch", "inotify watches")
+    )
+}
+
+/// How old the unwatched part of a root is, if it has one that was checked.
+fn unwatched_line(root: &RootStatus) -> Option<String> {
+    let age = |time| {
+        let age = Timestamp::now().duration_since(timestamp(time)?);
+        Some(format!("{} ago", indicatif::HumanDuration(age.unsigned_abs())))
+    };
+    let names = age(root.names_checked_at)?;
+    let metadata = age(root.metadata_checked_at).unwrap_or_else(|| "not yet".to_owned());
+    Some(format!(
+        "in the unwatched folders, names were checked {names}, sizes and dates {metadata}"
+    ))
+}
+
+fn timestamp(time: Option<Micros>) -> Option<Timestamp> {
+    Timestamp::from_microsecond(time?).ok()
 }

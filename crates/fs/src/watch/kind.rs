@@ -5,7 +5,7 @@ use std::str::FromStr;
 /// How changes are noticed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WatcherKind {
-    /// The best that the system allows. On Linux that is fanotify, and inotify where it is refused.
+    /// The best that the system allows. On Linux that is fanotify, and then inotify.
     #[default]
     Auto,
     /// On Linux, only inotify: one watch for each folder.

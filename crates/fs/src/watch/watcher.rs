@@ -4,7 +4,7 @@ use everfind_query::RawPath;
 
 use crate::disk::{DirStat, Folder};
 
-/// Each inotify watch keeps its path, so one deep chain of long names could take gigabytes.
+/// Each watch keeps its path, so one deep chain of long names could take gigabytes.
 pub const MAX_PATH_BYTES: usize = 32 << 10;
 
 /// Where something may have changed. Paths are relative to the root.
@@ -23,7 +23,19 @@ pub enum Event<'a> {
     Lost(&'a [u8]),
 }
 
+/// What reports the changes in a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Watch {
+    /// A watch of its own, which counts against the budget.
+    Folder,
+    /// A watch of a whole tree or filesystem, which does not.
+    Tree,
+}
+
 /// Watches one root.
+///
+/// A folder has a watch of its own only while its parent is watched. Otherwise it could be renamed
+/// from above with no event, and would go on reporting under a path that it no longer has.
 pub trait Watcher: Send + Sync {
     /// For the status.
     fn name(&self) -> &'static str;
@@ -44,9 +56,31 @@ pub trait Watcher: Send + Sync {
     /// Reports all the events so far. It ends however fast new ones come.
     fn drain(&self, report: &mut dyn FnMut(Event));
 
-    /// Sleeps until there are events, or [`Watcher::wake`] has been called.
-    fn wait(&self);
+    /// Gets events ready for a drain, and says whether there are any. It may use the disk.
+    fn prepare(&self) -> bool;
 
-    /// Ends every `wait`, now and later.
-    fn wake(&self);
+    /// Gives up all watches, for good.
+    fn close(&self);
+
+    /// What watches the folder, if anything does.
+    fn watch_on(&self, _path: &RawPath) -> Option<Watch> {
+        Some(Watch::Tree)
+    }
+
+    /// Takes a watch for a folder ahead of its scan, unless the path has one, and says whether it
+    /// has one now.
+    fn reserve(&self, _root: &Folder, _path: &RawPath) -> bool {
+        false
+    }
+
+    /// Gives up a folder's own watch, unless a folder in it has one, and says whether it did.
+    fn release(&self, _path: &RawPath) -> bool {
+        false
+    }
+
+    /// Has the parent's watch report the attributes of a folder that is not entered or cannot be
+    /// read. Says whether it did not before, so that the folder must be looked at once more.
+    fn watch_attributes(&self, _root: &Folder, _path: &RawPath) -> bool {
+        false
+    }
 }

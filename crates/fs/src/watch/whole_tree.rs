@@ -18,7 +18,7 @@ use super::kind::WatcherKind;
 use super::macos as os;
 #[cfg(windows)]
 use super::windows as os;
-use super::{Event, WatchBudget, Watcher};
+use super::{Event, Usage, Watcher};
 use crate::disk::{DirStat, Folder};
 
 /// Changed paths that may wait. Past this, scanning the whole root again is less work.
@@ -40,7 +40,7 @@ struct TreeWatch {
 #[derive(Default)]
 struct EventBuffer {
     state: Mutex<Pending>,
-    changed: Condvar,
+    allocator: Arc<Allocator>,
 }
 
 /// Paths are relative to the root.
@@ -51,14 +51,57 @@ struct Pending {
     /// As the disk spells them.
     ready: Vec<(RawPath, ChangeKind)>,
     has_failed: bool,
-    is_woken: bool,
+    is_closed: bool,
 }
 
-/// `None` if no events are wanted.
-pub fn start(root: &RawPath, kind: WatcherKind, _: &Arc<WatchBudget>) -> Option<Box<dyn Watcher>> {
-    let watcher =
-        WholeTree { root: root.clone(), tree_watch: Mutex::default(), buffer: Arc::default() };
-    (kind != WatcherKind::Poll).then(|| Box::new(watcher) as _)
+/// Starts watchers, and waits for the events of them all. These systems have no budget.
+#[derive(Default)]
+pub struct Allocator {
+    kind: WatcherKind,
+    is_woken: Mutex<bool>,
+    woken: Condvar,
+}
+
+impl Allocator {
+    /// Starts nothing yet.
+    pub fn new(kind: WatcherKind, _cap: Option<usize>) -> Allocator {
+        Allocator { kind, ..Allocator::default() }
+    }
+
+    /// `None` if no events are wanted.
+    pub fn watcher(self: &Arc<Self>, root: &RawPath) -> Option<Box<dyn Watcher>> {
+        let buffer = Arc::new(EventBuffer { state: Mutex::default(), allocator: self.clone() });
+        let watcher = WholeTree { root: root.clone(), tree_watch: Mutex::default(), buffer };
+        (self.kind != WatcherKind::Poll).then(|| Box::new(watcher) as _)
+    }
+
+    /// Sleeps until some root has events, or [`Allocator::wake`] is called.
+    pub fn wait(&self) {
+        let mut is_woken = self.is_woken.lock();
+        self.woken.wait_while(&mut is_woken, |is_woken| !mem::take(is_woken));
+    }
+
+    /// Ends the current `wait`, or else the next.
+    pub fn wake(&self) {
+        *self.is_woken.lock() = true;
+        self.woken.notify_all();
+    }
+
+    /// All zero.
+    pub fn usage(&self) -> Usage {
+        Usage::default()
+    }
+
+    /// Never.
+    pub fn take_needs_upkeep(&self) -> bool {
+        false
+    }
+
+    /// There is nothing to do.
+    pub fn upkeep(&self) {}
+
+    /// There is nothing to count.
+    pub fn recount(&self) {}
 }
 
 impl WholeTree {
@@ -78,6 +121,9 @@ impl EventBuffer {
     /// The system's buffer is small, so this only records the event.
     fn record(&self, root: &RawPath, event: notify::Result<notify::Event>) {
         let mut pending = self.state.lock();
+        if pending.is_closed {
+            return;
+        }
         let (change_kind, paths) = event
             .map_or((ChangeKind::Subtree, Vec::new()), |event| (change_kind(&event), event.paths));
         let paths: Option<Vec<_>> =
@@ -92,7 +138,7 @@ impl EventBuffer {
         }
         // An error or the root's removal ends a watch, and after a loss it costs nothing to renew it.
         pending.has_failed |= pending.reported.get(&b""[..]) == Some(&ChangeKind::Subtree);
-        self.changed.notify_all();
+        self.allocator.wake();
     }
 }
 
@@ -152,21 +198,19 @@ impl Watcher for WholeTree {
         }
     }
 
-    /// Also asks the disk how it spells the paths, which no query should have to wait for.
-    fn wait(&self) {
-        let EventBuffer { state, changed } = &*self.buffer;
-        let mut pending = state.lock();
-        changed
-            .wait_while(&mut pending, |pending| pending.reported.is_empty() && !pending.is_woken);
-        let reported = mem::take(&mut pending.reported);
-        drop(pending);
-        let ready = os::canonicalize(&self.root, reported);
-        state.lock().ready.extend(ready);
+    /// Asks the disk how it spells the paths, which no query should have to wait for.
+    fn prepare(&self) -> bool {
+        let reported = mem::take(&mut self.buffer.state.lock().reported);
+        if !reported.is_empty() {
+            let ready = os::canonicalize(&self.root, reported);
+            self.buffer.state.lock().ready.extend(ready);
+        }
+        !self.buffer.state.lock().ready.is_empty()
     }
 
-    fn wake(&self) {
-        self.buffer.state.lock().is_woken = true;
-        self.buffer.changed.notify_all();
+    /// The watch itself ends when this is dropped.
+    fn close(&self) {
+        self.buffer.state.lock().is_closed = true;
     }
 }
 
@@ -189,7 +233,7 @@ mod tests {
             buffer: Arc::default(),
         };
         events(&root).into_iter().for_each(|event| watcher.buffer.record(&watcher.root, event));
-        watcher.wait();
+        watcher.prepare();
         let mut reports = Vec::new();
         watcher.drain(&mut |event| {
             reports.push(match event {

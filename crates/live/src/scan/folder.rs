@@ -103,6 +103,10 @@ impl FolderScan<'_> {
             return Ok(());
         }
         if self.id != ROOT && index.flags(self.id).intersects(NOT_ENTERED) {
+            // Looking up a remote mount's point may hang.
+            if !index.flags(self.id).contains(Flags::REMOTE) {
+                watcher.iter().for_each(|watcher| _ = watcher.watch_attributes(root, self.path));
+            }
             let stat = root.stat_below(self.path);
             stat.iter().for_each(|stat| self.update_folder(self.id, stat.meta, Flags::empty()));
             return Ok(());
@@ -219,8 +223,15 @@ impl FolderScan<'_> {
     }
 
     fn fail(&mut self, error: ScanError) {
-        let Scanner { index, root, .. } = self.scanner;
+        let Scanner { index, root, watcher, .. } = self.scanner;
         self.diff = DirDiff::failed(index, self.id, error);
+        // It may have been opened just now, with an event that nothing could be made of.
+        if error == ScanError::Denied
+            && watcher.is_some_and(|it| it.watch_attributes(root, self.path))
+        {
+            let (path, target) = (self.path.clone(), Target::Known(self.id));
+            self.diff.next.push(FollowUp { path, target, flags: ScanFlags::LIST });
+        }
         self.diff.has_raced = error == ScanError::Gone;
         let is_new = error == ScanError::Gone || !index.flags(self.id).contains(Flags::UNREADABLE);
         if is_new && is_ignore_input(self.path.name()) {

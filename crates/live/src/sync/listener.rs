@@ -1,8 +1,9 @@
 //! Turns events into jobs. It reads all the time, as the kernel's queue fills in a tenth of a second.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use everfind_fs::watch::Event;
+use everfind_fs::watch::{Allocator, Event};
 
 use super::shared::Shared;
 use crate::scan::job::ScanFlags;
@@ -11,13 +12,16 @@ use crate::schedule::scheduler::{Scheduler, WorkClass};
 /// Lets events gather and merge. No query waits for this: it drains the queue itself.
 const DEBOUNCE: Duration = Duration::from_millis(5);
 
-pub fn run(shared: &Shared) {
-    let Some(watcher) = &shared.watcher else { return };
-    while !shared.is_closed() {
-        watcher.wait();
-        drain(shared, &mut shared.state.lock().scheduler);
-        std::thread::sleep(DEBOUNCE);
+/// Schedules the events that the roots have got, and pauses.
+pub fn serve(allocator: &Allocator, roots: Vec<Arc<Shared>>) {
+    for shared in roots.into_iter().filter(|it| it.watcher.iter().any(|it| it.prepare())) {
+        // One busy root must not keep the queues of all from being read.
+        match shared.state.try_lock_for(DEBOUNCE) {
+            Some(mut state) => drain(&shared, &mut state.scheduler),
+            None => allocator.wake(),
+        }
     }
+    std::thread::sleep(DEBOUNCE);
 }
 
 /// Reads all events so far. That happens under the state's lock, so whoever holds the lock and has

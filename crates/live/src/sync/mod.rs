@@ -1,6 +1,6 @@
 //! The threads of one root, and the barrier at which a query waits for them.
 //!
-//! A listener turns events into jobs, and never waits for anything else. One worker takes the jobs
+//! The listener, which all roots share, turns events into jobs. One worker takes the jobs
 //! in batches, scans their folders on all cores, and commits the differences. A query waits until no
 //! older job touches its scope, and then takes the index as it stands.
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use everfind_fs::ignore::is_ignore_input;
 use everfind_fs::mounts::{self, MountKind, MountTable};
-use everfind_fs::watch::{self, WatchBudget, Watcher, WatcherKind};
+use everfind_fs::watch::{Allocator, Watcher};
 use everfind_index::Index;
 use everfind_query::{CancelToken, Error, GitEnvironment, PathRule, RawPath, Sink};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -30,11 +30,10 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Context {
     pub store: Store,
     pub state_folders: Vec<RawPath>,
-    pub watcher: WatcherKind,
     pub git: GitEnvironment,
     /// The verifiers have used up their share of a core until then.
     pub verifiers_rest_until: Mutex<Instant>,
-    pub budget: Arc<WatchBudget>,
+    pub allocator: Arc<Allocator>,
 }
 
 /// Where a root's index came from.
@@ -84,8 +83,7 @@ impl Shared {
         excluded: &[PathRule],
     ) -> Result<Shared, Error> {
         let is_remote = mounts::reload().kind_at(path) == MountKind::Remote;
-        let watcher = if is_remote { WatcherKind::Poll } else { context.watcher };
-        let watcher = watch::start(path, watcher, &context.budget);
+        let watcher = if is_remote { None } else { context.allocator.watcher(path) };
         let coverage = Coverage::new(watcher.is_none());
         Ok(Shared {
             path: path.clone(),
@@ -149,7 +147,7 @@ impl Shared {
     pub fn close(&self) {
         let _state = self.state.lock();
         self.is_closed.store(true, Ordering::Relaxed);
-        self.watcher.iter().for_each(|watcher| watcher.wake());
+        self.watcher.iter().for_each(|watcher| watcher.close());
         self.has_work.notify_all();
         self.has_progressed.notify_all();
         self.has_closed.notify_all();

@@ -11,7 +11,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use rustix::fs::{CWD, RenameFlags};
 
 use super::rig::{Daemon, Dice, Unprivileged, added, assert_settles, flood, grid, indexed};
-use super::rig::{is_live_and_true, shell};
+use super::rig::{is_live_and_true, shell, with_limits, without_fanotify};
 use crate::support::Tree;
 
 const BURSTS: usize = 30;
@@ -33,6 +33,36 @@ fn a_live_answer_is_never_wrong_while_folders_close_and_open() {
     let Unprivileged { tree } = &Unprivileged::with_files(grid(8, 4));
     assert_settles(tree);
     churn(tree, 3, true);
+}
+
+#[test]
+fn a_live_answer_is_never_wrong_while_a_few_marks_move_about() {
+    let Unprivileged { tree } = &Unprivileged::with_budget(grid(8, 4), 7);
+    assert_settles(tree);
+    churn(tree, 4, false);
+}
+
+#[test]
+fn a_live_answer_is_never_wrong_with_a_few_marks_while_folders_close_and_open() {
+    let Unprivileged { tree } = &Unprivileged::with_budget(grid(8, 4), 12);
+    assert_settles(tree);
+    churn(tree, 5, true);
+}
+
+#[test]
+#[ignore = "needs a user namespace"]
+fn a_live_answer_is_never_wrong_with_marks_and_inotify_watches_mixed() {
+    with_limits(8, 17, || churn(&added(Tree::with_files(grid(8, 4))), 6, false));
+}
+
+#[test]
+fn a_live_answer_is_never_wrong_where_fanotify_is_forbidden() {
+    without_fanotify(|| {
+        let Unprivileged { tree } = &Unprivileged::with_budget(grid(8, 4), 9);
+        assert_settles(tree);
+        assert_eq!(tree.status()["watches"]["inotify"], 9);
+        churn(tree, 7, false);
+    });
 }
 
 fn churn(tree: &Tree, seed: u64, locks_folders: bool) {

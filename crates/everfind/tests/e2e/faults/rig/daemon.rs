@@ -72,8 +72,23 @@ impl Daemon {
 
     /// The kernel's count of its inotify watches on indexed folders, so less the one on its home.
     pub fn watches(self) -> usize {
+        self.count_in_fdinfo("inotify wd:") - 1
+    }
+
+    /// The kernel's count of its fanotify marks on single folders.
+    pub fn marks(self) -> usize {
+        self.count_in_fdinfo("fanotify ino:")
+    }
+
+    /// Its inotify instances and fanotify groups.
+    pub fn queues(self) -> usize {
+        let targets = self.list("fd").filter_map(|path| fs::read_link(path).ok());
+        targets.filter(|target| target.to_string_lossy().contains("notify")).count()
+    }
+
+    fn count_in_fdinfo(self, text: &str) -> usize {
         let files = self.list("fdinfo").filter_map(|path| fs::read_to_string(path).ok());
-        files.map(|text| text.matches("inotify wd:").count()).sum::<usize>() - 1
+        files.map(|info| info.matches(text).count()).sum()
     }
 
     /// The entries of a folder in its part of `/proc`.

@@ -2,12 +2,14 @@
 
 mod daemon;
 mod fuse;
+mod kernel;
 mod privilege;
 mod sandbox;
 mod truth;
 
 pub use daemon::{Daemon, Server, socket};
 pub use fuse::Remote;
+pub use kernel::{OtherProgram, with_limits, without_fanotify};
 pub use privilege::{Mounts, Unprivileged};
 pub use sandbox::Sandbox;
 pub use truth::{assert_live, assert_live_in, assert_settles, is_live_and_true};

@@ -16,8 +16,14 @@ pub struct Unprivileged {
 impl Unprivileged {
     pub fn with_files(names: impl IntoIterator<Item = impl AsRef<str>>) -> Unprivileged {
         set_secure_bits(libc::SECBIT_NOROOT);
-        // fanotify is not to be had without capabilities.
         Unprivileged { tree: Tree::with_files(names) }
+    }
+
+    /// The same, with at most that many watches.
+    pub fn with_budget(names: impl IntoIterator<Item = impl AsRef<str>>, budget: usize) -> Self {
+        set_secure_bits(libc::SECBIT_NOROOT);
+        let tree = Tree::with_files(names).with_env("EVERFIND_MAX_WATCHES", budget.to_string());
+        Unprivileged { tree }
     }
 }
 

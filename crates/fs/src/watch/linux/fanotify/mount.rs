@@ -11,6 +11,7 @@ use super::records::{DirEntryRef, Record};
 use super::sys::{self, Location};
 use crate::mounts;
 use crate::watch::Event;
+use crate::watch::linux::ids::RootId;
 
 /// Folders whose path is cached. Most events on a filesystem lie outside the root, and with the
 /// cache those cost no system call.
@@ -18,6 +19,9 @@ const MAX_CACHED_HANDLES: usize = 4096;
 
 /// A mount through which handles are resolved. No handle to it is kept, as that would block `umount`.
 pub struct MarkedMount {
+    /// The root that it reports to, and its path.
+    pub owner: RootId,
+    pub root: RawPath,
     pub point: RawPath,
     pub device: u64,
     /// The id that its events carry; `None` if it could not be marked.
@@ -26,8 +30,9 @@ pub struct MarkedMount {
 }
 
 impl MarkedMount {
-    pub fn new(point: &RawPath, device: u64) -> MarkedMount {
-        MarkedMount { point: point.clone(), device, filesystem: None, known: HashMap::new() }
+    pub fn new(owner: RootId, root: &RawPath, point: &RawPath, device: u64) -> MarkedMount {
+        let (root, point) = (root.clone(), point.clone());
+        MarkedMount { owner, root, point, device, filesystem: None, known: HashMap::new() }
     }
 
     /// `None` if something else is at the mount point now.
@@ -44,14 +49,13 @@ impl MarkedMount {
         self.known.clear();
     }
 
-    /// Reports the records that concern `root`; `None` if the mount is gone.
+    /// Reports the records that concern its root; `None` if the mount is gone.
     pub fn translate<'a>(
         &mut self,
         records: impl Iterator<Item = Record<'a>>,
-        root: &RawPath,
         report: &mut dyn FnMut(Event),
     ) -> Option<()> {
-        let MarkedMount { point, device, filesystem, known } = self;
+        let MarkedMount { root, point, device, filesystem, known, .. } = self;
         let mount = LazyCell::new(|| MarkedMount::open(point, *device));
         let is_here =
             |record: &Record| record.entries().any(|at| Some(at.filesystem) == *filesystem);

@@ -1,5 +1,12 @@
 //! The records that a read from fanotify returns, as `fanotify(7)` lays them out.
 
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+
+use rustix::io::Errno;
+
+use crate::watch::linux::queue_size::max_queued;
+
 /// One event.
 pub struct Record<'a> {
     pub mask: u64,
@@ -28,6 +35,28 @@ impl<'a> Record<'a> {
 
 fn field<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
     bytes.get(offset..)?.first_chunk().copied()
+}
+
+/// Hands `each` the bytes of all the records that are queued, and says whether none were lost.
+pub fn drain(group: &OwnedFd, mut each: impl FnMut(&[u8])) -> bool {
+    let mut buffer = [MaybeUninit::uninit(); 32 << 10];
+    let mut left = max_queued(group, size_of::<libc::fanotify_event_metadata>());
+    let mut is_whole = true;
+    while left > 0 {
+        match rustix::io::read(group, &mut buffer) {
+            Ok((bytes, _)) => {
+                for record in read(bytes) {
+                    left = left.saturating_sub(1);
+                    is_whole &= record.mask & libc::FAN_Q_OVERFLOW == 0;
+                }
+                each(bytes);
+            }
+            Err(Errno::INTR) => {}
+            Err(Errno::AGAIN) => break,
+            Err(_) => return false,
+        }
+    }
+    is_whole
 }
 
 pub fn read(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use everfind_query::{Meta, RawPath};
 use parking_lot::Mutex;
 
-use super::Event;
 use crate::disk::Folder;
 use crate::mounts::{self, MountKind, MountTable};
+use crate::watch::Event;
 
 pub struct BoundFiles {
     root: RawPath,

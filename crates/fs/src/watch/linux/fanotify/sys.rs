@@ -1,5 +1,6 @@
 //! The system calls for fanotify and file handles, which `rustix` does not wrap.
 
+use std::ffi::CStr;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 
@@ -7,8 +8,8 @@ use everfind_query::RawPath;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-/// `FAN_RENAME` needs Linux 5.17; an older kernel refuses the mark, and inotify is used.
-const EVENTS: u64 = libc::FAN_CREATE
+/// `FAN_RENAME` needs Linux 5.17; an older kernel refuses the mark.
+pub const EVENTS: u64 = libc::FAN_CREATE
     | libc::FAN_DELETE
     | libc::FAN_RENAME
     | libc::FAN_MODIFY
@@ -18,7 +19,15 @@ const EVENTS: u64 = libc::FAN_CREATE
 
 /// Room for a `struct file_handle`: its length, its type and the handle itself.
 #[repr(C, align(4))]
-struct Handle([u8; 8 + libc::MAX_HANDLE_SZ as usize]);
+pub struct Handle([u8; 8 + libc::MAX_HANDLE_SZ as usize]);
+
+impl Handle {
+    /// As an event carries it.
+    pub fn as_bytes(&self) -> &[u8] {
+        let [a, b, c, d, ..] = self.0;
+        &self.0[..8 + u32::from_ne_bytes([a, b, c, d]) as usize]
+    }
+}
 
 /// Where a folder is now.
 pub enum Location {
@@ -44,8 +53,13 @@ pub fn init() -> io::Result<OwnedFd> {
     }
 }
 
-/// Marks the filesystem of `folder`, if its handles resolve through `mount`, and returns its id.
-pub fn mark(group: &OwnedFd, folder: BorrowedFd, mount: &OwnedFd) -> io::Result<u64> {
+/// The id that the events of a folder's filesystem carry.
+pub fn filesystem_id(folder: BorrowedFd) -> io::Result<u64> {
+    Ok(rustix::fs::fstatvfs(folder)?.f_fsid)
+}
+
+/// The handle of a name in a folder, or with the empty name that of the folder.
+pub fn handle_of(folder: BorrowedFd, name: &CStr) -> io::Result<Handle> {
     let mut handle = Handle([0; _]);
     handle.0[..4].copy_from_slice(&libc::MAX_HANDLE_SZ.to_ne_bytes());
     let (pointer, mut mount_id) = ((&raw mut handle).cast(), 0);
@@ -53,20 +67,28 @@ pub fn mark(group: &OwnedFd, folder: BorrowedFd, mount: &OwnedFd) -> io::Result<
     checked(unsafe {
         libc::name_to_handle_at(
             folder.as_raw_fd(),
-            c"".as_ptr(),
+            name.as_ptr(),
             pointer,
             &raw mut mount_id,
             libc::AT_EMPTY_PATH,
         )
     })?;
-    path_of(open(mount, &mut handle)?.as_fd())?;
+    Ok(handle)
+}
 
-    let flags = libc::FAN_MARK_ADD | libc::FAN_MARK_FILESYSTEM;
+/// Whether the folder's handle leads back to a path through `mount`. That needs privilege.
+pub fn resolves(folder: BorrowedFd, mount: &OwnedFd) -> bool {
+    let opened = handle_of(folder, c"").and_then(|mut handle| open(mount, &mut handle));
+    opened.is_ok_and(|folder| path_of(folder.as_fd()).is_ok())
+}
+
+/// Adds or removes a mark, as `flags` say.
+pub fn mark(group: &OwnedFd, flags: u32, events: u64, folder: BorrowedFd) -> io::Result<()> {
     // SAFETY: both descriptors are open, and a null path means the folder itself.
     checked(unsafe {
-        libc::fanotify_mark(group.as_raw_fd(), flags, EVENTS, folder.as_raw_fd(), std::ptr::null())
-    })?;
-    Ok(rustix::fs::fstatvfs(folder)?.f_fsid)
+        libc::fanotify_mark(group.as_raw_fd(), flags, events, folder.as_raw_fd(), std::ptr::null())
+    })
+    .map(drop)
 }
 
 pub fn locate(mount: &OwnedFd, handle: &[u8]) -> Location {
