@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use everfind_query::RawPath;
 
 /// A scope keeps its priority for this long after a search.
-pub const IN_USE: Duration = Duration::from_secs(10 * 60);
+const IN_USE: Duration = Duration::from_secs(10 * 60);
 /// A scope that could not be watched whole asks again after this long.
 const RETRY_DELAY: Duration = Duration::from_secs(60);
 const MAX_SCOPES: usize = 32;

@@ -76,7 +76,9 @@ fn revoke(shared: &Shared, folders: Vec<RawPath>) {
         // The running batch may be about to record that the folder is watched.
         let is_being_scanned =
             scheduler.running.iter().flat_map(|batch| &batch.jobs).any(|(path, _)| *path == folder);
-        if !is_being_scanned && watcher.release(&folder) {
+        // A folder that is being moved has its watch at the new path before its entry.
+        let is_indexed = index.find(folder.as_bytes()).is_some_and(|id| index.is_folder(id));
+        if is_indexed && !is_being_scanned && watcher.release(&folder) {
             coverage.note_unwatched(&index, &folder, now);
         }
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
-use super::ids::{Mechanism, WatchId};
+use super::ids::WatchId;
 use super::kernel_event::{KernelEvent, Name};
 use super::queue_size::max_queued;
 
@@ -67,7 +67,7 @@ impl Inotify {
                 }
                 Err(Errno::INTR) => {}
                 Err(Errno::AGAIN) => break,
-                Err(_) => return report(KernelEvent::Overflow(Mechanism::Inotify)),
+                Err(_) => return report(KernelEvent::Overflow),
             }
         }
         for &(folder, ref name) in departures.values() {
@@ -85,7 +85,7 @@ fn translate(
     let at = Name { folder, name: event.file_name().map_or(b"", |name| name.to_bytes()) };
     let is_folder = flags.contains(ReadFlags::ISDIR);
     if flags.contains(ReadFlags::QUEUE_OVERFLOW) {
-        report(KernelEvent::Overflow(Mechanism::Inotify));
+        report(KernelEvent::Overflow);
     } else if flags.contains(ReadFlags::UNMOUNT) {
         report(KernelEvent::Lost(folder));
     } else if flags.contains(ReadFlags::IGNORED) {

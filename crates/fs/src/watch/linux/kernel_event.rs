@@ -1,6 +1,6 @@
 //! What the watches on single folders report, in terms common to inotify and fanotify.
 
-use super::ids::{Mechanism, WatchId};
+use super::ids::WatchId;
 
 /// A name in a watched folder.
 #[derive(Clone, Copy)]
@@ -23,5 +23,5 @@ pub enum KernelEvent<'a> {
     /// The kernel has ended the watch.
     Ended(WatchId),
     /// Events were lost.
-    Overflow(Mechanism),
+    Overflow,
 }

@@ -225,8 +225,9 @@ impl Table {
                     self.remove(id);
                 }
             }
-            KernelEvent::Overflow(mechanism) => {
-                let affected = roots.values_mut().filter(|root| root.counts[mechanism] > 0);
+            // Whatever the queue, as a watch may just have changed its kind.
+            KernelEvent::Overflow => {
+                let affected = roots.values_mut().filter(|root| !root.folders.is_empty());
                 affected.for_each(|root| root.inbox.push(Event::Lost(b"")));
             }
         }

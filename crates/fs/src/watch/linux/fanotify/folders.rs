@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::records::{self, DirEntryRef, Record};
 use super::sys;
-use crate::watch::linux::ids::{Mechanism, WatchId};
+use crate::watch::linux::ids::WatchId;
 use crate::watch::linux::kernel_event::{KernelEvent, Name};
 
 const EVENTS: u64 =
@@ -64,7 +64,7 @@ impl FolderMarks {
         for queue in self.old_queue.iter().chain([&self.queue]) {
             let each = |bytes: &[u8]| records::read(bytes).for_each(|it| translate(&it, report));
             if !records::drain(queue, each) {
-                report(KernelEvent::Overflow(Mechanism::Fanotify));
+                report(KernelEvent::Overflow);
             }
         }
     }
