@@ -106,7 +106,6 @@ impl Table {
             watch.successor = None;
             watch.holders.push((root, path.clone()));
             entry.folders.insert(path.clone(), id);
-            entry.unentered.remove(path);
             entry.counts[id.mechanism()] += 1;
         }
     }
