@@ -193,7 +193,7 @@ impl<'a> Selector<'a> {
             }
             Match::None if flags.contains(Flags::IGNORED) => Match::Ignore(()),
             // An exception to git's rules also brings back a hidden file.
-            Match::None if is_hidden && rules.git_match(path, is_folder).is_whitelist() => {
+            Match::None if is_hidden && rules.is_git_exception(path, is_folder) => {
                 Match::Whitelist(())
             }
             found => found,

@@ -1,14 +1,17 @@
 //! The ignore files that ripgrep reads, as far as the index's flag for git's rules does not say all.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// ripgrep's own ignore files. Any rule of the first overrules those of the second.
 pub const DOT_IGNORE_FILES: [&str; 2] = [".rgignore", ".ignore"];
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The rules in force in one folder.
 pub struct IgnoreFiles {
@@ -17,7 +20,13 @@ pub struct IgnoreFiles {
     /// For each of [`DOT_IGNORE_FILES`], those here and above, innermost first.
     dot: [Vec<Rc<Gitignore>>; 2],
     /// Seldom needed, so read on demand. `None` outside any repository.
-    git: OnceCell<Option<Vec<Rc<Gitignore>>>>,
+    git: OnceCell<Option<Vec<Rc<GitFile>>>>,
+}
+
+/// One of git's ignore files. Compiling it takes far longer than reading it.
+struct GitFile {
+    has_exceptions: bool,
+    rules: LazyCell<Gitignore, Box<dyn FnOnce() -> Gitignore>>,
 }
 
 impl IgnoreFiles {
@@ -35,6 +44,7 @@ impl IgnoreFiles {
     ) -> Rc<IgnoreFiles> {
         let dot = [0, 1].map(|kind| {
             let own = reads_dot_files.then(|| read(&folder, DOT_IGNORE_FILES[kind])).flatten();
+            let own = own.map(|text| Rc::new(compile(&folder, &text)));
             own.into_iter().chain(outer.iter().flat_map(|it| it.dot[kind].clone())).collect()
         });
         Rc::new(IgnoreFiles { outer, folder, dot, git: OnceCell::new() })
@@ -47,27 +57,43 @@ impl IgnoreFiles {
 
     /// What ripgrep's own files say of an entry of this folder.
     pub fn dot_match(&self, path: &Path, is_folder: bool) -> Match<()> {
-        first_match(self.dot.iter().flatten(), path, is_folder)
+        first_match(self.dot.iter().flatten().map(|rules| &**rules), path, is_folder)
     }
 
     /// What git's files say of it, whatever they say of the folders above.
     pub fn git_match(&self, path: &Path, is_folder: bool) -> Match<()> {
-        first_match(self.git().iter().flatten(), path, is_folder)
+        first_match(self.git().iter().flatten().map(|file| &*file.rules), path, is_folder)
     }
 
-    fn git(&self) -> &Option<Vec<Rc<Gitignore>>> {
+    /// Whether a `!` rule of git's names an entry that git does not ignore.
+    pub fn is_git_exception(&self, path: &Path, is_folder: bool) -> bool {
+        let files = self.git().iter().flatten().filter(|file| file.has_exceptions);
+        first_match(files.map(|file| &*file.rules), path, is_folder).is_whitelist()
+    }
+
+    fn git(&self) -> &Option<Vec<Rc<GitFile>>> {
         self.git.get_or_init(|| {
             let outer = match self.folder.join(".git").exists() {
-                true => Vec::from_iter(read(&self.folder, ".git/info/exclude")),
+                true => Vec::from_iter(GitFile::read(&self.folder, ".git/info/exclude")),
                 false => self.outer.as_ref()?.git().clone()?,
             };
-            Some(read(&self.folder, ".gitignore").into_iter().chain(outer).collect())
+            Some(GitFile::read(&self.folder, ".gitignore").into_iter().chain(outer).collect())
         })
     }
 }
 
+impl GitFile {
+    fn read(folder: &Path, name: &str) -> Option<Rc<GitFile>> {
+        let (text, folder) = (read(folder, name)?, folder.to_owned());
+        Some(Rc::new(GitFile {
+            has_exceptions: text.lines().any(|line| line.starts_with(b"!")),
+            rules: LazyCell::new(Box::new(move || compile(&folder, &text))),
+        }))
+    }
+}
+
 fn first_match<'a>(
-    rules: impl Iterator<Item = &'a Rc<Gitignore>>,
+    rules: impl Iterator<Item = &'a Gitignore>,
     path: &Path,
     is_folder: bool,
 ) -> Match<()> {
@@ -75,11 +101,17 @@ fn first_match<'a>(
     matches.find(|found| !found.is_none()).unwrap_or(Match::None)
 }
 
-/// A malformed line is passed over, as git does.
-fn read(folder: &Path, name: &str) -> Option<Rc<Gitignore>> {
+fn read(folder: &Path, name: &str) -> Option<Vec<u8>> {
+    let file = folder.join(name);
     // Opening a pipe would block.
-    let file = Some(folder.join(name)).filter(|file| file.is_file())?;
+    file.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)?;
+    let text = std::fs::read(file).ok()?;
+    Some(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec())
+}
+
+/// A malformed line is passed over, as git does.
+fn compile(folder: &Path, text: &[u8]) -> Gitignore {
     let mut builder = GitignoreBuilder::new(folder);
-    builder.add(file);
-    builder.build().ok().map(Rc::new)
+    text.lines().for_each(|line| _ = builder.add_line(None, &line.to_str_lossy()));
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -22,6 +22,8 @@ use crate::profile::Profile;
 const MAX_BUFFER_BYTES: usize = 1 << 30;
 /// The same for a caller whom the limits bind.
 const MAX_LIMITED_BUFFER_BYTES: usize = 64 << 20;
+/// The size of ripgrep's buffer. A NUL in the first such block hides all of a file's matches.
+const HEAD_BYTES: usize = 64 << 10;
 /// ripgrep reads up to so many named files whole, which changes what it takes for binary.
 const MAX_WHOLE_FILES: usize = 10;
 const MAX_WHOLE_FILE_BYTES: u64 = 4 << 20;
@@ -58,6 +60,7 @@ pub struct Reader {
     pub searcher: LineSearcher,
     opener: Opener,
     buffer: ReadBuffer,
+    head: Vec<u8>,
     /// A file that must not be searched, because the output goes to it.
     pub output_file: Option<OutputFile>,
 }
@@ -77,6 +80,7 @@ impl Reader {
             searcher: searcher.clone(),
             opener: Opener::default(),
             buffer: ReadBuffer::default(),
+            head: vec![0; HEAD_BYTES],
             output_file: None,
         }
     }
@@ -98,7 +102,7 @@ impl Reader {
         is_stopped: &dyn Fn() -> bool,
         search: impl FnOnce(&mut LineSearcher, Haystack) -> io::Result<T>,
     ) -> Result<Outcome<T>, Unread> {
-        let Reader { candidates, request, searcher, opener, buffer, output_file } = self;
+        let Reader { candidates, request, searcher, opener, buffer, head, output_file } = self;
         let (scope, candidate) = &candidates.files[at];
         let (scope, files) = (&candidates.scopes[*scope], &candidates.reader);
         let binary = match (&scope.kind, request.binary) {
@@ -127,7 +131,9 @@ impl Reader {
         if output_file.as_ref().is_some_and(|it| it.is(&file, candidate.row.path.name())) {
             return Ok((T::default(), None));
         } else if !request.documents {
-            let text = &mut Stoppable(&file, is_stopped);
+            // The searcher would spend a system call on three bytes, to look for a byte order mark.
+            let length = (&file).read(head).map_err(reason)?;
+            let text = &mut Stoppable(head[..length].chain(&file), is_stopped);
             return Ok((search(searcher, Haystack::Stream(text, binary)).map_err(reason)?, None));
         }
         match files.text(&file, candidate, buffer)? {
