@@ -3,7 +3,7 @@
 //! Some hosts show a model only the text and others only the object, so each is complete and safe.
 
 use everfind_core::escape::{clipped, elided, printable};
-use everfind_core::{Row, Summary, language};
+use everfind_core::{Facets, Flags, Row, Summary, language};
 use serde_json::{Value, json};
 
 use super::budget::Budget;
@@ -66,7 +66,10 @@ pub struct Layout {
 }
 
 /// The reply to a search: as many of its rows as fit.
-pub fn search(summary: Summary, mut rows: Vec<Row>, layout: Layout, budget: Budget) -> Reply {
+pub fn search(mut summary: Summary, mut rows: Vec<Row>, layout: Layout, budget: Budget) -> Reply {
+    if summary.facets.is_none() && rows.len() as u64 == summary.total {
+        summary.facets = Some(facets(&rows));
+    }
     let details = layout.metadata || summary.sort.key.descends_by_default();
     let fields = if details { Field::DETAILS } else { &[] };
     let render = |summary: &Summary, rows: &[Row], shown: usize| {
@@ -97,6 +100,20 @@ pub fn search(summary: Summary, mut rows: Vec<Row>, layout: Layout, budget: Budg
         }
         render(&summary, &rows, rows.len().min(1))
     })
+}
+
+/// The library gives no facets with a page that holds every match, but the budget may yet cut it.
+fn facets(rows: &[Row]) -> Facets {
+    let count = |test: fn(Flags) -> bool| {
+        rows.iter().filter(|row| test(row.flags & Flags::OUTSIDE_PROJECT)).count() as u64
+    };
+    // With no project file among them, it may be the scope that is ignored.
+    let has_project = count(|class| class.is_empty()) > 0;
+    Facets {
+        vendored: count(|class| class.contains(Flags::VENDORED)),
+        ignored: if has_project { count(|class| class == Flags::IGNORED) } else { 0 },
+        top_folder: None,
+    }
 }
 
 /// The reply to a count: as many of its groups as fit.

@@ -71,6 +71,15 @@ fn the_limits_that_the_user_set_hold_for_a_call_that_asks_for_more() {
 }
 
 #[test]
+fn a_page_that_is_cut_for_its_size_says_where_the_rest_lies() {
+    let tree = Tree::with_files((0..200).map(|n| format!("node_modules/f{n}.txt")));
+    tree.configure("reply_bytes = 3000");
+    let answer = tree.mcp().search(json!({ "query": "*.txt", "limit": 1000 })).answer();
+    let rest = 200 - answer.paths().len();
+    assert!(answer.notes().contains(&format!("{rest} in dependency folders")), "{answer:?}");
+}
+
+#[test]
 fn a_scope_may_be_a_list_and_may_be_called_path() {
     let tree = Tree::with_files(["a/1.md", "b/2.md", "c/3.md"]);
     let mut server = tree.mcp();
