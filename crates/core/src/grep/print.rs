@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::candidates::{Candidates, Needs};
 use super::output_file::OutputFile;
-use super::reader::{self, Reader};
+use super::reader::{self, Reader, is_special};
 use super::request::GrepRequest;
 use super::scan::{Batch, Scan};
 use super::scope::{STANDARD_INPUT, ScopeKind};
@@ -104,8 +104,10 @@ fn print_batch(
     let (mut successes, mut path) = (0, RawPath::default());
     for at in batch.files.clone() {
         shown_path(candidates, at, &mut path);
-        let path = &path.0.to_path_lossy();
+        let (row, path) = (&candidates.files[at].1.row, &path.0.to_path_lossy());
         let (is_success, unread) = match format.layout {
+            // The index does not tell a pipe or a device from an empty file.
+            Layout::Files if row.size == Some(0) && is_special(&row.path.to_path()) => continue,
             Layout::Files => (printer.print_path(path).is_ok(), None),
             _ => reader.read(at, &|| batch.is_stopped(), |searcher, text| {
                 printer.print(searcher, path, text, emit)

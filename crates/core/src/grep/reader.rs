@@ -176,7 +176,7 @@ fn read_stream<T>(
 }
 
 /// Whether it is a pipe, a socket or a device, which has no text to miss.
-fn is_special(path: &Path) -> bool {
+pub fn is_special(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 

@@ -73,6 +73,7 @@ fn bad_input_is_an_error_that_names_the_cause() {
 fn pipes_in_a_folder_and_the_file_of_the_output_are_not_read() {
     let tree = tree_of(&[("a.txt", &"x\n".repeat(100_000))]);
     tree.program("mkfifo").arg("pipe").run().success();
+    assert_eq!(grep(&tree, &["--files"]).stdout, "a.txt\n");
     let output = File::create(tree.path("z.txt")).unwrap();
     let run = tree.command(["grep", "-I", "x"]).stdout(output).run().success();
     assert_eq!((tree.path("z.txt").metadata().unwrap().len(), &*run.stderr), (200_000, ""));
