@@ -18,8 +18,10 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 NOTICE = re.compile(
-    r"(licen[cs]e|unlicense|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE
+    r"(\w+_)?(licen[cs]e|unlicense|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE
 )
+# Published without the licence file of the repository that it shares with the other crate.
+SHARES_LICENCE = {"alloc-stdlib": "alloc-no-stdlib"}
 RULE = "=" * 100
 
 INTRODUCTION = """\
@@ -49,9 +51,11 @@ def linked_crates() -> Iterator[dict[str, Any]]:
 
 
 def notices(crate: dict[str, Any]) -> list[str]:
-    """Those in `src/` are for data or code that the crate took from elsewhere."""
+    """Those in `src/` and `assets/` are for data or code that the crate took from elsewhere."""
     folder = Path(crate["manifest_path"]).parent
-    files = sorted([*folder.iterdir(), *folder.glob("src/**/*")])
+    files = sorted(
+        [*folder.iterdir(), *folder.glob("src/**/*"), *folder.glob("assets/*")]
+    )
     found = [file for file in files if NOTICE.match(file.name) and file.is_file()]
     if not found and "Apache-2.0" not in crate["license"]:
         sys.exit(
@@ -67,9 +71,12 @@ def main() -> None:
         sys.exit(__doc__)
     parts = [INTRODUCTION]
     holders = defaultdict(list)
-    for crate in linked_crates():
+    crates = list(linked_crates())
+    by_name = {crate["name"]: crate for crate in crates}
+    for crate in crates:
         parts.append(f"{crate['name']} {crate['version']}: {crate['license']}")
-        for text in notices(crate):
+        source = by_name.get(SHARES_LICENCE.get(crate["name"], ""), crate)
+        for text in notices(source):
             holders[text].append(crate["name"])
     for text, names in holders.items():
         parts.append(f"\n{RULE}\n{', '.join(names)}\n{RULE}\n\n{text}")

@@ -76,6 +76,19 @@ fn roots_bring_the_deny_and_private_rules() {
 }
 
 #[test]
+fn without_a_program_a_document_is_named_and_not_parsed() {
+    let home = home_with(&["code/a.rs"]);
+    fs::write(home.path().join("code/report.pdf"), "%PDF-1.7 needle").unwrap();
+    let everfind = Everfind::builder().home_dir(home.path()).roots(["~/code"]).build().unwrap();
+
+    let summary = everfind.count("content:needle").unwrap();
+    assert_eq!((summary.total, summary.freshness), (1, Freshness::Partial));
+    let says_why =
+        |warning: &Warning| matches!(warning, Warning::Unread { reason: Unread::NoProgram, .. });
+    assert!(summary.warnings.iter().any(says_why), "{summary:?}");
+}
+
+#[test]
 fn errors_are_typed() {
     let home = home_with(&["docs/a"]);
     let everfind = Everfind::builder().home_dir(home.path()).build().unwrap();

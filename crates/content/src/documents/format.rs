@@ -17,7 +17,7 @@ const PACKAGE_EXTENSIONS: &[&str] = &[
 const OLD_OFFICE_EXTENSIONS: &[&str] =
     &["doc", "dot", "xls", "xlt", "ppt", "pps", "pot", "msg", "pub", "vsd", "wps", "et", "dps"];
 const OTHER_ZIP_EXTENSIONS: &[&str] =
-    &["xlsb", "vsdx", "xps", "oxps", "pages", "numbers", "key", "hwpx", "sxw", "sxc", "sxi"];
+    &["xlsb", "vsdx", "xps", "oxps", "pages", "numbers", "key", "hwpx", "ofd", "sxw", "sxc", "sxi"];
 const OTHER_BINARY_EXTENSIONS: &[&str] =
     &["djvu", "djv", "mobi", "azw", "azw3", "chm", "one", "wpd", "hwp", "wps"];
 

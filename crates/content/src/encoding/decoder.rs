@@ -139,9 +139,11 @@ impl<'a> Decoder<'a> {
             self.evidence.add_text(&block[..end]);
             return end;
         } else if is_binary(block) {
+            self.evidence.add_binary();
             self.mode = Mode::Unchanged;
         } else {
-            let encoding = if is_mostly_utf8(block) { UTF_8 } else { guess(block, self.is_at_end) };
+            let is_utf8 = self.evidence.is_ample() || is_mostly_utf8(block);
+            let encoding = if is_utf8 { UTF_8 } else { guess(block, self.is_at_end) };
             self.evidence.add_text(&block[ascii..]);
             self.evidence.guessed = Some(encoding);
             self.mode = Mode::of(encoding);

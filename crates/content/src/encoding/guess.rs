@@ -92,10 +92,18 @@ impl Evidence {
 
     pub fn add_text(&mut self, text: &[u8]) {
         let mut rest = text;
-        while let Some(at) = rest.find_non_ascii_byte().filter(|_| self.non_ascii < AMPLE_EVIDENCE)
-        {
+        while let Some(at) = rest.find_non_ascii_byte().filter(|_| !self.is_ample()) {
             (self.non_ascii, rest) = (self.non_ascii + 1, &rest[at + 1..]);
         }
+    }
+
+    /// A binary file is in no legacy encoding, whatever text came first.
+    pub fn add_binary(&mut self) {
+        self.non_ascii = 0;
+    }
+
+    pub fn is_ample(&self) -> bool {
+        self.non_ascii >= AMPLE_EVIDENCE
     }
 
     /// The encodings that the file could be in, other than the one that it was read in.
@@ -103,7 +111,7 @@ impl Evidence {
         let mut others = Vec::new();
         match self.guessed {
             Some(guessed) => {
-                let is_sure = self.non_ascii >= AMPLE_EVIDENCE && guessed != UTF_8;
+                let is_sure = self.is_ample() && guessed != UTF_8;
                 others.push(UTF_8);
                 others.extend(MULTI_BYTE.iter().filter(|_| !is_sure));
                 others.extend(SINGLE_BYTE.iter().filter(|_| !is_sure || guessed.is_single_byte()));

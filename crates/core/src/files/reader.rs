@@ -120,3 +120,25 @@ impl FileReader {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use everfind_query::Row;
+
+    use super::*;
+
+    #[test]
+    fn a_cloud_placeholder_is_never_opened() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let cache = file.path().with_extension("cache").as_path().into();
+        let reader = FileReader::new(&[], None, cache, None, &CancelToken::default());
+        let open = |flags| {
+            let row = Row { path: file.path().into(), flags, ..Row::default() };
+            reader.open(&row.into(), &mut Opener::default()).map(drop)
+        };
+        assert_eq!(
+            (open(Flags::empty()), open(Flags::OFFLINE)),
+            (Ok(()), Err(Unread::Placeholder))
+        );
+    }
+}

@@ -6,6 +6,7 @@ mod advice;
 mod backend_choice;
 mod command_line;
 mod config;
+mod documents;
 #[cfg(windows)]
 mod everything;
 #[cfg(target_os = "linux")]

@@ -19,6 +19,8 @@ fn an_unplugged_drive_can_be_named_though_its_mount_point_is_gone() {
                 assert_eq!(answer.freshness(), "stale");
             }
         }
+        let unread = tree.search_with("content:x", &["--in", "media/usb"]);
+        assert_eq!(unread.freshness(), "partial", "{unread:?}");
         assert!(tree.run(["search", "--in", "media/usb/tirp"]).error().contains("does not exist"));
         for (path, state) in [("trip/a.jpg", "present"), ("trip/b.jpg", "missing")] {
             let status = tree.run(["status", "--json", &format!("media/usb/{path}")]).json();

@@ -1,8 +1,10 @@
 //! Terms that read the disk: contents, and created and accessed times.
 
-use std::fs::FileTimes;
+use std::fs::{File, FileTimes};
+use std::io::Write;
 use std::time::{Duration, SystemTime};
 
+use encoding_rs::{EUC_KR, GBK, ISO_2022_JP, SHIFT_JIS, WINDOWS_1252};
 use serde_json::{Value, json};
 
 use super::set_times;
@@ -92,13 +94,17 @@ fn look_ahead_on_one_long_line_gets_its_answer() {
 }
 
 #[test]
-fn a_file_too_large_to_hold_is_counted_and_is_neither_a_match_nor_a_miss() {
+fn a_pattern_that_spans_lines_is_searched_in_a_file_of_any_size() {
     let tree = Tree::with_files(["small"]);
     tree.write_sized("large", 65 << 20);
-    let answer = tree.search("!endwith:content:x");
-    assert_eq!(answer.paths(), ["small"]);
+    File::options().append(true).open(tree.path("large")).unwrap().write_all(b"some\nlog").unwrap();
+    let answer = tree.search(r"regex:content:some\slog");
+    assert_eq!((answer.paths(), answer.freshness()), (vec!["large".into()], "live"));
+
+    // A back-reference needs all of the text at once.
+    let answer = tree.search(r"!regex:content:(x)\s\1");
+    assert_eq!((answer.paths(), answer.freshness()), (vec!["small".into()], "partial"));
     assert!(answer.notes().contains("1 file and passed over 1"), "{answer:?}");
-    assert_eq!(answer.freshness(), "partial");
 }
 
 #[cfg(unix)]
@@ -123,20 +129,59 @@ fn a_link_is_read_where_the_caller_may_read_its_target() {
 }
 
 #[test]
-fn a_file_whose_text_cannot_be_read_makes_the_answer_partial_and_is_named() {
-    for (name, bytes, query) in [
-        ("report.pdf", &b"%PDF-1.7\n\x9c\x01"[..], "!content:Acme"),
-        ("report.DOCX", b"PK\x03\x04\x14\0", "content:Acme"),
-        ("gbk.txt", b"\xB6\xCB\xBF\xDA=80\n", "content:端口"),
-        ("latin.txt", b"caf\xE9", "content:café"),
-        ("latin.txt", b"caf\xE9 noir", "content:cafe"),
-        ("wide.txt", b"A\0c\0m\0e\0", "content:Acme"),
+fn text_in_a_legacy_encoding_is_found() {
+    let tree = Tree::new();
+    let texts = [
+        ("gbk", GBK, "服务器的端口设置在这个配置文件里，请不要修改。", "端口"),
+        ("sjis", SHIFT_JIS, "これは会議の記録です。予算について話し合いました。", "会議"),
+        ("korean", EUC_KR, "이것은 프로젝트 예산에 관한 회의 기록입니다.", "예산"),
+        ("latin", WINDOWS_1252, "Le café est fermé à côté de la gare.", "CAFE"),
+        ("jis", ISO_2022_JP, "ポートの番号", "番号"),
+    ];
+    for (name, encoding, text, _) in texts {
+        tree.write(name, encoding.encode(text).0);
+        // The first byte outside ASCII is the last of a block.
+        tree.write(format!("{name}-late"), encoding.encode(&("x\n".repeat(65_535) + " " + text)).0);
+    }
+    for (name, _, _, word) in texts {
+        let answer = tree.search(&format!("startwith:{name} content:{word}"));
+        assert_eq!(answer.paths(), [name.to_owned(), format!("{name}-late")], "{answer:?}");
+    }
+}
+
+#[test]
+fn utf8_with_a_few_bad_bytes_stays_utf8() {
+    let tree = Tree::new();
+    tree.write("few", ["端口是八十".as_bytes(), b" \xE9\n"].concat());
+    tree.write("many", ["端口".as_bytes(), &b" caf\xE9\n".repeat(300)].concat());
+    assert_eq!(tree.search("content:端口").paths(), ["few", "many"]);
+}
+
+#[test]
+fn a_wrong_guess_at_the_encoding_is_never_a_clean_miss() {
+    let wide = |text: &str, bytes| utf16(text, bytes)[2..].to_vec();
+    let mut files = vec![
+        (b"caf\xE9\0".to_vec(), "café"),
+        (wide("Müller Acme\n", u16::to_le_bytes), "Acme"),
+        (wide("端口是 Acme", u16::to_be_bytes), "Acme"),
+        (wide("端口", u16::to_le_bytes), "端口"),
+        (wide("Отчёт", u16::to_le_bytes), "отчет"),
+        (b"\xFF\xFE\0\0A\0\0\0c\0\0\0".to_vec(), "Ac"),
+    ];
+    for (encoding, words) in [
+        (GBK, &["端口", "目录", "中"][..]),
+        (SHIFT_JIS, &["会議", "表"]),
+        (EUC_KR, &["예산", "한"]),
+        (WINDOWS_1252, &["café", "naïve", "£5"]),
     ] {
-        let tree = Tree::new();
-        tree.write(name, bytes);
-        let answer = tree.search(query);
-        assert_eq!((answer.total(), answer.freshness()), (0, "partial"), "{name} {query}");
-        assert!(answer.notes().contains(name), "{answer:?}");
+        files.extend(words.iter().map(|word| (encoding.encode(word).0.into_owned(), *word)));
+    }
+    let tree = Tree::new();
+    for (bytes, word) in files {
+        tree.write("short.txt", bytes);
+        let answer = tree.search(&format!("content:{word}"));
+        let is_named = answer.freshness() == "partial" && answer.notes().contains("short.txt");
+        assert!(answer.total() == 1 || is_named, "{word}: {answer:?}");
     }
 }
 
