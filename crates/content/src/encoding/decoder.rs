@@ -10,7 +10,7 @@ use std::ops::Range;
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use everfind_query::CancelToken;
 
-use super::guess::{Evidence, guess, has_jis_escape, is_binary, is_mostly_utf8};
+use super::guess::{Evidence, cut_escape, guess, has_jis_escape, is_binary, is_mostly_utf8};
 
 const BLOCK_BYTES: usize = 64 << 10;
 
@@ -129,6 +129,8 @@ impl<'a> Decoder<'a> {
             if has_jis_escape(block) && guess(block, self.is_at_end) == ISO_2022_JP {
                 self.evidence.guessed = Some(ISO_2022_JP);
                 self.mode = Mode::of(ISO_2022_JP);
+            } else if let Some(start) = cut_escape(block).filter(|_| !self.is_at_end) {
+                return start;
             }
         } else if valid == block.len() {
             self.evidence.add_text(&block[ascii..]);

@@ -45,6 +45,12 @@ pub(super) fn has_jis_escape(text: &[u8]) -> bool {
     text.find_byte(ESCAPE).is_some_and(|at| text[at..].contains_str(b"\x1B$"))
 }
 
+/// Where an escape starts that is too near the end of `text` to be recognised.
+pub(super) fn cut_escape(text: &[u8]) -> Option<usize> {
+    let tail = text.len().checked_sub(8)?;
+    text[tail..].find_byte(ESCAPE).map(|at| tail + at)
+}
+
 /// Whether bytes are no text at all. A NUL alone may separate records.
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
     bytes.find_byte(0).is_some() && bytes.iter().any(|byte| matches!(byte, 1..=8 | 14..=25))

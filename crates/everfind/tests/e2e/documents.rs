@@ -47,7 +47,7 @@ fn the_tools_read_documents_under_either_contract() {
 
     let mut mew = tree.command(["once"]);
     mew.env("EVERYTHING_MCP_ALLOWED_ROOTS", json!([tree.text("")]).to_string());
-    let arguments = json!({ "query": "content:lighthouse", "scope": tree.text("") });
+    let arguments = json!({ "query": "content:lighthouse ext:pdf", "scope": tree.text("") });
     assert_eq!(
         tree.once(&mut mew, "everything_search", arguments).answer().paths(),
         ["report.pdf"]

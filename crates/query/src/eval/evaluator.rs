@@ -7,8 +7,11 @@ use std::ops::RangeInclusive;
 use regex_automata::util::pool::Pool;
 
 use crate::model::{extension, stem, utf16_length};
-use crate::text::{Matcher, PatternBudget, Scratch};
+use crate::text::{Matcher, MatcherSet, PatternBudget, Scratch};
 use crate::{CancelToken, Error, Field, Filter, Flags, Property, RawPath, Relation, Row};
+
+/// With this many alternatives for one field, it pays to rule most of them out at once.
+const MIN_SET_SIZE: usize = 4;
 
 /// A [`Filter`] compiled for testing one row at a time, without allocating. `T` stands for a term
 /// that the caller tests itself, such as `content:`.
@@ -35,6 +38,7 @@ enum Node<T> {
     Any(Vec<Node<T>>),
     Not(Box<Node<T>>),
     Text(Field, Box<Matcher>),
+    AnyText(Field, MatcherSet),
     Flags(Flags),
     Number(Property, RangeInclusive<i64>),
     Paths(HashSet<RawPath>),
@@ -122,7 +126,7 @@ impl<T> Node<T> {
         };
         Ok(match filter {
             Filter::All(parts) => Node::All(each(parts)?),
-            Filter::Any(parts) => Node::Any(each(parts)?),
+            Filter::Any(parts) => Node::any(each(parts)?),
             Filter::Not(inner) => Node::Not(Box::new(Node::new(inner, budget, resolve)?)),
             Filter::Text(Field::Content, _) => return Err(Error::NotIndexed),
             Filter::Text(field, pattern) => {
@@ -135,6 +139,25 @@ impl<T> Node<T> {
             Filter::Number(..) | Filter::Related(..) => return Err(Error::RelatedOnDisk),
             Filter::Foreign(term) => return Err(Error::ForeignTerm(term.clone())),
         })
+    }
+
+    /// The alternatives, with those that test the name or the path gathered into sets.
+    fn any(parts: Vec<Self>) -> Self {
+        let flatten = |part| if let Node::Any(inner) = part { inner } else { vec![part] };
+        let mut parts: Vec<_> = parts.into_iter().flat_map(flatten).collect();
+        for field in [Field::Path, Field::Name] {
+            let is_member = |part: &Self| matches!(part, Node::Text(it, _) if *it == field);
+            if parts.iter().filter(|part| is_member(part)).count() >= MIN_SET_SIZE {
+                let mut set = MatcherSet::default();
+                for part in parts.extract_if(.., |part| is_member(part)) {
+                    if let Node::Text(_, matcher) = part {
+                        set.push(*matcher);
+                    }
+                }
+                parts.insert(0, Node::AnyText(field, set));
+            }
+        }
+        Node::Any(parts)
     }
 
     fn resolved(resolved: Resolved<T>) -> Self {
@@ -182,6 +205,10 @@ impl<T> Node<T> {
                 let text = candidate.text(*field);
                 Some(text.is_some_and(|text| matcher.is_match_or_give_up(text, scratch, cancel)))
             }
+            Node::AnyText(field, set) => Some(candidate.text(*field).is_some_and(|text| {
+                let mut matchers = set.candidates(text, scratch);
+                matchers.any(|matcher| matcher.is_match_or_give_up(text, scratch, cancel))
+            })),
             Node::Flags(flags) => Some(row.flags.contains(*flags)),
             Node::Number(property, range) => match (candidate.number(*property), property) {
                 (None, Property::Created | Property::Accessed) => candidate.unknown_time,
@@ -201,6 +228,7 @@ impl<T> Node<T> {
             Node::All(parts) | Node::Any(parts) => parts.iter().try_for_each(Node::check),
             Node::Not(inner) => inner.check(),
             Node::Text(_, matcher) => matcher.check(),
+            Node::AnyText(_, set) => set.matchers().iter().try_for_each(Matcher::check),
             _ => Ok(()),
         }
     }

@@ -12,6 +12,7 @@ mod literals;
 mod matcher;
 mod perl;
 mod rules;
+mod set;
 mod steps;
 
 pub use budget::PatternBudget;
@@ -21,6 +22,7 @@ pub use fold::{Folding, fold};
 pub use literals::RequiredLiterals;
 pub use matcher::{Matcher, Scratch};
 pub use rules::Rules;
+pub(crate) use set::MatcherSet;
 
 /// Why a pattern cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
