@@ -18,15 +18,7 @@ impl ReadTally {
     pub fn record(&mut self, path: &RawPath, outcome: Result<(), Unread>) {
         match outcome {
             Ok(()) => self.read += 1,
-            Err(reason) => self.add(reason, 1, std::slice::from_ref(path)),
-        }
-    }
-
-    #[allow(dead_code)]
-    pub fn merge(&mut self, other: ReadTally) {
-        self.read += other.read;
-        for (reason, (count, examples)) in other.unread {
-            self.add(reason, count, &examples);
+            Err(reason) => self.pass_over(reason, path),
         }
     }
 
@@ -54,15 +46,13 @@ impl ReadTally {
         self.unread.clone().into_iter().map(warning).collect()
     }
 
-    fn add(&mut self, reason: Unread, files: u64, paths: &[RawPath]) {
+    fn pass_over(&mut self, reason: Unread, path: &RawPath) {
         let (count, examples) = self.unread.entry(reason).or_default();
-        *count += files;
-        for path in paths {
-            let place = examples.partition_point(|example| example < path);
-            if place < EXAMPLES {
-                examples.insert(place, path.clone());
-                examples.truncate(EXAMPLES);
-            }
+        *count += 1;
+        let place = examples.partition_point(|example| example < path);
+        if place < EXAMPLES {
+            examples.insert(place, path.clone());
+            examples.truncate(EXAMPLES);
         }
     }
 }
