@@ -48,8 +48,8 @@ pub struct Request {
     /// How long to wait for a first index before the answer is partial. The default is the
     /// profile's.
     pub index_wait: Option<Duration>,
-    /// How long to wait for a check of unwatched folders that the answer can do without. The
-    /// default is that of `config.toml`. With zero, no check is made.
+    /// How long to wait for a check of unwatched folders. The default is that of `config.toml`, or
+    /// with `fresh` as long as the call may take. With zero, no check is made.
     pub check_wait: Option<Duration>,
     /// Check all unwatched folders first, for as long as the call may take, so that the answer is
     /// never merely [`Recent`](crate::Freshness::Recent).

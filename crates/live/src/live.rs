@@ -2,15 +2,15 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use everfind_fs::disk;
 use everfind_fs::mounts::{self, MountKind};
 use everfind_fs::watch::Allocator;
 use everfind_index::{Index, ROOT, Subtree, evaluate};
 use everfind_query::{
-    Backend, CancelToken, Capabilities, CheckPolicy, Error, Filter, Page, PathRule, RawPath, Scope,
-    Search, SearchSummary, Sink, WaitLimits, Warning,
+    Backend, CancelToken, Capabilities, Error, Filter, Page, PathRule, RawPath, Scope, Search,
+    SearchSummary, Sink, WaitLimits, Warning,
 };
 
 use crate::coverage::level::CheckLevel;
@@ -212,8 +212,7 @@ fn sync_and_save(
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<(), Error> {
-    let wait_limits =
-        WaitLimits { indexing: None, checking: Duration::MAX, check: CheckPolicy::Always };
+    let wait_limits = WaitLimits::default().fresh(None);
     let request = SyncRequest {
         began,
         level: CheckLevel::Metadata,

@@ -69,7 +69,7 @@ pub fn run(
         let policy = request.wait_limits.check;
         // "There is none" is the one answer whose rows cannot be looked at.
         if summary.total == 0 && summary.checked_at.is_some() && policy == CheckPolicy::IfQuick {
-            request.wait_limits.check = CheckPolicy::Always;
+            request.wait_limits = request.wait_limits.fresh(None);
             continue;
         }
         if let Some(rows) = held.into_rows() {
@@ -93,7 +93,10 @@ pub fn run(
         {
             return answer(search, &parts, cancel, sink);
         }
-        (request.wait_limits.check, request.level) = (CheckPolicy::Always, request.full_level());
+        if policy == CheckPolicy::IfQuick {
+            request.wait_limits = request.wait_limits.fresh(None);
+        }
+        request.level = request.full_level();
     }
 }
 

@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use everfind_fs::disk::resolve;
 use everfind_fs::mounts::identify;
 use everfind_live::{Live, Settings};
-use everfind_query::{Backend, CancelToken, Freshness, RawPath, Row, Scope, Search, WaitLimits};
+use everfind_query::{
+    Backend, CancelToken, CheckPolicy, Freshness, RawPath, Row, Scope, Search, WaitLimits,
+};
 use tempfile::TempDir;
 
 struct Watched {
@@ -31,9 +33,13 @@ impl Watched {
     }
 
     fn ask(&self) -> (Vec<String>, Freshness) {
+        self.ask_with(CheckPolicy::Never)
+    }
+
+    fn ask_with(&self, check: CheckPolicy) -> (Vec<String>, Freshness) {
         let path = RawPath::from(self.root.as_path());
         let scopes = vec![Scope { identity: identify(&path), path: path.clone() }];
-        let wait_limits = WaitLimits { checking: Duration::MAX, ..WaitLimits::default() };
+        let wait_limits = WaitLimits { indexing: None, checking: Duration::MAX, check };
         let (search, mut rows) =
             (Search { scopes, wait_limits, ..Search::default() }, Vec::<Row>::new());
         let summary = self.live.search(&search, &CancelToken::default(), &mut rows).unwrap();
@@ -77,6 +83,13 @@ fn events_keep_the_index_recent_but_never_live() {
     fs::rename(tree.root.join("x"), tree.root.join("z")).unwrap();
     fs::write(tree.root.join("z/y/c"), "").unwrap();
     tree.comes_to(&["z", "z/y", "z/y/c"]);
+}
+
+#[test]
+fn a_quick_check_makes_a_small_scope_live() {
+    let tree = Watched::new();
+    fs::write(tree.root.join("new"), "").unwrap();
+    assert_eq!(tree.ask_with(CheckPolicy::IfQuick), (vec!["new".to_owned()], Freshness::Live));
 }
 
 #[test]

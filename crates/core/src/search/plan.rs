@@ -14,15 +14,13 @@ pub fn wait_limits(context: Context, request: &Request) -> WaitLimits {
     // A partial answer is worth more than a timeout.
     let usual =
         context.profile.applies_limits.then(|| limits.index_wait.min(limits.timeout * 3 / 4));
-    WaitLimits {
+    let is_unchecked = request.check_wait == Some(Duration::ZERO);
+    let limits = WaitLimits {
         indexing: request.index_wait.or(usual),
         checking: request.check_wait.unwrap_or(limits.check_wait),
-        check: match request.check_wait {
-            _ if request.fresh => CheckPolicy::Always,
-            Some(Duration::ZERO) => CheckPolicy::Never,
-            _ => CheckPolicy::IfQuick,
-        },
-    }
+        check: if is_unchecked { CheckPolicy::Never } else { CheckPolicy::IfQuick },
+    };
+    if request.fresh { limits.fresh(request.check_wait) } else { limits }
 }
 
 /// Completes `search`, which has its scopes and filter.
@@ -38,7 +36,7 @@ pub fn plan(context: Context, request: &Request, query: &Query, search: Search) 
     // The index cannot tell whether such a search will find anything, and reading files costs more
     // than a check.
     if search.filter.reads_disk() {
-        wait_limits.check = CheckPolicy::Always;
+        wait_limits = wait_limits.fresh(request.check_wait.filter(|limit| !limit.is_zero()));
     }
     Search {
         wait_limits,

@@ -136,6 +136,14 @@ fn a_new_file_shows_without_a_keystroke_and_the_cursor_stays_on_its_own() {
 }
 
 #[test]
+fn unwatched_folders_are_checked_once_the_first_results_show() {
+    let tree = Tree::with_files(["docs/a.txt"]).with_env("EVERFIND_WATCHER", "poll");
+    tree.run(["index", "add", "."]).success();
+    tree.write("docs/b.txt", "");
+    Pane::open(&tree, "$E").shows("3 results  live");
+}
+
+#[test]
 fn results_whose_folder_has_gone_are_no_longer_called_live() {
     let tree = Tree::with_files(["docs/a.txt"]);
     let pane = Pane::open(&tree, "$E --in docs");

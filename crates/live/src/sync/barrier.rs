@@ -17,7 +17,6 @@ use everfind_query::{
 };
 use parking_lot::MutexGuard;
 
-use self::unverified::{MAX_AGE, SubtreeCheck};
 use super::shared::{Shared, State};
 use super::{listener, verifier};
 use crate::classify::exclusions::ExcludeRules;
@@ -30,6 +29,8 @@ use crate::schedule::scheduler::{Waiter, WorkClass};
 
 /// The part of a query's time that is kept for answering from the index as it stands.
 const ANSWER_RESERVE: Duration = Duration::from_millis(250);
+/// An answer is recent for five minutes. This leaves a little of that for delivering it.
+const MAX_AGE: Micros = 295_000_000;
 
 /// What a query needs to be up to date.
 #[derive(Clone, Copy)]
@@ -91,6 +92,17 @@ pub struct SyncedScope {
     pub check_cost: Option<Cost>,
     /// The working trees there whose tracked files are unknown.
     pub damaged: Vec<RawPath>,
+}
+
+/// Why the worker checks all of a scope for a query.
+#[derive(Clone, Copy, PartialEq)]
+enum SubtreeCheck {
+    /// There is no watcher.
+    Poll,
+    /// The watcher's events come late.
+    LateEvents,
+    /// The rescan has yet to reach it, and stamps are much quicker than that.
+    BeforeRescan,
 }
 
 /// One query's wait for one scope.
@@ -354,8 +366,7 @@ impl<'a> Barrier<'a> {
     }
 
     fn check_deadline(&self) -> Option<Instant> {
-        let WaitLimits { checking, check, .. } = self.request.wait_limits;
-        deadline(self.request.cancel, (check != CheckPolicy::Always).then_some(checking))
+        deadline(self.request.cancel, Some(self.request.wait_limits.checking))
     }
 
     /// Flags the folders that await their first listing, in the query's copy of the index. To the

@@ -184,7 +184,8 @@ pub enum Grouping {
 pub struct WaitLimits {
     /// For a first index, and for changes known to be waiting. `None` is as long as it takes.
     pub indexing: Option<Duration>,
-    /// For a check of unwatched folders that the answer can do without.
+    /// For a check of unwatched folders. One that is needed because nothing matches, or because the
+    /// last is too old, may take as long as the call.
     pub checking: Duration,
     /// When those are checked first.
     pub check: CheckPolicy,
@@ -196,13 +197,19 @@ pub enum CheckPolicy {
     /// If that is quick, if the last check is too old, or if nothing matches.
     #[default]
     IfQuick,
-    /// For as long as the call may take.
+    /// Whatever it costs.
     Always,
     /// It follows a search that did, or must not wait.
     Never,
 }
 
 impl WaitLimits {
+    /// The same, but always checking first, for at most `limit` or else as long as the call may take.
+    #[must_use]
+    pub fn fresh(self, limit: Option<Duration>) -> WaitLimits {
+        WaitLimits { checking: limit.unwrap_or(Duration::MAX), check: CheckPolicy::Always, ..self }
+    }
+
     /// Those of a search that makes no check.
     pub fn unchecked(indexing: Duration) -> WaitLimits {
         WaitLimits { indexing: Some(indexing), checking: Duration::ZERO, check: CheckPolicy::Never }

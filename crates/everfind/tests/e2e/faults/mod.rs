@@ -28,4 +28,5 @@ mod restarts;
 mod roots;
 mod store;
 mod strangers;
+mod unwatched;
 mod upgrades;

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use super::rig::{Daemon, Dice, Mounts, Server, assert_settles, grid, indexed, shell, unindexed};
-use crate::support::{Runnable, Tree};
+use crate::support::{Runnable, Tree, wait_until};
 
 const CONFIGURATION: &str = "# mine\nexclude = ['*.never']\n";
 
@@ -46,6 +46,37 @@ fn answers_become_live_again_however_often_a_client_asks() {
     tree.run(["daemon", "stop"]).success();
     tree.configure("check_wait_seconds = 0");
     Server::start(&tree).insist("size:>0", |answer| answer.freshness() == "live");
+}
+
+#[test]
+fn the_first_answer_in_a_project_after_a_restart_is_live() {
+    let tree = indexed(grid(500, 1).chain(["work/app/a.log".into(), "work/app/src/b.rs".into()]));
+    shell(&tree, "git init -q work; touch work/.gitignore");
+    tree.run(["index", "rebuild", "."]).success();
+    for (query, expected) in [
+        ("ext:rs", "work/app/src/b.rs"),
+        ("file: size:>0", "work/app/a.log"),
+        ("file: ignored:", "work/app/a.log"),
+    ] {
+        tree.run(["daemon", "stop"]).success();
+        shell(&tree, "seq 9 >>work/app/a.log; echo '*.log' >>work/.gitignore");
+        let answer = tree.search_with(query, &["--in", "work/app"]);
+        assert_eq!((answer.paths(), answer.freshness()), (vec![expected.into()], "live"));
+    }
+}
+
+#[test]
+fn many_changes_are_compacted_without_a_write_and_saved_at_the_end() {
+    let tree = indexed(grid(1, 1));
+    let (saved, root) = (saved_files(&tree), || tree.status()["roots"][0].take());
+    let bytes = root()["indexBytes"].as_u64();
+    grid(10, 2050).for_each(|name| tree.write(tree.outside("new").join(name), ""));
+    tree.rename(tree.outside("new"), "new");
+    wait_until("the index is compacted", || root()["indexBytes"].as_u64() > bytes);
+    assert_eq!(saved_files(&tree), saved);
+
+    tree.run(["daemon", "stop"]).success();
+    assert_eq!(root()["entries"], 20_513);
 }
 
 #[test]

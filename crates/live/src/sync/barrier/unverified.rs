@@ -8,7 +8,7 @@ use everfind_fs::{paths, system};
 use everfind_query::{CheckPolicy, Error, Micros, RawPath};
 use parking_lot::MutexGuard;
 
-use super::{Barrier, deadline};
+use super::{Barrier, MAX_AGE, SubtreeCheck, deadline};
 use crate::coverage::check::Check;
 use crate::coverage::level::{CheckLevel, QUICK};
 use crate::coverage::unwatched::UnwatchedFolder;
@@ -16,22 +16,9 @@ use crate::scan::job::ScanFlags;
 use crate::schedule::scheduler::WorkClass;
 use crate::sync::shared::{Origin, State};
 
-/// An answer is recent for five minutes. This leaves a little of that for delivering it.
-pub const MAX_AGE: Micros = 295_000_000;
 /// Where something is too old, all that is older than this is checked, so that the next query need
 /// not check again.
 const NEARLY_TOO_OLD: Micros = 240_000_000;
-
-/// Why the worker checks all of a scope for a query.
-#[derive(Clone, Copy, PartialEq)]
-pub enum SubtreeCheck {
-    /// There is no watcher.
-    Poll,
-    /// The watcher's events come late.
-    LateEvents,
-    /// The rescan has yet to reach it, and stamps are much quicker than that.
-    BeforeRescan,
-}
 
 impl Barrier<'_> {
     fn policy(&self) -> CheckPolicy {
@@ -104,12 +91,12 @@ impl Barrier<'_> {
         let mut backlog = self.state.coverage.unwatched.cached_backlog(scope);
         let plan = backlog.and_then(|backlog| {
             let is_too_old = backlog.checked_at(level) < began - MAX_AGE;
-            let unlimited = deadline(self.request.cancel, None);
+            let required = self.required_deadline();
             match (self.policy(), backlog.cost(level) <= QUICK, is_too_old) {
                 (CheckPolicy::Never, ..) | (CheckPolicy::IfQuick, false, false) => None,
-                (CheckPolicy::Always, ..) | (_, true, true) => Some((began, unlimited)),
+                (CheckPolicy::Always, ..) | (_, true, true) => Some((began, required)),
                 (_, true, false) => Some((began, self.check_deadline())),
-                (_, false, true) => Some((began - NEARLY_TOO_OLD, unlimited)),
+                (_, false, true) => Some((began - NEARLY_TOO_OLD, required)),
             }
         });
         if let Some((since, deadline)) = plan {
@@ -181,7 +168,7 @@ impl Barrier<'_> {
         if self.policy() == CheckPolicy::Never || !(is_quick || is_required) {
             return Ok(Some(oldest));
         }
-        let deadline = deadline(self.request.cancel, None);
+        let deadline = self.required_deadline();
         self.check_folders(&due, level, began, deadline)?;
         let is_in_time = deadline.is_none_or(|deadline| Instant::now() < deadline);
         Ok((!(is_in_time && self.catch_up(deadline)?)).then_some(oldest))
@@ -220,10 +207,18 @@ impl Barrier<'_> {
         self.wait(scope, deadline, |it| !it.scheduler.is_busy(WorkClass::Changes, scope, epoch))
     }
 
+    /// For a check without which the answer would be stale.
+    fn required_deadline(&self) -> Option<Instant> {
+        match self.policy() {
+            CheckPolicy::Always => self.check_deadline(),
+            CheckPolicy::IfQuick | CheckPolicy::Never => deadline(self.request.cancel, None),
+        }
+    }
+
     /// The rescan is waited for like a first crawl.
     fn rescan_deadline(&self) -> Option<Instant> {
         match self.policy() {
-            CheckPolicy::Always => deadline(self.request.cancel, None),
+            CheckPolicy::Always => self.check_deadline(),
             CheckPolicy::IfQuick | CheckPolicy::Never => self.deadline,
         }
     }

@@ -51,7 +51,8 @@ pub fn is_live_and_true(tree: &Tree, scope: &Path) -> bool {
         assert_eq!(big.total(), expected as u64, "a live answer has old sizes");
     }
     [big, all].iter().all(|answer| {
-        assert!(answer.freshness() == "live" || !answer.notes().is_empty(), "{}", answer.json);
+        let is_explained = !answer.notes().is_empty() || answer.json["checkedAt"].is_string();
+        assert!(answer.freshness() == "live" || is_explained, "{}", answer.json);
         answer.freshness() == "live"
     })
 }
