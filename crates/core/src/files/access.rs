@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use everfind_query::{Backend, Flags, RawPath, Row, Scope, Search, Warning};
 
+use super::candidate::Candidate;
 use super::mounts::RemoteMounts;
 use super::private::private_files;
 use super::reader::FileReader;
@@ -14,20 +15,6 @@ use crate::policy::{PrivateFiles, Resolver};
 
 /// The folder, in everfind's state folder, of the text of documents.
 const CACHE_FOLDER: &str = "documents";
-
-/// A row whose file may be touched.
-pub struct Candidate {
-    pub row: Row,
-    /// For a link that the caller may follow: a folder that it may read, and the file below it.
-    pub(super) target: Option<(RawPath, RawPath)>,
-}
-
-impl Candidate {
-    /// The file to open.
-    pub(super) fn file(&self) -> &RawPath {
-        self.target.as_ref().map_or(&self.row.path, |(_, file)| file)
-    }
-}
 
 /// One search's access to the disk.
 pub struct FileAccess<'a> {
@@ -78,13 +65,6 @@ impl<'a> FileAccess<'a> {
     /// The mounts whose rows were left out.
     pub fn warnings(self) -> impl Iterator<Item = Warning> {
         self.mounts.warnings()
-    }
-}
-
-impl From<Row> for Candidate {
-    /// A row whose link, if it is one, is not followed.
-    fn from(row: Row) -> Candidate {
-        Candidate { row, target: None }
     }
 }
 

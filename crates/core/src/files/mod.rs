@@ -4,12 +4,14 @@
 //! workers. What could not be read goes into a [`ReadTally`], and is never taken for a miss.
 
 mod access;
+mod candidate;
 mod mounts;
 mod private;
 mod reader;
 mod tally;
 
-pub use access::{Candidate, FileAccess};
+pub use access::FileAccess;
+pub use candidate::Candidate;
 pub use mounts::RemoteMounts;
 pub use private::private_files;
 pub use reader::{FileReader, Text};

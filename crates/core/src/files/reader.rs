@@ -9,7 +9,7 @@ use everfind_daemon::Program;
 use everfind_fs::disk::Opener;
 use everfind_query::{CancelToken, Flags, RawPath, Scope, Unread};
 
-use super::access::Candidate;
+use super::candidate::Candidate;
 use crate::policy::PrivateFiles;
 
 /// Byte order marks of UTF-32, which the decoder does not know.
