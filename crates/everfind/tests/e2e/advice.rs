@@ -68,6 +68,7 @@ fn a_query_that_finds_nothing_gets_a_repair_that_works() {
         ("*.[ohcs]", "*.{o,h,c,s}", "ui/main.c"),
         ("*/unit/ ext:js", "*/unit/** ext:js", "test/unit/router/index.js"),
         ("len > 15", "len:>15", "requirements.txt"),
+        #[cfg(unix)] // A regex sees the system's own separators.
         ("regex:ui/.*c$", "path:regex:ui/.*c$", "ui/main.c"),
         ("in:tree ext:c", "ext:c", "ui/main.c"),
         ("ext:py,tsx", "ext:py;tsx", "ui/UserProfile.tsx"),
