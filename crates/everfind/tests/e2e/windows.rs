@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Tree, wait_until};
+use crate::support::Tree;
 
 #[test]
 fn a_scope_may_have_either_slash_and_any_letter_case() {
@@ -48,15 +48,15 @@ fn a_scope_of_over_260_characters_is_searched() {
 }
 
 #[test]
-fn the_daemon_follows_changes_and_says_that_they_may_be_late() {
+fn the_daemon_follows_changes_and_a_small_scope_is_live() {
     let tree = Tree::with_files(["a"]).with_env("EVERFIND_WATCHER", "auto");
     assert_eq!(tree.count(""), 1);
     let status = tree.status();
     assert_eq!(status["roots"][0]["watcher"], "ReadDirectoryChangesW");
 
     tree.write("b", "");
-    wait_until("the new file shows", || tree.count("") == 2);
-    assert_eq!(tree.search("").freshness(), "recent");
+    let answer = tree.search("");
+    assert_eq!((answer.total(), answer.freshness()), (2, "live"));
     assert_eq!(tree.status()["daemon"]["pid"], status["daemon"]["pid"]);
 
     tree.run(["daemon", "stop"]).success();

@@ -177,6 +177,10 @@ impl<'a> Barrier<'a> {
         let had_unwatched = self.state.coverage.unwatched.any_within(self.relative);
         self.post_jobs(verifies_path, check);
         let is_unplugged = shared.is_unplugged(&self.state, &self.state.mounts.table);
+        if is_unplugged {
+            // The query waits for no job, but the worker must learn of it, to save the index.
+            shared.has_work.notify_one();
+        }
         let mut checked_at = None;
         if is_current && !is_unplugged {
             self.wait_for_hard_links()?;

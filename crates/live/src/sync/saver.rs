@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use everfind_fs::system;
+use everfind_fs::{mounts, system};
 use everfind_index::Index;
 use everfind_query::RawPath;
 use parking_lot::MutexGuard;
@@ -46,7 +46,9 @@ impl Saver {
         let is_first = save.saved_at.is_none() && save.error.is_none();
         let is_awaited = is_first || save.requested > save.attempted;
         let has_failed = index.snapshot().bytes() == 0 && save.error.is_some();
-        let saves = is_awaited || save.time_until_allowed().is_zero();
+        let saves = is_awaited
+            || save.time_until_allowed().is_zero()
+            || (is_idle && shared.is_unplugged(state, &mounts::current()));
         let is_due = is_awaited
             || (is_idle && saves)
             || (!has_failed && self.has_enough_changes(&index, burst, is_busy));
@@ -103,10 +105,13 @@ impl Saver {
 }
 
 /// How long the disk must stay quiet for a save; `None` if there is too little to save.
-pub fn idle_delay(shared: &Shared) -> Option<Duration> {
+pub fn idle_delay(shared: &Shared, state: &State) -> Option<Duration> {
     let (index, save) = (shared.index.current(), shared.save.lock());
+    // No event need tell that a drive was unplugged, so that is looked for meanwhile.
+    let may_be_unplugged = shared.is_added() && !state.mounts.drive.name().is_empty();
+    let hold = if may_be_unplugged { Duration::ZERO } else { save.time_until_allowed() };
     (save.unsaved_changes(&index) > SOME_CHANGES && save.error.is_none())
-        .then(|| IDLE_DELAY.max(save.time_until_allowed()))
+        .then(|| IDLE_DELAY.max(hold))
 }
 
 /// Asks for a save if anything is unsaved.

@@ -141,7 +141,7 @@ impl Worker<'_> {
             self.saver.next_check().into_iter().chain(self.classifier.refresh_at).min()
         {
             shared.has_work.wait_until(state, time);
-        } else if let Some(delay) = saver::idle_delay(shared) {
+        } else if let Some(delay) = saver::idle_delay(shared, state) {
             if shared.has_work.wait_for(state, delay).timed_out() {
                 self.saver.start_if_due(shared, state, self.classifier.digest, true);
             }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::rig::{Mounts, Remote, shell};
+use super::rig::{Daemon, Mounts, Remote, shell};
+use crate::support::wait_until;
 
 #[test]
 #[ignore = "needs root"]
@@ -31,6 +32,22 @@ fn an_unplugged_drive_can_be_named_though_its_mount_point_is_gone() {
     }
     // That would replace the only copy with nothing.
     tree.run(["index", "rebuild", "media/usb"]).error();
+}
+
+#[test]
+#[ignore = "needs root"]
+fn what_changed_on_a_drive_is_saved_when_it_is_unplugged() {
+    let Mounts { tree } = &Mounts::with_files(["usb/"]);
+    shell(tree, "mount -t tmpfs none usb; touch usb/a.jpg");
+    tree.run(["index", "add", "usb"]).success();
+    let photos = || tree.search_with("jpg", &["--in", "usb"]).sorted_paths();
+    tree.write("usb/b.jpg", "");
+    assert_eq!(photos(), ["usb/a.jpg", "usb/b.jpg"]);
+    shell(tree, "umount usb");
+    assert_eq!(photos(), ["usb/a.jpg", "usb/b.jpg"]);
+    wait_until("it is saved", || tree.status()["roots"][0]["changes"] == 0);
+    Daemon::of(tree).kill();
+    assert_eq!(photos(), ["usb/a.jpg", "usb/b.jpg"]);
 }
 
 #[test]
