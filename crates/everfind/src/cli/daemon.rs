@@ -47,6 +47,7 @@ fn warm_up(everfind: &Everfind) {
     for folder in everfind.added_folders() {
         let mut request = Request::default().scope(folder);
         (request.index_wait, request.check_wait) = (Some(Duration::ZERO), Some(Duration::ZERO));
+        request.fresh = true;
         // The user's next search reports a folder that is gone, or a broken setting.
         let _ = everfind.count(request);
     }
