@@ -70,6 +70,7 @@ def few_watches(stage: Stage) -> None:
             work = f"few watches: a project, the worst query: `{worst[0]}`"
             stage.within(work, median(ours[worst]), ("all watched", median(watched[worst])), 2)
 
+            stage.marks.clear()
             for text, total in whole.items():
                 ask = partial(checked_seconds, stage, server, text, total)
                 (seconds,) = timing.medians(ask, seconds=1)
