@@ -69,7 +69,9 @@ impl FileReader {
         });
         let (root, relative) =
             within.unwrap_or_else(|| path.as_bytes().split_at(path.0.len() - path.name().len()));
-        opener.open(&RawPath::from(root).to_path(), relative).map_err(|error| match error.kind() {
+        let size = row.size.filter(|_| !row.flags.intersects(Flags::LINK | Flags::FOLDER));
+        let file = opener.open_listed(&RawPath::from(root).to_path(), relative, size.unwrap_or(0));
+        file.map_err(|error| match error.kind() {
             ErrorKind::PermissionDenied | ErrorKind::InvalidInput => Unread::Inaccessible,
             ErrorKind::NotFound | ErrorKind::NotADirectory => Unread::Missing,
             _ => Unread::Failed,

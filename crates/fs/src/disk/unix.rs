@@ -146,6 +146,12 @@ impl Opener {
     /// Opens the regular file at `relative` below the folder `root`. It follows no link below
     /// `root`, leaves the accessed time alone where it may, and never blocks on a pipe.
     pub fn open(&mut self, root: &Path, relative: &[u8]) -> io::Result<File> {
+        self.open_listed(root, relative, 0)
+    }
+
+    /// The same for an entry that was listed with that size. No device or pipe has one, so on Linux,
+    /// which has no placeholders either, a size saves a system call.
+    pub fn open_listed(&mut self, root: &Path, relative: &[u8], size: u64) -> io::Result<File> {
         let not_regular = || io::Error::new(io::ErrorKind::InvalidInput, "not a regular file");
         if relative.starts_with(b"/") || relative.split_str("/").any(|name| name == b"..") {
             return Err(not_regular());
@@ -153,9 +159,11 @@ impl Opener {
         let (folder, name) = relative.rsplit_once_str("/").unwrap_or((b"", relative));
         let folder = self.folder(root, folder)?;
         // Merely opening a device can have an effect, so check first, and again in case it was swapped.
-        let stat = os::stat(folder, name, false)?;
-        if stat.kind != FileType::RegularFile || stat.is_placeholder {
-            return Err(not_regular());
+        if size == 0 || !cfg!(target_os = "linux") {
+            let stat = os::stat(folder, name, false)?;
+            if stat.kind != FileType::RegularFile || stat.is_placeholder {
+                return Err(not_regular());
+            }
         }
         let access = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY;
         let file = File::from(os::open(folder, name, access)?);

@@ -30,6 +30,11 @@ impl Opener {
     pub fn open(&mut self, root: &Path, relative: &[u8]) -> io::Result<File> {
         open_beneath(root, relative)
     }
+
+    /// The same for an entry that was listed with that size.
+    pub fn open_listed(&mut self, root: &Path, relative: &[u8], _size: u64) -> io::Result<File> {
+        open_beneath(root, relative)
+    }
 }
 
 fn open_beneath(root: &Path, relative: &[u8]) -> io::Result<File> {
