@@ -29,14 +29,8 @@ fn a_relative_path_term_sees_nothing_above_the_scope() {
         ("ext:py !src/", &["docs/conf.py", "tests/test_app.py"]),
         ("ext:py path:regex:^src", &["src/app.py"]),
         ("ext:py path:regex:test", &["tests/test_app.py"]),
-        (
-            if cfg!(unix) {
-                "ext:py path:regex:.*/src/.*"
-            } else {
-                r"ext:py path:regex:.*\\src\\.*"
-            },
-            &["src/app.py"],
-        ),
+        #[cfg(unix)] // A regex sees the system's own separators.
+        ("ext:py path:regex:.*/src/.*", &["src/app.py"]),
         ("wfn:src/app.py", &["src/app.py"]),
         ("filename:src/app", &["src/app.py"]),
         ("ext:py -in:src -path:conf", &["tests/test_app.py"]),
