@@ -4,7 +4,7 @@
 
 use everfind_daemon::protocol::{Call, Reply, Request, frame};
 use everfind_fuzz::TREE;
-use everfind_query::{Backend, Row, CancelToken};
+use everfind_query::{Backend, CancelToken, Row};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // Few inputs start with their own length, so each is also taken for the inside of a frame.
@@ -20,7 +20,8 @@ fn decode(frame: &[u8]) {
         row.copy_to(&mut Row::default());
     }
     if let Ok(Request::Call(Call::Search(search), time)) = frame::decode(frame) {
-        let cancel = time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
+        let cancel =
+            time.map_or_else(CancelToken::default, |time| CancelToken::default().within(time));
         let _ = TREE.search(&search, &cancel, &mut Vec::new());
     }
 }
