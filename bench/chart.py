@@ -40,7 +40,8 @@ def draw(races: dict[str, dict[str, dict[str, float]]]) -> str:
 
     parts = []
     x, y = LEFT, 20
-    for tool in MARKS:
+    raced = {tool for tree in shown.values() for race in tree.values() for tool in race}
+    for tool in filter(raced.__contains__, MARKS):
         parts += [mark(x, y, tool), text(x + 11, y, tool)]
         x += 36 + 6 * len(tool)
     for tree, queries in shown.items():
