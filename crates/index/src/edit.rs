@@ -140,8 +140,7 @@ impl Index {
         let overlay = &mut self.overlay;
         overlay.flags |= meta.flags;
         if let Some(position) = id.checked_sub(self.first_added) {
-            let node = overlay.added.node_mut(position as usize);
-            (node.flags, node.size, node.modified) = (meta.flags, meta.size, meta.modified);
+            overlay.added.node_mut(position as usize).meta = meta;
         } else {
             overlay.patched.resize(self.first_added as usize / 64, 0);
             bits::set(&mut overlay.patched, id as usize);

@@ -39,7 +39,8 @@ impl FixedIndex {
             flags.set(Flags::FOLDER, flags.is_folder() || holds_rows);
             flags.set(UNKNOWN_SIZE, row.size.is_none() && !flags.is_folder());
             let modified = row.modified.unwrap_or(Meta::UNKNOWN_TIME);
-            insert(&mut index, &row.path, Meta { flags, size: row.size.unwrap_or(0), modified });
+            let meta = Meta { flags, size: row.size.unwrap_or(0), modified, ..Meta::default() };
+            insert(&mut index, &row.path, meta);
         }
 
         let index = compacted(&index).unwrap_or(index);
@@ -71,7 +72,7 @@ fn find(index: &Index, path: &RawPath) -> Option<Id> {
 }
 
 fn insert(index: &mut Index, path: &RawPath, meta: Meta) {
-    let implied = Meta { flags: Flags::FOLDER | IMPLIED, size: 0, modified: Meta::UNKNOWN_TIME };
+    let implied = Meta { flags: Flags::FOLDER | IMPLIED, ..Meta::default() };
     let path = relative(index, path).unwrap_or_default();
     let (mut names, mut folder) = (components(&path).peekable(), ROOT);
     while let Some(name) = names.next() {

@@ -1,35 +1,28 @@
-//! Finds files by size and modified time, which all hard links to one file share.
+//! Finds the names that hard links give to one file.
 
-use std::collections::HashSet;
-
-use everfind_query::{Micros, RawPath};
+use everfind_query::Identity;
 
 use crate::{Id, Index};
 
-/// A file's size and modified time.
-pub type SizeAndTime = (u64, Micros);
-
-/// Slots in the prefilter on times, which saves a hash lookup for nearly every entry.
-const SLOTS: usize = 1 << 12;
+/// Slots in the prefilter, which saves a hash lookup for nearly every entry.
+const SLOTS: usize = 1 << 16;
 
 impl Index {
-    /// The files that have one of these sizes and times, with their paths below the root. It scans
-    /// one column.
-    pub fn files_with(&self, wanted: &HashSet<SizeAndTime>) -> Vec<(SizeAndTime, RawPath)> {
-        let slot = |time: Micros| (time ^ (time >> 12)) as usize % SLOTS;
-        let mut filter = [false; SLOTS];
-        wanted.iter().for_each(|&(_, time)| filter[slot(time)] = true);
+    /// The files that have one of these identities. It scans one column.
+    pub fn files_with(&self, wanted: impl IntoIterator<Item = Identity>) -> Vec<Id> {
+        let wanted: hashbrown::HashSet<_> = wanted.into_iter().collect();
+        let slot = |Identity([_, low, high, ..])| usize::from(u16::from_le_bytes([low, high]));
+        let mut filter = vec![false; SLOTS];
+        wanted.iter().for_each(|&identity| filter[slot(identity)] = true);
 
-        let stored = (0..).zip(self.stored().modified).filter(|&(_, &time)| filter[slot(time)]);
-        let stored = stored.map(|(id, _)| id).filter(|id| !self.overlay.patches.contains_key(id));
+        let stored = (0..).zip(self.stored().inodes.identities);
+        let stored = stored.filter(|&(_, &identity)| filter[slot(identity)]).map(|(id, _)| id);
+        let stored = stored.filter(|id| !self.overlay.patches.contains_key(id));
         let in_overlay = self.overlay.patches.keys().copied().chain(self.first_added..self.end());
-        let describe = |id: Id| {
-            let meta = self.meta(id);
-            let key = (meta.size, meta.modified);
-            let is_wanted = filter[slot(meta.modified)] && wanted.contains(&key);
-            (is_wanted && !meta.flags.is_folder() && self.holds(id))
-                .then(|| (key, self.path(id).below(self.root()).unwrap_or_default().into()))
+        let is_wanted = |&id: &Id| {
+            let identity = self.meta(id).identity;
+            filter[slot(identity)] && wanted.contains(&identity) && !self.is_folder(id)
         };
-        stored.chain(in_overlay).filter_map(describe).collect()
+        stored.chain(in_overlay).filter(is_wanted).filter(|&id| self.holds(id)).collect()
     }
 }

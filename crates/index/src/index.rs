@@ -99,7 +99,7 @@ impl Index {
     #[inline]
     pub fn is_folder(&self, id: Id) -> bool {
         match self.node(id) {
-            Some(node) => node.flags.is_folder(),
+            Some(node) => node.meta.flags.is_folder(),
             None => bits::get(self.stored().flag_bitmap(Flags::FOLDER), id as usize),
         }
     }
@@ -121,6 +121,21 @@ impl Index {
         let added = self.added_children(folder);
         let found = added.binary_search_by(|&id| self.name(id).cmp(name)).map(|at| added[at]);
         found.ok().or_else(|| self.stored_child(folder, name)).filter(|&id| self.holds(id))
+    }
+
+    /// Visits all that lies below a folder, each folder before its entries. `path` is the folder's,
+    /// and is as it was afterwards. A folder is entered if `visit` returns true for it.
+    pub fn walk(&self, top: Id, path: &mut RawPath, mut visit: impl FnMut(Id, &RawPath) -> bool) {
+        let length = path.0.len();
+        let mut pending: Vec<_> = self.children(top).map(|id| (id, length)).collect();
+        while let Some((id, parent_length)) = pending.pop() {
+            path.0.truncate(parent_length);
+            path.push(self.name(id));
+            if visit(id, path) && self.is_folder(id) {
+                pending.extend(self.children(id).map(|child| (child, path.0.len())));
+            }
+        }
+        path.0.truncate(length);
     }
 
     /// The entry at a path relative to the root.
@@ -172,9 +187,9 @@ impl Index {
 
     /// The metadata, if the overlay added or patched the entry.
     #[inline]
-    fn overlay_meta(&self, id: Id) -> Option<Meta> {
+    pub(crate) fn overlay_meta(&self, id: Id) -> Option<Meta> {
         match self.node(id) {
-            Some(node) => Some(node.meta()),
+            Some(node) => Some(node.meta),
             None if bits::get(&self.overlay.patched, id as usize) => {
                 self.overlay.patches.get(&id).copied()
             }
@@ -218,6 +233,11 @@ impl Index {
         let known = |(steps, id)| Some(steps + self.stored().tree.folder(id)?.depth);
         let stored = (0..).zip(self.ancestors(folder)).find_map(known);
         stored.unwrap_or_else(|| self.ancestors(folder).count() as u32 - 1)
+    }
+
+    /// The entry's path below the root.
+    pub fn relative_path(&self, id: Id) -> RawPath {
+        self.path(id).below(self.root()).unwrap_or_default().into()
     }
 
     /// The entry's absolute path.

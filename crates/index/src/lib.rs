@@ -23,6 +23,5 @@ pub use compact::Renumbering;
 pub use engine::{Subtree, evaluate, supports};
 pub use entry::{Id, Meta, ROOT, Stamp};
 pub use fixed::FixedIndex;
-pub use hard_links::SizeAndTime;
 pub use index::Index;
 pub use snapshot::{Snapshot, SnapshotError};

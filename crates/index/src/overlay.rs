@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use everfind_query::{Collator, Flags, Folding, Micros, fold};
+use everfind_query::{Collator, Flags, Folding, fold};
 use hashbrown::HashMap;
 
 use crate::snapshot::{CharMask, PaddedName};
@@ -41,15 +41,7 @@ pub struct Node {
     pub char_mask: u32,
     /// The first bytes of the name's sort key, which are enough to order most names.
     pub order: u32,
-    pub flags: Flags,
-    pub size: u64,
-    pub modified: Micros,
-}
-
-impl Node {
-    pub fn meta(&self) -> Meta {
-        Meta { flags: self.flags, size: self.size, modified: self.modified }
-    }
+    pub meta: Meta,
 }
 
 #[derive(Clone, Default)]
@@ -118,9 +110,7 @@ impl AddedEntries {
             name_end: chunk.names.len() as u32,
             char_mask: CharMask::of(&self.folded).to_u32(),
             order,
-            flags: meta.flags,
-            size: meta.size,
-            modified: meta.modified,
+            meta,
         });
         self.len += 1;
         self.folders += usize::from(meta.flags.is_folder());

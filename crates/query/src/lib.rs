@@ -22,8 +22,8 @@ pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
 pub use everything_error::EverythingError;
 pub use model::{
     Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping,
-    Meta, Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row, Scope,
-    Search, Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime,
+    Identity, Meta, Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row,
+    Scope, Search, Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime,
     utf16_length,
 };
 pub use summary::{Facets, Group, SearchSummary};

@@ -1,11 +1,6 @@
 //! What reading a folder returns, in the same form on every system.
 
-use everfind_query::{Flags, Meta, Stamp};
-
-/// Set on a listed file that has several names. It is never stored in an index.
-pub const HARD_LINKED: Flags = Flags::from_bits_retain(1 << 30);
-/// Set with that if the file's last change was a write, and not the making of a link.
-pub const WRITTEN_SINCE_LINKED: Flags = Flags::from_bits_retain(1 << 31);
+use everfind_query::{Meta, Stamp};
 
 /// A folder's own metadata.
 #[derive(Clone, Copy, Debug)]

@@ -38,6 +38,7 @@ pub fn stat(from: BorrowedFd, path: &[u8], _ask_server: bool) -> Result<Stat, Er
         is_writable: stat.st_mode & 0o222 != 0,
         is_placeholder: stat.st_flags & SF_DATALESS != 0,
         size: stat.st_size.cast_unsigned(),
+        blocks: stat.st_blocks.cast_unsigned(),
         device: stat.st_dev.cast_unsigned().into(),
         inode: stat.st_ino,
         has_other_names: stat.st_nlink > 1,

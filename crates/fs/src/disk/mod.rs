@@ -20,7 +20,7 @@ use everfind_query::RawPath;
 
 #[cfg(target_os = "linux")]
 pub(crate) use self::linux::ignores_case;
-pub use self::listing::{DirStat, HARD_LINKED, Listing, ScanError, WRITTEN_SINCE_LINKED};
+pub use self::listing::{DirStat, Listing, ScanError};
 #[cfg(unix)]
 pub use self::unix::{Folder, Opener, resolve, stamp_of};
 #[cfg(windows)]

@@ -1,10 +1,10 @@
 //! The result of `stat` on Unix, and the metadata and stamps that follow from it.
 
-use everfind_query::{Flags, Meta, Micros, Stamp};
+use everfind_query::{Flags, Identity, Meta, Micros, Stamp};
 use rustix::fs::FileType;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::listing::{DirStat, HARD_LINKED, ScanError, WRITTEN_SINCE_LINKED};
+use super::listing::{DirStat, ScanError};
 use crate::system;
 
 /// A second change within this many microseconds may leave a folder's times as they were.
@@ -17,6 +17,7 @@ pub struct Stat {
     /// The data is in the cloud, and reading it would fetch it.
     pub is_placeholder: bool,
     pub size: u64,
+    pub blocks: u64,
     pub device: u64,
     pub inode: u64,
     pub has_other_names: bool,
@@ -27,7 +28,7 @@ pub struct Stat {
 
 pub fn bare_meta(name: &[u8], mut flags: Flags) -> Meta {
     flags.set(Flags::HIDDEN, name.starts_with(b"."));
-    Meta { flags, size: 0, modified: Meta::UNKNOWN_TIME }
+    Meta { flags, ..Meta::default() }
 }
 
 fn micros([seconds, nanoseconds]: [i64; 2]) -> Micros {
@@ -47,11 +48,16 @@ impl Stat {
         flags.set(Flags::READ_ONLY, !self.is_writable);
         flags.set(Flags::OFFLINE, self.is_placeholder);
         flags.set(Flags::SKIPPED, self.is_placeholder && is_folder);
-        if self.has_other_names && !is_folder {
-            flags |= HARD_LINKED;
-            flags.set(WRITTEN_SINCE_LINKED, self.modified == self.changed);
+        let number = digest([0, self.inode.cast_signed(), self.born[0], self.born[1]]);
+        Meta {
+            flags,
+            size: self.size,
+            modified: micros(self.modified),
+            changed: micros(self.changed),
+            identity: Identity::new(number, self.born != [0; 2]),
+            has_other_names: self.has_other_names && !is_folder,
+            blocks: self.blocks.try_into().unwrap_or(u32::MAX),
         }
-        Meta { flags, size: self.size, modified: micros(self.modified) }
     }
 
     pub fn dir_stat(&self, name: &[u8], is_remote: bool) -> Result<DirStat, ScanError> {

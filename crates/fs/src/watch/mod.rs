@@ -19,6 +19,6 @@ pub use self::kind::WatcherKind;
 #[cfg(target_os = "linux")]
 pub use self::linux::Allocator;
 pub use self::usage::Usage;
-pub use self::watcher::{Event, MAX_PATH_BYTES, Watch, Watcher};
+pub use self::watcher::{Action, Event, MAX_PATH_BYTES, Watch, Watcher};
 #[cfg(any(windows, target_os = "macos"))]
 pub use self::whole_tree::Allocator;

@@ -11,9 +11,8 @@ pub const MAX_PATH_BYTES: usize = 32 << 10;
 #[derive(Debug)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Event<'a> {
-    /// A name came or went, or its file changed. `is_folder` says that a folder came or went, so
-    /// that all below the name must be scanned.
-    Entry { folder: &'a [u8], name: &'a [u8], is_folder: bool },
+    /// A name came or went, or its file changed.
+    Entry { folder: &'a [u8], name: &'a [u8], action: Action },
     /// The folder's own attributes changed, or some file in it whose name is not known.
     Folder(&'a [u8]),
     /// A folder was renamed within the root. Every change in it, before and after, is reported too.
@@ -21,6 +20,27 @@ pub enum Event<'a> {
     Moved { from: RawPath, to: RawPath },
     /// Events were lost, so all below the folder must be scanned.
     Lost(&'a [u8]),
+}
+
+/// What an event says happened to a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// A folder came or went, so all below the name must be scanned.
+    Folder,
+    /// A file's bytes were written. Only Linux reports this.
+    Write,
+    /// Anything else.
+    Other,
+}
+
+impl Action {
+    pub(crate) fn of(is_folder: bool, is_write: bool) -> Action {
+        match (is_folder, is_write) {
+            (true, _) => Action::Folder,
+            (false, true) => Action::Write,
+            (false, false) => Action::Other,
+        }
+    }
 }
 
 /// What reports the changes in a folder.

@@ -18,7 +18,7 @@ use super::kind::WatcherKind;
 use super::macos as os;
 #[cfg(windows)]
 use super::windows as os;
-use super::{Event, Usage, Watcher};
+use super::{Action, Event, Usage, Watcher};
 use crate::disk::{DirStat, Folder};
 
 /// Changed paths that may wait. Past this, scanning the whole root again is less work.
@@ -193,7 +193,11 @@ impl Watcher for WholeTree {
                 ChangeKind::Subtree if name.is_empty() => Event::Lost(b""),
                 ChangeKind::Entry if name.is_empty() => Event::Folder(b""),
                 ChangeKind::Names => Event::Folder(path.as_bytes()),
-                _ => Event::Entry { folder, name, is_folder: change_kind == ChangeKind::Subtree },
+                _ => Event::Entry {
+                    folder,
+                    name,
+                    action: Action::of(change_kind == ChangeKind::Subtree, false),
+                },
             });
         }
     }

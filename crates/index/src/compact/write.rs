@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 use super::layout::lay_out;
 use super::ranking::{Ranking, rank_names};
 use crate::snapshot::format::{BIG_SIZE, BigSize, MAX_ENTRIES, SectionWriter};
+use crate::snapshot::inodes::Inodes;
 use crate::snapshot::names::{CHAR_CLASSES, CharMask, Extensions};
 use crate::snapshot::trigrams::TrigramLists;
 use crate::{Id, Index, bits};
@@ -44,6 +45,9 @@ pub fn snapshot(index: &Index, label: &[u8], out: impl Write + Send) -> io::Resu
     let (table, extension_ids) = indexes.extensions.into_table();
     write_strings(&mut file, table.iter().map(Vec::as_slice))?;
     file.section_from(old_ids.iter().map(|&old| extension_ids[name_ids[old as usize] as usize]))?;
+    let inode =
+        |&old: &Id| index.overlay_meta(old).unwrap_or_else(|| index.stored().inodes.meta(old));
+    Inodes::write(&mut file, old_ids.iter().map(inode))?;
     file.finish()?;
 
     let mut new_ids = name_ids;

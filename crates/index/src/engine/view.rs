@@ -115,9 +115,11 @@ impl<'a> View<'a> {
         sums
     }
 
+    /// What a row shows. The other columns are left alone, so that they need not be in memory.
     pub fn meta(&self, id: Id) -> Meta {
-        let meta = self.index.meta(id);
-        if meta.flags.is_folder() { Meta { size: self.folder_size(id), ..meta } } else { meta }
+        let (index, flags) = (self.index, self.index.flags(id));
+        let size = if flags.is_folder() { self.folder_size(id) } else { index.size(id) };
+        Meta { flags, size, modified: index.modified(id), ..Meta::default() }
     }
 
     pub fn folder_size(&self, folder: Id) -> u64 {

@@ -13,7 +13,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 const MAGIC: &[u8; 8] = b"everfind";
 /// Folding and name order are part of the format, as the names are stored sorted.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const ALIGNMENT: usize = 64;
 /// A file written in pieces of this size can be mapped in huge pages, which speeds up queries.
 const HUGE_PAGE: usize = 2 << 20;
@@ -136,15 +136,19 @@ fn truncated() -> SnapshotError {
     SnapshotError::Damaged("it is truncated")
 }
 
-/// Checks that a file is a whole and unaltered snapshot in this format.
-pub fn verify(file: &[u8]) -> Result<(), SnapshotError> {
+fn version(file: &[u8]) -> Result<u32, SnapshotError> {
     let body = file
         .strip_prefix(MAGIC)
         .ok_or(SnapshotError::Damaged("the file is not an everfind index"))?;
-    let version = u32::from_le_bytes(*body.first_chunk().ok_or_else(truncated)?);
-    if version != VERSION {
-        return Err(SnapshotError::UnknownVersion(version));
+    match u32::from_le_bytes(*body.first_chunk().ok_or_else(truncated)?) {
+        version @ 1..=VERSION => Ok(version),
+        version => Err(SnapshotError::UnknownVersion(version)),
     }
+}
+
+/// Checks that a file is a whole and unaltered snapshot, in this format or an earlier one.
+pub fn verify(file: &[u8]) -> Result<(), SnapshotError> {
+    version(file)?;
     let (summed, checksum) = file.split_last_chunk().ok_or_else(truncated)?;
     let is_whole = crc32fast::hash(summed) == u32::from_le_bytes(*checksum);
     is_whole.then_some(()).ok_or(SnapshotError::Damaged("its checksum is wrong"))
@@ -152,17 +156,19 @@ pub fn verify(file: &[u8]) -> Result<(), SnapshotError> {
 
 /// Hands out the sections of a file in the order written.
 pub struct SectionReader<'a> {
+    pub version: u32,
     file: &'a [u8],
     table: std::slice::Iter<'a, [u64; 2]>,
 }
 
 impl<'a> SectionReader<'a> {
     pub fn new(file: &'a [u8]) -> Result<Self, SnapshotError> {
+        let version = version(file)?;
         let (file, &[a, b, c, d, ..]) = file.split_last_chunk::<8>().ok_or_else(truncated)?;
         let sections = u32::from_le_bytes([a, b, c, d]) as usize;
         let (file, table) =
             <[[u64; 2]]>::ref_from_suffix_with_elems(file, sections).map_err(|_| truncated())?;
-        Ok(SectionReader { file, table: table.iter() })
+        Ok(SectionReader { version, file, table: table.iter() })
     }
 
     pub fn section<T: FromBytes + Immutable>(&mut self) -> Result<&'a [T], SnapshotError> {

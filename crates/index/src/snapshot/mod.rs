@@ -5,6 +5,7 @@
 
 mod candidates;
 pub(crate) mod format;
+pub(crate) mod inodes;
 pub(crate) mod names;
 mod read;
 mod sections;

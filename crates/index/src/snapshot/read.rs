@@ -3,6 +3,7 @@
 use everfind_query::Flags;
 
 use super::format::{MAX_ENTRIES, SectionReader, SnapshotError};
+use super::inodes::Inodes;
 use super::names::{CHAR_CLASSES, Extensions, Names, Strings};
 use super::sections::Sections;
 use super::tree::FolderTable;
@@ -28,6 +29,10 @@ pub fn sections(file: &[u8]) -> Result<Sections<'_>, SnapshotError> {
     };
     sections.extensions = Extensions(Strings { starts: file.section()?, bytes: file.section()? });
     sections.extension_ids = file.section()?;
+    if file.version >= 2 {
+        sections.inodes = Inodes::read(&mut file)?;
+        require(sections.inodes.fits(sections.len()), "its columns differ in length")?;
+    }
 
     require(has_equal_lengths(&sections), "its columns differ in length")?;
     require(has_valid_names(&sections), "its name tables are inconsistent")?;

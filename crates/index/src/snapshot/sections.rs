@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use everfind_query::{Flags, Micros};
 
 use super::format::{BIG_SIZE, BigSize};
+use super::inodes::Inodes;
 use super::names::{Extensions, Names};
 use super::tree::FolderTable;
 use crate::{Id, Meta, bits};
@@ -27,6 +28,7 @@ pub struct Sections<'a> {
     pub tree: FolderTable<'a>,
     pub names: Names<'a>,
     pub extensions: Extensions<'a>,
+    pub inodes: Inodes<'a>,
     pub(super) extension_sketch: OnceLock<Vec<u64>>,
     pub(super) largest_sizes: OnceLock<Vec<u32>>,
 }
@@ -88,6 +90,7 @@ impl<'a> Sections<'a> {
     }
 
     pub fn meta(&self, id: Id) -> Meta {
-        Meta { flags: self.flags_of(id), size: self.size(id), modified: self.modified[id as usize] }
+        let modified = self.modified[id as usize];
+        Meta { flags: self.flags_of(id), size: self.size(id), modified, ..self.inodes.meta(id) }
     }
 }

@@ -44,6 +44,7 @@ impl Rng {
             flags,
             size: if is_folder { 0 } else { self.size() },
             modified: self.below(9) as i64 - 4,
+            ..Meta::default()
         }
     }
 

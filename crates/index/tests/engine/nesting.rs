@@ -19,7 +19,7 @@ fn index(root: &str, entries: &[(&str, Flags)]) -> Index {
         let entry = path(entry);
         let (parent, name) = entry.split();
         let flags = if flags.is_empty() { flags } else { flags | Flags::FOLDER };
-        let meta = Meta { flags, size: flags.is_empty().into(), modified: 0 };
+        let meta = Meta { flags, size: flags.is_empty().into(), ..Meta::default() };
         index.add(index.find(parent).unwrap(), [(name, meta)]);
     }
     index

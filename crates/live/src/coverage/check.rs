@@ -171,10 +171,10 @@ impl Check<'_> {
         if !in_full {
             return !differences.intersects(Flags::FOLDER | Flags::LINK);
         }
-        let has_size = !known.flags.intersects(Flags::FOLDER | Flags::EXCLUDED);
+        let is_indexed_file = !known.flags.intersects(Flags::FOLDER | Flags::EXCLUDED);
         !differences.intersects(Flags::ATTRIBUTES)
             && known.modified == found.modified
-            && (!has_size || known.size == found.size)
+            && (!is_indexed_file || Meta { flags: known.flags, ..found } == known)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Scans one folder: reads it, and compares it with the index.
 
-use everfind_fs::disk::{DirStat, Folder, HARD_LINKED, Listing, ScanError, WRITTEN_SINCE_LINKED};
+use everfind_fs::disk::{DirStat, Folder, Listing, ScanError};
 use everfind_fs::ignore::{IgnoreStack, is_ignore_input};
 use everfind_fs::mounts::{MountKind, MountTable};
 use everfind_fs::watch::Watcher;
@@ -8,14 +8,11 @@ use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
 
 use super::diff::{DirDiff, FollowUp, Listed, Target};
-use super::hard_links::size_and_time;
 use super::job::{Job, ScanFlags};
 use crate::classify::walk::stack_above;
 use crate::commit::RemovalCause;
 use crate::entry::NOT_ENTERED;
 
-/// Flags of a listing that the index does not keep.
-const LINK_FLAGS: Flags = HARD_LINKED.union(WRITTEN_SINCE_LINKED);
 /// Unchanged folders that one job checks before it leaves the rest to others.
 const STAMPS_PER_JOB: usize = 32;
 
@@ -217,7 +214,7 @@ impl FolderScan<'_> {
             old.flags & (Flags::OUTSIDE_PROJECT | NOT_ENTERED)
         };
         meta.flags = (meta.flags - NOT_ENTERED) | kept | more;
-        if (meta.flags, meta.modified) != (old.flags, old.modified) {
+        if (Meta { size: old.size, ..meta }) != old {
             self.diff.changes.updated.push((id, meta));
         }
     }
@@ -287,11 +284,9 @@ impl FolderScan<'_> {
             };
             path.0.truncate(self.absolute.0.len());
             path.push(name);
-            let links = new.map_or(Flags::empty(), |meta| meta.flags & LINK_FLAGS);
             let new = new.and_then(|meta| self.classify(&stack, &path, name, meta));
-            if !links.is_empty() || new.is_none() {
-                self.note_links(name, old.map(|id| index.meta(id)), new, links);
-            }
+            let old = old.map(|id| (id, index.meta(id)));
+            self.diff.links.note(old.map(|(_, was)| was), new, self.job.causes(name));
             self.compare_entry(name, old, new);
         }
         self.diff.stack = Some(stack);
@@ -308,7 +303,7 @@ impl FolderScan<'_> {
         let Scanner { state_folders, exclusions, .. } = self.scanner;
         let is_folder = meta.flags.is_folder();
         let is_placeholder = is_folder && meta.flags.contains(Flags::OFFLINE);
-        meta.flags = (meta.flags - Flags::OUTSIDE_PROJECT - NOT_ENTERED - LINK_FLAGS)
+        meta.flags = (meta.flags - Flags::OUTSIDE_PROJECT - NOT_ENTERED)
             | stack.flags_of(path.as_bytes(), name, is_folder);
         meta.flags.set(Flags::SKIPPED, is_placeholder);
         if is_folder {
@@ -319,14 +314,12 @@ impl FolderScan<'_> {
         }
         if !exclusions.is_empty() && exclusions.matching(path.as_bytes(), name).is_some() {
             meta.flags |= Flags::EXCLUDED;
-            meta.size = 0;
+            (meta.size, meta.blocks) = (0, 0);
         }
         Some(meta)
     }
 
-    fn compare_entry(&mut self, name: &[u8], old: Option<Id>, new: Option<Meta>) {
-        let index = self.scanner.index;
-        let old = old.map(|id| (id, index.meta(id)));
+    fn compare_entry(&mut self, name: &[u8], old: Option<(Id, Meta)>, new: Option<Meta>) {
         let kind = |meta: &Meta| meta.flags & (Flags::FOLDER | NOT_ENTERED);
         let has_changed = match (old, new) {
             (Some((id, was)), Some(now)) if kind(&was) == kind(&now) && now.flags.is_folder() => {
@@ -385,7 +378,7 @@ impl FolderScan<'_> {
 
     /// A folder that is still there. Its own scan updates its metadata, apart from the ignore flags.
     fn keep_folder(&mut self, name: &[u8], id: Id, was: Meta, ignore_flags: Flags) {
-        let asked = self.job.names.get(name).copied();
+        let asked = self.job.names.get(name).map(|scan| scan.below);
         let mut flags = (self.flags & ScanFlags::RECURSIVE) | asked.unwrap_or_default();
         if was.flags & Flags::OUTSIDE_PROJECT != ignore_flags {
             self.diff.changes.updated.push((
@@ -400,23 +393,6 @@ impl FolderScan<'_> {
                 target: Target::Known(id),
                 flags,
             });
-        }
-    }
-
-    /// For a file that has several names, or an entry that is gone.
-    fn note_links(&mut self, name: &[u8], old: Option<Meta>, new: Option<Meta>, flags: Flags) {
-        let links = &mut self.diff.links;
-        links.has_any |= !flags.is_empty();
-        let state = |meta: Meta| (size_and_time(meta), meta.flags & Flags::READ_ONLY);
-        match (old.filter(|was| !was.flags.is_folder()), new) {
-            (Some(was), Some(now)) if state(was) != state(now) => {
-                links.changed.push((self.path.join(name), size_and_time(was), size_and_time(now)));
-            }
-            (Some(was), None) => links.removed.push(size_and_time(was)),
-            (None, Some(now)) if flags.contains(WRITTEN_SINCE_LINKED) => {
-                links.added.push(size_and_time(now));
-            }
-            _ => {}
         }
     }
 

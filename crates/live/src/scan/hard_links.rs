@@ -1,37 +1,41 @@
-//! Updates all names of a file after a write through one of them.
-//!
-//! An event names only the link that was written through. The index holds no inode numbers, but the
-//! other names still have the file's old size and time, so they are found by those.
+//! Updates all names of a file after a change through one of them. An event names only that one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
 
-use everfind_index::{Index, Meta, SizeAndTime};
-use everfind_query::RawPath;
-
-use super::job::{Epoch, ScanFlags};
 use everfind_fs::paths;
+use everfind_index::{Index, Meta};
+use everfind_query::{Identity, RawPath};
 
-/// Sizes and times for which the names are remembered.
-const MAX_GROUPS: usize = 4096;
-/// The largest index that is checked all over for the other names of a file.
-const MAX_ENTRIES_TO_CHECK: usize = 100_000;
+use super::job::{Causes, Epoch};
 
 /// What one scan saw of files that have several names.
 #[derive(Default)]
 pub struct LinkChanges {
     /// The folder holds such a file.
     pub has_any: bool,
-    /// Those that changed: the path, and what it was and is.
-    pub changed: Vec<(RawPath, SizeAndTime, SizeAndTime)>,
-    /// New names of files that were written after they were linked.
-    pub added: Vec<SizeAndTime>,
-    /// Files that are gone, with however many names. They may have been written first.
-    pub removed: Vec<SizeAndTime>,
+    /// The files whose other names must be scanned, and why.
+    changed: Vec<(Identity, Causes)>,
 }
 
-pub fn size_and_time(meta: Meta) -> SizeAndTime {
-    (meta.size, meta.modified)
+impl LinkChanges {
+    /// Notes what a name was and is, and why it was scanned.
+    pub fn note(&mut self, old: Option<Meta>, new: Option<Meta>, causes: Causes) {
+        let linked = [old, new].into_iter().flatten().filter(|meta| meta.has_other_names);
+        self.has_any |= new.is_some_and(|meta| meta.has_other_names);
+        // Or two names of a file that is being written would have each other scanned without end.
+        let is_passed_on = !causes.is_empty() && !causes.contains(Causes::EVENT);
+        let state = |meta: Meta| (meta.identity, meta.changed, meta.size, meta.modified);
+        if is_passed_on || (old.map(state) == new.map(state) && !causes.contains(Causes::WRITE)) {
+            return;
+        }
+        let cause = match old.zip(new) {
+            Some((was, now)) if was.identity == now.identity && !causes.is_empty() => {
+                Causes::OTHER_NAME
+            }
+            _ => Causes::LINK_COUNT,
+        };
+        self.changed.extend(linked.map(|meta| (meta.identity, cause | (causes & Causes::WRITE))));
+    }
 }
 
 /// The folders in which a file with several names has been seen.
@@ -41,10 +45,6 @@ pub struct LinkedFolders(BTreeMap<RawPath, ()>);
 impl LinkedFolders {
     pub fn insert(&mut self, folder: &RawPath) {
         self.0.insert(folder.clone(), ());
-    }
-
-    pub fn contains(&self, folder: &RawPath) -> bool {
-        self.0.contains_key(folder)
     }
 
     pub fn any_within(&self, scope: &RawPath) -> bool {
@@ -65,22 +65,14 @@ impl LinkedFolders {
 /// Gathers a batch's changes, so that one scan of the index serves them all.
 #[derive(Default)]
 pub struct HardLinks {
-    batch: LinkChanges,
-    /// The folders of `batch.added`.
-    added_in: BTreeSet<RawPath>,
+    changed: HashMap<Identity, Causes>,
     epoch: Option<Epoch>,
-    /// The names of files that were written lately, by each size and time that one of them was seen
-    /// with. While writes go on, no two names need agree in the index.
-    groups: HashMap<SizeAndTime, Arc<BTreeSet<RawPath>>>,
 }
 
 impl HardLinks {
-    pub fn note(&mut self, folder: &RawPath, found: LinkChanges, epoch: Epoch) {
-        if !(found.changed.is_empty() && found.added.is_empty() && found.removed.is_empty()) {
-            self.added_in.extend((!found.added.is_empty()).then(|| folder.clone()));
-            self.batch.changed.extend(found.changed);
-            self.batch.added.extend(found.added);
-            self.batch.removed.extend(found.removed);
+    pub fn note(&mut self, found: LinkChanges, epoch: Epoch) {
+        for (identity, causes) in found.changed {
+            *self.changed.entry(identity).or_default() |= causes;
             self.epoch = Some(self.epoch.map_or(epoch, |earlier| earlier.min(epoch)));
         }
     }
@@ -90,49 +82,10 @@ impl HardLinks {
         self.epoch.take()
     }
 
-    /// The entries that may be other names of the batch's changed files, and how to scan them.
-    pub fn take_other_names(&mut self, index: &Index) -> Vec<(RawPath, ScanFlags)> {
-        let LinkChanges { changed, added, removed, .. } = std::mem::take(&mut self.batch);
-        let added_in = std::mem::take(&mut self.added_in);
-        let old: HashSet<_> = changed.iter().map(|&(_, was, _)| was).chain(removed).collect();
-        let mut names = HashMap::<_, BTreeSet<RawPath>>::new();
-        for (key, path) in index.files_with(&old.iter().chain(&added).copied().collect()) {
-            names.entry(key).or_default().insert(path);
-        }
-        // The other names of a file that was linked and then written have an unknown size and time.
-        let has_unknown = added.iter().any(|key| names.get(key).is_some_and(|it| it.len() == 1));
-
-        names.retain(|key, _| old.contains(key));
-        for key in old {
-            let earlier = self.groups.remove(&key);
-            names.entry(key).or_default().extend(earlier.iter().flat_map(|it| it.iter().cloned()));
-        }
-        let mut others: Vec<_> =
-            names.values().flatten().map(|path| (path.clone(), ScanFlags::empty())).collect();
-        self.remember(names, changed);
-        if has_unknown && index.entries() <= MAX_ENTRIES_TO_CHECK {
-            others.push((RawPath::default(), ScanFlags::LIST_ALL));
-        } else if has_unknown {
-            others.extend(added_in.into_iter().map(|folder| (folder, ScanFlags::LIST)));
-        }
-        others
-    }
-
-    fn remember(
-        &mut self,
-        mut names: HashMap<SizeAndTime, BTreeSet<RawPath>>,
-        changed: Vec<(RawPath, SizeAndTime, SizeAndTime)>,
-    ) {
-        if self.groups.len() >= MAX_GROUPS {
-            self.groups.clear();
-        }
-        for (path, was, _) in &changed {
-            names.entry(*was).or_default().insert(path.clone());
-        }
-        let groups: HashMap<_, _> =
-            names.into_iter().map(|(key, it)| (key, Arc::new(it))).collect();
-        for (_, was, now) in changed {
-            self.groups.extend([was, now].map(|key| (key, groups[&was].clone())));
-        }
+    /// All names of the batch's changed files, and why each is to be scanned.
+    pub fn take_names(&mut self, index: &Index) -> Vec<(RawPath, Causes)> {
+        let changed = std::mem::take(&mut self.changed);
+        let files = index.files_with(changed.keys().copied()).into_iter();
+        files.map(|id| (index.relative_path(id), changed[&index.meta(id).identity])).collect()
     }
 }

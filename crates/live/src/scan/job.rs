@@ -37,14 +37,37 @@ impl ScanFlags {
     pub const RECURSIVE: ScanFlags = Self::CRAWL.union(Self::LIST_CHANGED).union(Self::CLASSIFY);
 }
 
+bitflags::bitflags! {
+    /// Why one name is scanned. With none set, it is only being checked.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Causes: u8 {
+        /// An event named it.
+        const EVENT = 1;
+        /// Its bytes were written. Within one tick of the clock, that may leave its times alone.
+        const WRITE = 1 << 1;
+        /// Its file changed under another name.
+        const OTHER_NAME = 1 << 2;
+        /// Its file gained or lost another name.
+        const LINK_COUNT = 1 << 3;
+    }
+}
+
+/// The scan of one name in a job's folder.
+#[derive(Clone, Copy, Default)]
+pub struct NameScan {
+    /// How to scan below it, if it is a folder.
+    pub below: ScanFlags,
+    pub causes: Causes,
+}
+
 /// Counts queries. A job bears the number of the first query that must wait for it.
 pub type Epoch = u64;
 
 #[derive(Default)]
 pub struct Job {
     pub flags: ScanFlags,
-    /// Names to stat, each with how to scan below it if it is a folder.
-    pub names: BTreeMap<Vec<u8>, ScanFlags>,
+    /// Names to stat.
+    pub names: BTreeMap<Vec<u8>, NameScan>,
     /// A change to one of the names can affect all that is below the folder.
     pub affects_siblings: bool,
     pub epoch: Epoch,
@@ -67,6 +90,10 @@ impl Job {
                 .below(path)
                 .and_then(|rest| rest.split(|&byte| byte == RawPath::SEPARATOR).next())
                 .is_some_and(|name| self.affects(name))
+    }
+
+    pub fn causes(&self, name: &[u8]) -> Causes {
+        self.names.get(name).map_or(Causes::empty(), |scan| scan.causes)
     }
 
     /// Whether it might change the entry of that name, or what lies below it.

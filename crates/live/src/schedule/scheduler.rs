@@ -7,7 +7,7 @@ use everfind_fs::{paths, system};
 use everfind_query::{Micros, RawPath};
 
 use super::queue::Queue;
-use crate::scan::job::{Epoch, Job, ScanFlags};
+use crate::scan::job::{Causes, Epoch, Job, NameScan, ScanFlags};
 
 /// Folders scanned before the worker checks again what is most urgent.
 const BATCH_SIZE: usize = 512;
@@ -109,10 +109,12 @@ impl Scheduler {
         (folder, name): (&[u8], &[u8]),
         below: ScanFlags,
         epoch: Epoch,
-    ) {
+    ) -> &mut NameScan {
         let job = self.queues[class as usize].push(folder.into(), ScanFlags::empty(), epoch);
-        *job.names.entry(name.to_vec()).or_default() |= below;
         job.affects_siblings |= (self.affects_siblings)(name);
+        let scan = job.names.entry(name.to_vec()).or_default();
+        scan.below |= below;
+        scan
     }
 
     /// Queues a changed entry, and with `below` what lies below it.
@@ -136,8 +138,10 @@ impl Scheduler {
 
     /// Handles a rename that cannot be applied in memory.
     pub fn crawl_both_ends(&mut self, moved: &Move) {
-        self.push_change(&moved.from, ScanFlags::CRAWL, moved.epoch);
-        self.push_change(&moved.to, ScanFlags::CRAWL, moved.epoch);
+        for end in [&moved.from, &moved.to] {
+            self.push_name(WorkClass::Changes, end.split(), ScanFlags::CRAWL, moved.epoch)
+                .causes |= Causes::EVENT;
+        }
     }
 
     /// Whether work of a class, from no later than `epoch`, touches `scope`.

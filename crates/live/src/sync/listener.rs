@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use everfind_fs::watch::{Allocator, Event};
+use everfind_fs::watch::{Action, Allocator, Event};
 
 use super::shared::Shared;
-use crate::scan::job::ScanFlags;
+use crate::scan::job::{Causes, ScanFlags};
 use crate::schedule::scheduler::{Scheduler, WorkClass};
 
 /// Lets events gather and merge. No query waits for this: it drains the queue itself.
@@ -40,9 +40,14 @@ pub fn drain(shared: &Shared, scheduler: &mut Scheduler) {
 
 fn schedule(scheduler: &mut Scheduler, event: Event) {
     match event {
-        Event::Entry { folder, name, is_folder } => {
-            let below = if is_folder { ScanFlags::CRAWL } else { ScanFlags::empty() };
-            scheduler.push_name(WorkClass::Changes, (folder, name), below, scheduler.epoch);
+        Event::Entry { folder, name, action } => {
+            let (below, causes) = match action {
+                Action::Folder => (ScanFlags::CRAWL, Causes::EVENT),
+                Action::Write => (ScanFlags::empty(), Causes::EVENT | Causes::WRITE),
+                Action::Other => (ScanFlags::empty(), Causes::EVENT),
+            };
+            let epoch = scheduler.epoch;
+            scheduler.push_name(WorkClass::Changes, (folder, name), below, epoch).causes |= causes;
             // Writes to a file made with `O_TMPFILE` bear its inode number, even once it has a name.
             if matches!(name, [b'#', number @ ..] if number.iter().all(u8::is_ascii_digit)) {
                 scheduler.push(WorkClass::Changes, folder, ScanFlags::LIST);

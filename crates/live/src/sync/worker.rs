@@ -183,9 +183,10 @@ impl Worker<'_> {
             }
         }
         if let Some(epoch) = self.hard_links.take_epoch() {
-            let find = || self.hard_links.take_other_names(&shared.index.current());
-            for (path, flags) in MutexGuard::unlocked(state, find) {
-                state.scheduler.push_change(&path, flags, epoch);
+            let find = || self.hard_links.take_names(&shared.index.current());
+            for (path, causes) in MutexGuard::unlocked(state, find) {
+                let (class, below) = (WorkClass::Changes, ScanFlags::empty());
+                state.scheduler.push_name(class, path.split(), below, epoch).causes |= causes;
             }
         }
         shared.end_heartbeats();
@@ -290,11 +291,8 @@ impl Worker<'_> {
     ) {
         let Scanned { path, epoch, diff, applied } = scanned;
         // Without a watcher, every name is checked before it is shown.
-        if state.coverage.is_complete
-            && self.shared.watcher.is_some()
-            && state.coverage.linked_folders.contains(&path)
-        {
-            self.hard_links.note(&path, diff.links, epoch);
+        if state.coverage.is_complete && self.shared.watcher.is_some() {
+            self.hard_links.note(diff.links, epoch);
         }
         for next in diff.next {
             let id = match (next.target, applied) {

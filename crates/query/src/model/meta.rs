@@ -1,11 +1,12 @@
 //! What a scan reads from the disk and an index stores.
 
+use serde::{Deserialize, Serialize};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::{Flags, Micros};
 
 /// An entry's metadata.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Meta {
     /// Its kind, its attributes and flags such as ignored and vendored.
     pub flags: Flags,
@@ -13,6 +14,31 @@ pub struct Meta {
     pub size: u64,
     /// When it was last written, or [`Meta::UNKNOWN_TIME`].
     pub modified: Micros,
+    /// When its bytes, name or attributes last changed, or [`Meta::UNKNOWN_TIME`]. No program can
+    /// set this time.
+    pub changed: Micros,
+    /// What all its names share, and a rename keeps.
+    pub identity: Identity,
+    /// It is a file with several hard links.
+    pub has_other_names: bool,
+    /// The space that it takes, in units of 512 bytes and at most [`u32::MAX`]. A folder's is its
+    /// own, not a sum.
+    pub blocks: u32,
+}
+
+/// Nothing is known.
+impl Default for Meta {
+    fn default() -> Meta {
+        Meta {
+            flags: Flags::empty(),
+            size: 0,
+            modified: Meta::UNKNOWN_TIME,
+            changed: Meta::UNKNOWN_TIME,
+            identity: Identity::UNKNOWN,
+            has_other_names: false,
+            blocks: 0,
+        }
+    }
 }
 
 impl Meta {
@@ -29,6 +55,41 @@ impl Meta {
     /// The modified time, unless it is unknown.
     pub fn known_time(&self) -> Option<Micros> {
         (self.modified != Meta::UNKNOWN_TIME).then_some(self.modified)
+    }
+}
+
+/// A short digest of a file's number and birth time. It leaves out the device, whose number may
+/// differ after a restart. Among millions of files a few pairs share one by chance.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    FromBytes,
+    IntoBytes,
+    Immutable,
+    KnownLayout,
+)]
+#[repr(transparent)]
+pub struct Identity(pub [u8; 5]);
+
+impl Identity {
+    /// That of an entry whose metadata was not read.
+    pub const UNKNOWN: Identity = Identity([0; 5]);
+
+    /// `is_unique` says that the digest covers a birth time, so no later file can get the same one.
+    pub fn new(digest: u64, is_unique: bool) -> Identity {
+        let [a, b, c, d, e, ..] = ((digest << 1).max(2) | u64::from(is_unique)).to_le_bytes();
+        Identity([a, b, c, d, e])
+    }
+
+    /// Otherwise a new file may get it once this one is deleted.
+    pub fn is_unique(self) -> bool {
+        self.0[0] & 1 != 0
     }
 }
 

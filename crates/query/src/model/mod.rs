@@ -16,7 +16,7 @@ pub(crate) use filter::joined;
 pub use filter::{
     Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation,
 };
-pub use meta::{Meta, Stamp};
+pub use meta::{Identity, Meta, Stamp};
 pub use name::{extension, stem, utf16_length};
 pub use raw_path::RawPath;
 pub use row::{Flags, Micros, Row};

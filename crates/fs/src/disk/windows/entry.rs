@@ -1,16 +1,23 @@
 //! What a folder's listing says of one entry. Nothing here opens the entry itself.
 
+use std::fs::File;
 use std::io;
 use std::mem::offset_of;
+use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::io::AsRawHandle;
+use std::ptr::{null, null_mut};
 
-use everfind_query::{Flags, Meta, RawPath, from_filetime};
-use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
+use everfind_query::{Flags, Identity, Meta, Micros, RawPath, from_filetime};
+use windows_sys::Wdk::Storage::FileSystem::{FileIdBothDirectoryInformation, NtQueryDirectoryFile};
+use windows_sys::Win32::Foundation::{RtlNtStatusToDosError, UNICODE_STRING};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_RECALL_ON_OPEN,
-    FILE_ID_BOTH_DIR_INFO, FindClose, FindFirstFileW, WIN32_FIND_DATAW,
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_ID_BOTH_DIR_INFO, FILE_LIST_DIRECTORY,
 };
+use windows_sys::Win32::System::IO::IO_STATUS_BLOCK;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::win32::{succeeded, verbatim};
+use super::win32::{Aligned, verbatim};
 
 /// The data is elsewhere: to open or list it would download it.
 pub const PLACEHOLDER: u32 =
@@ -33,16 +40,19 @@ pub fn read_record(record: &[u8], name: &mut RawPath) -> Option<(Meta, usize)> {
     name.0.clear();
     name.extend_utf16(units.as_chunks().0.iter().map(|unit| u16::from_le_bytes(*unit)));
     // For a reparse point, the size of the extended attributes is replaced by the tag.
-    let meta = meta(
-        field!(FileAttributes: u32),
-        field!(EaSize: u32),
-        field!(EndOfFile: u64),
-        field!(LastWriteTime: u64),
-    );
+    let meta = Meta {
+        flags: flags(field!(FileAttributes: u32), field!(EaSize: u32)),
+        size: field!(EndOfFile: u64),
+        modified: time(field!(LastWriteTime: i64)),
+        changed: time(field!(ChangeTime: i64)),
+        identity: identity(field!(FileId: u64), field!(CreationTime: i64)),
+        has_other_names: false,
+        blocks: field!(AllocationSize: u64).div_ceil(512).try_into().unwrap_or(u32::MAX),
+    };
     Some((meta, field!(NextEntryOffset: u32) as usize))
 }
 
-pub fn meta(attributes: u32, reparse_tag: u32, size: u64, written: u64) -> Meta {
+pub fn flags(attributes: u32, reparse_tag: u32) -> Flags {
     let mut flags = Flags::from_bits_retain(attributes) & Flags::ATTRIBUTES;
     // Other reparse points, such as the folders of a cloud drive, hold entries of their own.
     let is_link = flags.contains(Flags::LINK) && reparse_tag & NAME_SURROGATE != 0;
@@ -52,10 +62,18 @@ pub fn meta(attributes: u32, reparse_tag: u32, size: u64, written: u64) -> Meta 
         flags |= Flags::OFFLINE;
         flags.set(Flags::SKIPPED, flags.is_folder());
     }
-    Meta {
-        flags,
-        size,
-        modified: if written == 0 { Meta::UNKNOWN_TIME } else { from_filetime(written) },
+    flags
+}
+
+pub fn time(filetime: i64) -> Micros {
+    if filetime == 0 { Meta::UNKNOWN_TIME } else { from_filetime(filetime.cast_unsigned()) }
+}
+
+/// Some network shares give no file an id.
+pub fn identity(file_id: u64, created: i64) -> Identity {
+    match file_id {
+        0 | u64::MAX => Identity::UNKNOWN,
+        _ => Identity::new(xxh3_64_with_seed(&created.to_le_bytes(), file_id), created != 0),
     }
 }
 
@@ -69,21 +87,45 @@ pub fn placeholder(path: &RawPath) -> Option<Meta> {
     find(path).ok().map(|(_, meta)| meta).filter(|meta| meta.flags.contains(Flags::OFFLINE))
 }
 
-/// The name and metadata that the parent's listing has for a path.
+/// The name and metadata that the parent's listing has for a path. This is the call behind
+/// `FindFirstFile`, which passes on neither the change time nor the id.
 pub fn find(path: &RawPath) -> io::Result<(RawPath, Meta)> {
-    let (mut units, mut found) = (path.to_utf16(), WIN32_FIND_DATAW::default());
-    units.push(0);
-    // SAFETY: the path ends in a zero, `found` is writable, and the search is closed if it began.
-    unsafe {
-        let search = FindFirstFileW(units.as_ptr(), &mut found);
-        succeeded((search != INVALID_HANDLE_VALUE).into())?;
-        FindClose(search);
+    let (parent, name) = path.split();
+    // A handle keeps the first name that it was asked for, so each look-up needs its own.
+    let folder = File::options()
+        .access_mode(FILE_LIST_DIRECTORY)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(RawPath::from(parent).join(b"").to_path())?;
+    let mut units = RawPath::from(name).to_utf16();
+    let length = u16::try_from(units.len() * 2).ok().filter(|&length| length > 0);
+    let length = length.ok_or(io::ErrorKind::InvalidFilename)?;
+    let name = UNICODE_STRING { Length: length, MaximumLength: length, Buffer: units.as_mut_ptr() };
+    let (mut record, mut outcome) = (Aligned([0; 1024]), IO_STATUS_BLOCK::default());
+    // SAFETY: the handle is open and synchronous, `name` points at `units`, and the buffer is aligned
+    // and has that size.
+    let status = unsafe {
+        NtQueryDirectoryFile(
+            folder.as_raw_handle(),
+            null_mut(),
+            None,
+            null(),
+            &mut outcome,
+            record.0.as_mut_ptr().cast(),
+            record.0.len() as u32,
+            FileIdBothDirectoryInformation,
+            true,
+            &name,
+            true,
+        )
+    };
+    if status < 0 {
+        // SAFETY: it only looks a number up.
+        let error = unsafe { RtlNtStatusToDosError(status) };
+        return Err(io::Error::from_raw_os_error(error.cast_signed()));
     }
-    let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-    let (size, time) = (join(found.nFileSizeHigh, found.nFileSizeLow), found.ftLastWriteTime);
-    let written = join(time.dwHighDateTime, time.dwLowDateTime);
-    let name = RawPath::from_utf16(found.cFileName.into_iter().take_while(|unit| *unit != 0));
-    Ok((name, meta(found.dwFileAttributes, found.dwReserved0, size, written)))
+    let mut name = RawPath::default();
+    let (meta, _) = read_record(&record.0, &mut name).ok_or(io::ErrorKind::InvalidData)?;
+    Ok((name, meta))
 }
 
 /// Wine can make neither junctions nor placeholders, so these are tested on their attributes.
@@ -93,10 +135,6 @@ mod tests {
 
     const FOLDER: u32 = 0x10;
     const REPARSE_POINT: u32 = 0x400;
-
-    fn flags(attributes: u32, reparse_tag: u32) -> Flags {
-        meta(attributes, reparse_tag, 0, 0).flags
-    }
 
     #[test]
     fn a_junction_is_a_link_but_a_cloud_folder_is_a_folder() {

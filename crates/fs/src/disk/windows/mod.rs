@@ -21,10 +21,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::listing::{DirStat, Listing, ScanError};
 use crate::system;
 pub use entry::stored_name;
-use entry::{find, meta, placeholder, read_record};
+use entry::{find, flags, identity, placeholder, read_record, time};
 pub use open::{Opener, resolve};
 use open::{final_path, is_at, open};
-use win32::{succeeded, verbatim};
+use win32::{Aligned, succeeded, verbatim};
 
 /// A second change within this many microseconds may leave a folder's times as they were.
 const CLOCK_TICK: u64 = 50_000;
@@ -83,7 +83,13 @@ impl Folder {
                 0
             },
         };
-        let meta = meta(basic.FileAttributes, 0, 0, basic.LastWriteTime.cast_unsigned());
+        let meta = Meta {
+            flags: flags(basic.FileAttributes, 0),
+            modified: time(basic.LastWriteTime),
+            changed: time(basic.ChangeTime),
+            identity: identity((high << 32 | low).cast_unsigned(), basic.CreationTime),
+            ..Meta::default()
+        };
         Ok(DirStat { meta, stamp, device: device.cast_unsigned() })
     }
 
@@ -159,9 +165,6 @@ impl Folder {
         if self.file.metadata()?.is_dir() { Ok(self) } else { Err(ScanError::Gone) }
     }
 }
-
-#[repr(C, align(8))]
-struct Aligned([u8; 64 << 10]);
 
 /// The stamp of the folder at an absolute path.
 pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {

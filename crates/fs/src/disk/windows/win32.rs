@@ -4,6 +4,10 @@ use std::io;
 
 use everfind_query::RawPath;
 
+/// A buffer for directory records.
+#[repr(C, align(8))]
+pub struct Aligned<const N: usize>(pub [u8; N]);
+
 /// The form that Windows takes as it is: of any length, and with names such as `aux` or `a.`.
 pub fn verbatim(path: &RawPath) -> RawPath {
     RawPath(match path.as_bytes() {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::disk::Folder;
 use crate::mounts::{self, MountKind, MountTable};
-use crate::watch::Event;
+use crate::watch::{Action, Event};
 
 pub struct BoundFiles {
     root: RawPath,
@@ -49,7 +49,7 @@ impl BoundFiles {
             if std::mem::replace(seen, now) != now {
                 let folder = RawPath::from(above);
                 let folder = folder.below(&self.root).unwrap_or_default();
-                report(Event::Entry { folder, name, is_folder: false });
+                report(Event::Entry { folder, name, action: Action::Other });
             }
             now.is_some()
         });

@@ -2,7 +2,7 @@
 
 use everfind_query::RawPath;
 
-use crate::watch::Event;
+use crate::watch::{Action, Event};
 
 /// Events that may wait. Past this, scanning the whole root again is less work.
 const MAX_EVENTS: usize = 200_000;
@@ -11,7 +11,7 @@ const MAX_EVENTS: usize = 200_000;
 pub struct Inbox(Vec<OwnedEvent>);
 
 enum OwnedEvent {
-    Entry { folder: RawPath, name: Vec<u8>, is_folder: bool },
+    Entry { folder: RawPath, name: Vec<u8>, action: Action },
     Folder(RawPath),
     Moved { from: RawPath, to: RawPath },
     Lost(RawPath),
@@ -27,8 +27,8 @@ impl Inbox {
             self.0 = vec![OwnedEvent::Lost(RawPath::default())];
         }
         self.0.push(match event {
-            Event::Entry { folder, name, is_folder } => {
-                OwnedEvent::Entry { folder: folder.into(), name: name.into(), is_folder }
+            Event::Entry { folder, name, action } => {
+                OwnedEvent::Entry { folder: folder.into(), name: name.into(), action }
             }
             Event::Folder(folder) => OwnedEvent::Folder(folder.into()),
             Event::Moved { from, to } => OwnedEvent::Moved { from, to },
@@ -59,8 +59,8 @@ impl Inbox {
     pub fn report(self, report: &mut dyn FnMut(Event)) {
         for event in self.0 {
             match event {
-                OwnedEvent::Entry { folder, name, is_folder } => {
-                    report(Event::Entry { folder: folder.as_bytes(), name: &name, is_folder });
+                OwnedEvent::Entry { folder, name, action } => {
+                    report(Event::Entry { folder: folder.as_bytes(), name: &name, action });
                 }
                 OwnedEvent::Folder(folder) => report(Event::Folder(folder.as_bytes())),
                 OwnedEvent::Moved { from, to } => report(Event::Moved { from, to }),

@@ -12,6 +12,7 @@ use rustix::io::Errno;
 use super::ids::WatchId;
 use super::kernel_event::{KernelEvent, Name};
 use super::queue_size::max_queued;
+use crate::watch::Action;
 
 /// `CLOSE_WRITE` is the only sign of a store through a memory map. `EXCL_UNLINK` is left off, as it
 /// would drop the writes to a file that was made with `O_TMPFILE` and then given a name.
@@ -71,7 +72,7 @@ impl Inotify {
             }
         }
         for &(folder, ref name) in departures.values() {
-            report(KernelEvent::Entry { at: Name { folder, name }, is_folder: true });
+            report(KernelEvent::Entry { at: Name { folder, name }, action: Action::Folder });
         }
     }
 }
@@ -104,6 +105,7 @@ fn translate(
     {
         report(KernelEvent::Attributes(at));
     } else {
-        report(KernelEvent::Entry { at, is_folder });
+        let action = Action::of(is_folder, flags.contains(ReadFlags::MODIFY));
+        report(KernelEvent::Entry { at, action });
     }
 }

@@ -1,6 +1,7 @@
 //! What the watches on single folders report, in terms common to inotify and fanotify.
 
 use super::ids::WatchId;
+use crate::watch::Action;
 
 /// A name in a watched folder.
 #[derive(Clone, Copy)]
@@ -11,7 +12,7 @@ pub struct Name<'a> {
 
 pub enum KernelEvent<'a> {
     /// A name came or went, or its file changed.
-    Entry { at: Name<'a>, is_folder: bool },
+    Entry { at: Name<'a>, action: Action },
     /// A folder went from one watched folder to another, or was renamed in one.
     FolderRenamed { from: Name<'a>, to: Name<'a> },
     /// The attributes of a folder changed; with the empty name, those of the watched folder.

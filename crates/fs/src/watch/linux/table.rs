@@ -8,7 +8,7 @@ use super::ids::{Mechanism, PerMechanism, RootId, WatchId};
 use super::inbox::Inbox;
 use super::kernel_event::{KernelEvent, Name};
 use crate::paths;
-use crate::watch::Event;
+use crate::watch::{Action, Event};
 
 #[derive(Default)]
 pub struct Table {
@@ -177,9 +177,9 @@ impl Table {
             watch.map_or(&[][..], |watch| &watch.holders)
         };
         match event {
-            KernelEvent::Entry { at: Name { folder, name }, is_folder } => {
+            KernelEvent::Entry { at: Name { folder, name }, action } => {
                 for (root, path) in holders(folder) {
-                    let event = Event::Entry { folder: path.as_bytes(), name, is_folder };
+                    let event = Event::Entry { folder: path.as_bytes(), name, action };
                     deliver(roots, *root, event);
                 }
             }
@@ -194,7 +194,7 @@ impl Table {
                         let event = match only_path(from, root).zip(only_path(to, root)) {
                             Some((from, to)) if is_source => Event::Moved { from, to },
                             Some(_) => continue,
-                            None => Event::Entry { folder, name, is_folder: true },
+                            None => Event::Entry { folder, name, action: Action::Folder },
                         };
                         deliver(roots, root, event);
                     }

@@ -86,13 +86,14 @@ fn id(filesystem: u64, handle: &[u8]) -> WatchId {
 
 fn translate<'a>(record: &Record<'a>, report: &mut dyn FnMut(KernelEvent)) {
     let name = |it: &DirEntryRef<'a>| Name { folder: id(it.filesystem, it.handle), name: it.name };
-    let is_folder = record.is_folder();
-    if is_folder && let [Some(from), Some(to)] = &record.entries {
+    if record.is_folder()
+        && let [Some(from), Some(to)] = &record.entries
+    {
         return report(KernelEvent::FolderRenamed { from: name(from), to: name(to) });
     }
     for at @ Name { folder, name } in record.entries().map(name) {
         if name != b"." {
-            report(KernelEvent::Entry { at, is_folder });
+            report(KernelEvent::Entry { at, action: record.action() });
             continue;
         }
         // Several events may have merged into this one.

@@ -95,7 +95,7 @@ fn report_record<'a>(
         let event = match locate(entry) {
             Location::At(path) => match path.below(root) {
                 Some(folder) if name == b"." => Some(Event::Folder(folder)),
-                Some(folder) => Some(Event::Entry { folder, name, is_folder }),
+                Some(folder) => Some(Event::Entry { folder, name, action: record.action() }),
                 // While the root was elsewhere, its events were ignored.
                 None => (is_folder && root.below(&path.join(name)).is_some())
                     .then_some(Event::Lost(b"")),

@@ -5,6 +5,7 @@ use std::os::fd::OwnedFd;
 
 use rustix::io::Errno;
 
+use crate::watch::Action;
 use crate::watch::linux::queue_size::max_queued;
 
 /// One event.
@@ -26,6 +27,10 @@ impl<'a> Record<'a> {
     /// Whether it happened to a folder.
     pub fn is_folder(&self) -> bool {
         self.mask & libc::FAN_ONDIR != 0
+    }
+
+    pub fn action(&self) -> Action {
+        Action::of(self.is_folder(), self.mask & libc::FAN_MODIFY != 0)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &DirEntryRef<'a>> {
