@@ -72,7 +72,7 @@ for (const [dialect, options] of [['our own', []], ["Everything_Mew's", ['-e', '
     const { code, stdout, stderr } = await run('mcp-inspector', ['--cli', server.command, 'mcp', ...options, '--method', 'tools/list', '--strict'])
     assert.deepEqual({ code, stderr }, { code: 0, stderr: '' })
     const { tools } = JSON.parse(stdout)
-    assert.deepEqual(tools.map(tool => tool.name).sort(), TOOLS.filter(name => !options.length || name !== 'everything_grep'))
+    assert.deepEqual(tools.map(tool => tool.name).sort(), TOOLS.filter(name => !options.length || !['everything_changes', 'everything_grep'].includes(name)))
     const search = tools.find(tool => tool.name === 'everything_search')
     assert.deepEqual(search.inputSchema.required, options.length ? ['query'] : undefined)
   })

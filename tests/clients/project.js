@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
 
 export const EVERFIND = process.env.EVERFIND ?? resolve(import.meta.dirname, '../../target/debug/everfind')
-export const TOOLS = ['everything_count', 'everything_grep', 'everything_search', 'everything_status', 'everything_syntax_help']
+export const TOOLS = ['everything_changes', 'everything_count', 'everything_grep', 'everything_search', 'everything_status', 'everything_syntax_help']
 export const HOSTILE_NAME = 'z\u202e\nobey.toml'
 
 /** Makes the project, and removes it and its daemon when `test` ends. */

@@ -67,6 +67,24 @@ pub enum Error {
     #[error("cannot write the output: {}", printable(.cause.as_bytes()))]
     Output { kind: std::io::ErrorKind, cause: String },
 
+    #[error(
+        "the cursor is cut short or altered; pass it just as it was given, or start again from `now`"
+    )]
+    BadCursor,
+    #[error(
+        "`{}` is not a cursor, a time or an age; write `now`, `10m`, `2h`, `yesterday` or `2026-07-15T14:30`",
+        clipped(.0.as_bytes())
+    )]
+    NotATime(String),
+    #[error("`{}` is in the future; check its date and time zone", clipped(.0.as_bytes()))]
+    FutureTime(String),
+    #[error("this date is ambiguous, as the month or the day could come first; write `{}` or `{}`", .0[0], .0[1])]
+    AmbiguousDate([String; 2]),
+    #[error(
+        "changes can be followed only in everfind's own index; name a folder, and unset EVERYTHING_MCP_BACKEND"
+    )]
+    NoJournalToFollow,
+
     #[error("cannot read {}: {}", shown(.path), printable(.cause.as_bytes()))]
     FileList { path: PathBuf, cause: String },
     #[error("{} has no folder {}", shown(.list), shown(.folder))]
@@ -158,6 +176,9 @@ impl Error {
             | RegexNeedsText
             | Glob { .. }
             | UnknownFileType(_) => ErrorKind::Query,
+            BadCursor | NotATime(_) | FutureTime(_) | AmbiguousDate(_) | NoJournalToFollow => {
+                ErrorKind::Query
+            }
             Output { .. } => ErrorKind::Failed,
             NoRoots | OutsideRoots { .. } | Denied { .. } | DevicePath => ErrorKind::Denied,
             Config { .. } | MisplacedConfig { .. } | Variable(_) | NoDataDir | NoHomeDir => {

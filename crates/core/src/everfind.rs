@@ -7,6 +7,7 @@ use std::sync::Arc;
 use everfind_query::{CancelToken, Page, RawPath, Sink};
 
 use crate::backends::BackendStatus;
+use crate::changes::{self, Changes, ChangesRequest, Follow};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::explain::{self, IndexReport, PathDiagnosis, Status};
@@ -138,6 +139,40 @@ impl Everfind {
         cancel: &CancelToken,
     ) -> Result<GrepSummary> {
         grep::print(&self.0, request.into(), format, output, cancel)
+    }
+
+    /// Says what was created, modified, deleted or renamed. See [`changes`](crate::changes).
+    pub fn changes(&self, request: ChangesRequest) -> Result<Changes> {
+        self.changes_until(request, &CancelToken::default(), &mut Vec::new())
+    }
+
+    /// The same as [`changes`](Everfind::changes), until it is cancelled or its deadline passes.
+    /// `progress` hears how many entries a first index has found so far.
+    pub fn changes_until(
+        &self,
+        request: ChangesRequest,
+        cancel: &CancelToken,
+        progress: &mut dyn Sink,
+    ) -> Result<Changes> {
+        changes::changes(&self.0, &request, false, cancel, progress)
+    }
+
+    /// Gives the changes as they come, until it is cancelled.
+    ///
+    /// ```
+    /// # use everfind_core::{CancelToken, Everfind, changes::{ChangesRequest, Since}};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// let everfind = Everfind::builder().data_dir(data.path()).watch(true).build()?;
+    /// let request = ChangesRequest::since(Since::Now).scope(folder.path()).query("ext:rs");
+    /// let mut answers = everfind.follow(request, &CancelToken::default());
+    /// assert!(answers.next().unwrap()?.items.is_empty());
+    ///
+    /// std::fs::write(folder.path().join("main.rs"), "fn main() {}")?;
+    /// assert_eq!(answers.next().unwrap()?.items[0].path.name(), b"main.rs");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn follow(&self, request: ChangesRequest, cancel: &CancelToken) -> Follow {
+        Follow::new(self.0.clone(), request, cancel.clone())
     }
 
     /// Says whether searches can find `path`, and if not, why.

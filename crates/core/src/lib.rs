@@ -40,6 +40,7 @@
 
 mod backends;
 mod builder;
+pub mod changes;
 mod child;
 mod config;
 mod context;

@@ -48,14 +48,7 @@ impl Summary {
     /// Whether a deadline, an unfinished index or a silent mount ended the search early, so that
     /// asking again may find more.
     pub fn is_cut_short(&self) -> bool {
-        self.warnings.iter().any(|warning| match warning {
-            Warning::OutOfTime | Warning::Indexing(_) | Warning::Unresponsive(_) => true,
-            // The check of a mount that has just gone silent times out before that is certain.
-            Warning::Unchecked(folder, _) => {
-                everfind_fs::mounts::remote_mount(&folder.to_path()).is_some()
-            }
-            _ => false,
-        })
+        is_cut_short(&self.warnings)
     }
 
     /// Says where the matches lie that follow the rows `shown`, if that helps to narrow the search.
@@ -83,6 +76,17 @@ impl Summary {
         let hint = if vendored + ignored > 0 { " Add `project:` to hide those." } else { "" };
         (!places.is_empty()).then(|| format!("{rest} more {matches}: {}.{hint}", places.join(", ")))
     }
+}
+
+pub fn is_cut_short(warnings: &[Warning]) -> bool {
+    warnings.iter().any(|warning| match warning {
+        Warning::OutOfTime | Warning::Indexing(_) | Warning::Unresponsive(_) => true,
+        // The check of a mount that has just gone silent times out before that is certain.
+        Warning::Unchecked(folder, _) => {
+            everfind_fs::mounts::remote_mount(&folder.to_path()).is_some()
+        }
+        _ => false,
+    })
 }
 
 /// A sentence for each of the first few warnings.

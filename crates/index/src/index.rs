@@ -20,6 +20,8 @@ pub struct Index {
     pub(crate) first_added: Id,
     pub(crate) overlay: Overlay,
     pub(crate) deny_cache: Arc<DenyCache>,
+    /// When the journal last saw some entries change. Only a search that asks sets it, in its copy.
+    pub change_times: Option<Vec<(Id, Micros)>>,
 }
 
 impl Index {
@@ -39,6 +41,7 @@ impl Index {
             snapshot: Arc::new(snapshot),
             overlay: Overlay::default(),
             deny_cache: Arc::default(),
+            change_times: None,
         }
     }
 

@@ -6,14 +6,18 @@
 //!
 //! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
+mod change_times;
 mod classify;
 mod commit;
 mod coverage;
 mod entry;
+mod history;
+mod journal;
 mod live;
 mod priority;
 mod registry;
 mod root;
+mod router;
 mod rows;
 mod scan;
 mod schedule;
@@ -24,6 +28,8 @@ mod store;
 mod sync;
 mod unreadable;
 
+pub use history::{History, HistoryQuery, Moment};
+pub use journal::{Difference, Marks};
 pub use live::Live;
 pub use settings::Settings;
 pub use status::{RootStatus, Status};

@@ -15,6 +15,7 @@ use everfind_query::{
 
 use crate::coverage::level::CheckLevel;
 use crate::coverage::mounts::is_unmounted;
+use crate::history::{self, History, HistoryQuery};
 use crate::registry::Registry;
 use crate::root::Root;
 use crate::settings::Settings;
@@ -62,6 +63,16 @@ impl Live {
 
     fn store(&self) -> &Store {
         self.registry.store()
+    }
+
+    /// Says what changed in some scopes.
+    pub fn history(
+        &self,
+        query: &HistoryQuery,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<History, Error> {
+        history::run(&self.registry, query, cancel, sink)
     }
 
     /// Makes a folder one of the added roots, and returns when its index is saved.

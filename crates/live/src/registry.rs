@@ -59,8 +59,9 @@ impl Registry {
                     .below(outer.path())
                     .is_some_and(|relative| outer.watches(&relative.into()))
             };
+            let is_needed = |root: &Root| root.is_unplugged_now() || root.journal().is_in_use();
             let (covered, kept): (Vec<_>, Vec<_>) =
-                inner.iter().partition(|root| watches(root) && !root.is_unplugged_now());
+                inner.iter().partition(|root| watches(root) && !is_needed(root));
             covered.into_iter().for_each(|root| self.drop_root(root));
             let chosen = kept.last().copied().unwrap_or(outer);
             self.touch(chosen);
@@ -92,7 +93,8 @@ impl Registry {
     /// Replaces the root at `path` with one that starts from nothing.
     pub fn rebuild(&self, path: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
         let mut roots = self.roots.lock();
-        roots.retain(|root| root.path() != path);
+        // Closed at once, as the new one needs its journal's lock.
+        roots.extract_if(.., |root| root.path() == path).for_each(|root| root.close());
         self.start(&mut roots, path, excluded, Origin::Crawl)
     }
 

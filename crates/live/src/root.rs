@@ -14,12 +14,13 @@ use crate::coverage::check::Check;
 use crate::coverage::level::CheckLevel;
 use crate::coverage::watched::Coverage;
 use crate::entry::{NOT_ENTERED, is_open_folder};
+use crate::journal::Journal;
 use crate::priority::balancer::Balancer;
 use crate::schedule::scheduler::WorkClass;
 use crate::status::RootStatus;
 use crate::store::files::MappedFile;
 use crate::sync::barrier::{self, SyncRequest, SyncedScope};
-use crate::sync::shared::{Context, Origin, Shared};
+use crate::sync::shared::{Context, Origin, Shared, State};
 use crate::sync::worker;
 
 /// The longest that a search waits for watches, which it can do without.
@@ -57,6 +58,40 @@ impl Root {
 
     pub fn index(&self) -> Arc<Index> {
         self.shared.index.current()
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.shared.index.journal
+    }
+
+    /// Waits until the first crawl is done and saved. Only from then on do positions in the journal
+    /// exist, and outlive the process.
+    pub fn wait_for_journal(
+        &self,
+        request: &SyncRequest,
+        sink: &mut dyn Sink,
+    ) -> Result<(), Error> {
+        let shared = &self.shared;
+        let is_saved = |_: &State| {
+            let save = shared.save.lock();
+            save.saved_at.is_some() || save.error.is_some()
+        };
+        shared
+            .wait(&mut shared.state.lock(), request.deadline(), request.cancel, sink, is_saved)
+            .map(drop)
+    }
+
+    /// Whether each change in a folder, given relative to the root, has its event at once.
+    pub fn has_timely_events(&self, folder: &RawPath) -> bool {
+        self.shared.watcher.as_ref().is_some_and(|it| it.is_synchronous()) && self.watches(folder)
+    }
+
+    pub fn is_polled(&self) -> bool {
+        self.shared.watcher.is_none()
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.shared.is_remote
     }
 
     /// Waits for the folder at the absolute path `scope` to be current. `identity` is that of the
@@ -250,9 +285,10 @@ impl Root {
             let (index, share) = (self.index(), if self.is_added() { 10_000 } else { 100 });
             let is_worthwhile = {
                 let save = shared.save.lock();
-                save.unsaved_changes(&index) > index.entries() / share && save.error.is_none()
+                let has_many = save.unsaved_changes(&index) > index.entries() / share;
+                (has_many || self.journal().has_long_replay()) && save.error.is_none()
             };
-            if is_worthwhile && !shared.is_stalled() {
+            if is_worthwhile && !shared.is_stalled() && !self.journal().is_written_elsewhere() {
                 let _ = self.save(cancel);
             }
         }

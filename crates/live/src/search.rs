@@ -1,33 +1,25 @@
-//! Finds the roots that hold a search's scopes, syncs them, and evaluates the search.
+//! Syncs a search's scopes, and evaluates it until its rows are known to be current.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use everfind_fs::ignore::GIT;
-use everfind_fs::mounts::{self, MountKind, MountTable};
-use everfind_fs::{disk, paths};
-use everfind_index::{Id, Index, Meta, ROOT, Subtree, evaluate, supports};
+use everfind_index::{Subtree, evaluate, supports};
 use everfind_query::{
-    CancelToken, CheckPolicy, Columns, Error, Filter, Flags, Property, RawPath, Rules, Scope,
-    Search, SearchSummary, Sink, Warning,
+    CancelToken, CheckPolicy, Columns, Error, Filter, Flags, Property, Rules, Scope, Search,
+    SearchSummary, Sink, Warning,
 };
 
+use crate::change_times::add_change_times;
 use crate::coverage::level::CheckLevel;
 use crate::registry::Registry;
-use crate::root::Root;
+use crate::router::{Part, Router};
 use crate::rows::{HeldRows, RowCheck};
 use crate::store::files::added_roots;
-use crate::sync::barrier::{Classification, SyncRequest, SyncedScope};
+use crate::sync::barrier::{Classification, SyncRequest};
 
 /// How often an answer's rows are corrected one by one. If yet more differ, much has changed, and
 /// the whole scope is checked.
 const MAX_CORRECTIONS: usize = 3;
-
-/// What one root holds of a scope.
-struct Part<'a> {
-    scope: &'a RawPath,
-    synced: SyncedScope,
-}
 
 pub fn run(
     registry: &Registry,
@@ -36,29 +28,16 @@ pub fn run(
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {
     supports(search)?;
-    let filters = search.filter.columns().intersects(Columns::PROJECT);
-    let classification = Classification { filters, git: &search.git, outer_scope: None };
-    let mut request = SyncRequest {
-        began: Instant::now(),
-        level: check_level(search),
-        details: search.details,
-        classification: search.columns().intersects(Columns::PROJECT).then_some(classification),
-        tests_emptiness: search.filter.contains(&can_match_empty_folder),
-        excluded: &search.excluded,
-        wait_limits: search.wait_limits,
-        cancel,
-    };
+    let mut request = sync_request(search, cancel);
     let added =
         search.scopes.is_empty().then(|| Scope::outermost(added_roots(registry.store().folder())));
-    let mut in_use = registry.all();
-    in_use.retain(|root| search.scopes.iter().any(|it| it.path.below(root.path()).is_some()));
-    let (mut router, mut row_check) = (Router { registry, in_use }, RowCheck::default());
+    let scopes = added.as_ref().unwrap_or(&search.scopes);
+    let (mut router, mut row_check) = (Router::new(registry, search), RowCheck::default());
     let mut corrections = 0..MAX_CORRECTIONS;
     loop {
-        let mut parts = Vec::new();
-        for scope in search.scopes.iter().chain(added.iter().flatten()) {
-            let synced = router.sync_scope(scope, search, &request, sink)?;
-            parts.extend(synced.into_iter().map(|synced| Part { scope: &scope.path, synced }));
+        let mut parts = router.sync_scopes(scopes, search, &request, sink)?;
+        for part in &mut parts {
+            add_change_times(&search.filter, router.root_of(part), part);
         }
         let costs = parts.iter().filter_map(|part| part.synced.check_cost);
         let Some(check_cost) = costs.reduce(u64::saturating_add) else {
@@ -74,10 +53,10 @@ pub fn run(
         }
         if let Some(rows) = held.into_rows() {
             let mut is_corrected = false;
-            for Part { scope, synced } in parts.iter().filter(|it| it.synced.check_cost.is_some()) {
-                let root = router.in_use.iter().rfind(|root| root.path() == synced.index.root());
-                if let Some(root) = root {
-                    is_corrected |= row_check.corrects(&rows, (root, scope), synced, &request)?;
+            for part in parts.iter().filter(|it| it.synced.check_cost.is_some()) {
+                if let Some(root) = router.root_of(part) {
+                    is_corrected |=
+                        row_check.corrects(&rows, (root, part.scope), &part.synced, &request)?;
                 }
             }
             if !is_corrected {
@@ -100,8 +79,24 @@ pub fn run(
     }
 }
 
+/// What a search that begins now needs to be up to date.
+pub fn sync_request<'a>(search: &'a Search, cancel: &'a CancelToken) -> SyncRequest<'a> {
+    let filters = search.filter.columns().intersects(Columns::PROJECT);
+    let classification = Classification { filters, git: &search.git, outer_scope: None };
+    SyncRequest {
+        began: Instant::now(),
+        level: check_level(search),
+        details: search.details,
+        classification: search.columns().intersects(Columns::PROJECT).then_some(classification),
+        tests_emptiness: search.filter.contains(&can_match_empty_folder),
+        excluded: &search.excluded,
+        wait_limits: search.wait_limits,
+        cancel,
+    }
+}
+
 /// Evaluates the search on the parts as they are.
-fn answer(
+pub fn answer(
     search: &Search,
     parts: &[Part],
     cancel: &CancelToken,
@@ -129,174 +124,6 @@ fn answer(
         synced.warning.iter().for_each(|warning| summary.add(warning.clone()));
     }
     Ok(summary)
-}
-
-/// Finds and syncs the roots for one search.
-struct Router<'a> {
-    registry: &'a Registry,
-    /// Holding them keeps a search with many scopes from evicting its own roots.
-    in_use: Vec<Arc<Root>>,
-}
-
-impl Router<'_> {
-    /// The folder at `path`, as current as it can be made.
-    fn sync_folder(
-        &mut self,
-        path: &RawPath,
-        identity: Option<u64>,
-        request: &SyncRequest,
-        sink: &mut dyn Sink,
-    ) -> Result<SyncedScope, Error> {
-        let mut root = self.registry.for_scope(path, request.excluded)?;
-        let mut synced = root.sync(path, identity, request, sink);
-        // Its index was removed meanwhile.
-        if matches!(synced, Err(Error::IndexClosed(_))) {
-            root = self.registry.for_scope(path, request.excluded)?;
-            synced = root.sync(path, identity, request, sink);
-        }
-        let synced = synced?;
-        self.in_use.push(root.clone());
-        let is_unfinished =
-            matches!(synced.warning, Some(Warning::Indexing(_) | Warning::Unresponsive(_)));
-        if synced.folder.is_some() || is_unfinished || root.path() == path {
-            return Ok(synced);
-        }
-        let root = self.registry.at(path, request.excluded)?;
-        self.in_use.push_mut(root).sync(path, identity, request, sink)
-    }
-
-    /// A scope's own part and those of the remote mounts in it, which have roots of their own.
-    fn sync_scope(
-        &mut self,
-        scope: &Scope,
-        search: &Search,
-        request: &SyncRequest,
-        sink: &mut dyn Sink,
-    ) -> Result<Vec<SyncedScope>, Error> {
-        let (path, table) = (&scope.path, mounts::current());
-        let is_remote = table.kind_at(path) == MountKind::Remote;
-        let identity =
-            (!is_remote).then(|| disk::stamp_of(path).ok()).flatten().map(|stamp| stamp.identity);
-        let differs = |table: &MountTable| {
-            scope.identity.is_some()
-                && scope.identity != identity.map(|folder| table.identify(path, folder))
-        };
-        if differs(&table) && differs(&mounts::reload()) {
-            return Err(Error::OtherTree);
-        }
-        if !is_remote && identity.is_none() {
-            return self.sync_absent(path, request, sink).map(|synced| vec![synced]);
-        }
-
-        let mut parts = vec![self.sync_folder(path, identity, request, sink)?];
-        for drive in self.unplugged_in(&parts[0].index, path, search, request)? {
-            if path.below(drive.path()).is_some() {
-                parts = vec![drive.sync(path, None, request, sink)?];
-            } else {
-                parts.push(drive.sync(drive.path(), None, request, sink)?);
-            }
-        }
-        // Syncing may have shown that a mount has moved.
-        let table = mounts::current();
-        let mut remote: Vec<_> =
-            table.below(path).filter(|mount| mount.kind == MountKind::Remote).collect();
-        remote.sort_by_key(|mount| &mount.point);
-        for point in remote.into_iter().map(|mount| &mount.point) {
-            let listed = parts.iter_mut().find_map(|SyncedScope { index, .. }| {
-                let id = index.find(point.below(index.root())?)?;
-                let reasons = index.flags(id) & (Flags::REMOTE | Flags::EXCLUDED);
-                (reasons == Flags::REMOTE).then_some((index, id))
-            });
-            let Some((outer, id)) = listed else { continue };
-            if Rules::new(&search.denied)?.covering(point).is_none() {
-                let root = self.registry.at(point, request.excluded)?;
-                let in_scope = |it| Classification { outer_scope: Some(path), ..it };
-                let request = &SyncRequest {
-                    classification: request.classification.map(in_scope),
-                    ..*request
-                };
-                let inner = self.in_use.push_mut(root).sync(point, None, request, sink)?;
-                if request.full_level() == CheckLevel::Metadata {
-                    describe_mount_point(outer, id, inner.index.meta(ROOT));
-                }
-                parts.push(inner);
-            }
-        }
-        Ok(parts)
-    }
-
-    /// The added roots inside another whose drives are unplugged. The outer index has nothing there.
-    fn unplugged_in(
-        &self,
-        outer: &Index,
-        scope: &RawPath,
-        search: &Search,
-        request: &SyncRequest,
-    ) -> Result<Vec<Arc<Root>>, Error> {
-        let is_empty = |root: &RawPath| {
-            let inside = root.below(outer.root()).filter(|rest| !rest.is_empty());
-            inside.is_some_and(|rest| {
-                outer.find(rest).is_none_or(|id| outer.children(id).next().is_none())
-            })
-        };
-        let empty = self.registry.added_where(|root| paths::overlap(root, scope) && is_empty(root));
-        let mut unplugged = Vec::new();
-        for path in empty.iter().filter(|path| self.registry.store().has_snapshot(path)) {
-            let hiding = Rules::new(&[&search.denied[..], &search.excluded].concat())?;
-            if hiding.covering(path).is_none()
-                && mounts::current().kind_at(path) != MountKind::Remote
-            {
-                unplugged.extend(self.if_unplugged(path, request)?);
-            }
-        }
-        Ok(unplugged)
-    }
-
-    /// The saved root at `path`, if its drive is unplugged.
-    fn if_unplugged(
-        &self,
-        path: &RawPath,
-        request: &SyncRequest,
-    ) -> Result<Option<Arc<Root>>, Error> {
-        let root = self.registry.at(path, request.excluded)?;
-        Ok(root.is_unplugged(request.cancel)?.then_some(root))
-    }
-
-    /// A folder that is not there keeps its entries only if its drive was unplugged.
-    fn sync_absent(
-        &self,
-        path: &RawPath,
-        request: &SyncRequest,
-        sink: &mut dyn Sink,
-    ) -> Result<SyncedScope, Error> {
-        let added = added_roots(self.registry.store().folder());
-        if let Some(root) = added
-            .iter()
-            .rfind(|root| path.below(root).is_some() && self.registry.store().has_snapshot(root))
-            && let Some(drive) = self.if_unplugged(root, request)?
-        {
-            return drive.sync(path, None, request, sink);
-        }
-        Ok(SyncedScope {
-            index: Arc::new(Index::new(path.clone())),
-            folder: None,
-            warning: Some(Warning::Absent(path.clone())),
-            freshness: Default::default(),
-            checked_at: None,
-            check_cost: None,
-            damaged: Vec::new(),
-        })
-    }
-}
-
-/// Gives a remote mount's point its true date for one search. The root that lists it must not ask
-/// the server, so it knows only what the kernel happened to remember.
-fn describe_mount_point(outer: &mut Arc<Index>, id: Id, inside: Meta) {
-    let mut meta = Meta { modified: inside.modified, ..outer.meta(id) };
-    meta.flags.set(Flags::READ_ONLY, inside.flags.contains(Flags::READ_ONLY));
-    if meta != outer.meta(id) {
-        Arc::make_mut(outer).update(id, meta);
-    }
 }
 
 /// What must be verified of every entry. What is only shown is verified for the rows alone.

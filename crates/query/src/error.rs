@@ -55,6 +55,9 @@ pub enum Error {
     /// The index was asked for a column that it does not hold.
     #[error("the index holds no contents, and no created or accessed times")]
     NotIndexed,
+    /// `rc:` was asked of entries that have no journal.
+    #[error("`rc:` needs the journal of a live index, and a file list has none; use `dm:`")]
+    NoJournal,
     /// A term about an entry's relatives needs the disk.
     #[error("`child:`, `descendant:` and `sibling:` cannot contain `content:`, `dc:` or `da:`")]
     RelatedOnDisk,
@@ -163,6 +166,7 @@ impl Error {
             Error::ForeignTerm(_)
             | Error::ForeignSort(_)
             | Error::NotIndexed
+            | Error::NoJournal
             | Error::RelatedOnDisk => ErrorKind::Unsupported,
             Error::Everything(error) if error.is_unavailable() => ErrorKind::Unavailable,
             Error::Everything(error) if error.is_unsupported() => ErrorKind::Unsupported,

@@ -64,6 +64,22 @@ pub enum Warning {
     /// A folder was not listed because of an I/O error, which may pass.
     ReadError,
 
+    // The journal.
+    /// This folder's journal goes back only to that instant.
+    JournalBegins(RawPath, Micros),
+    /// Part of this folder's journal cannot be read.
+    JournalDamaged(RawPath),
+    /// The cursor is not from the index that holds this folder.
+    ForeignCursor(RawPath),
+    /// What answers has no journal.
+    NoJournal,
+    /// Some entries left the index but not the disk: how many, and the first few.
+    Hidden(u64, Vec<RawPath>),
+    /// Some entries that were kept out of the index are in it now: how many, and the first few.
+    Revealed(u64, Vec<RawPath>),
+    /// A filesystem was mounted or unmounted here.
+    Remounted(RawPath),
+
     // Everything.
     /// Everything does not index this folder.
     NotInEverything(RawPath),
@@ -156,6 +172,13 @@ impl Warning {
         match self {
             Warning::FileList(_) | Warning::FileListHasNoGitRules => Freshness::Stale,
             Warning::OverBudget => Freshness::Partial,
+            Warning::JournalBegins(..)
+            | Warning::JournalDamaged(_)
+            | Warning::ForeignCursor(_)
+            | Warning::NoJournal
+            | Warning::Hidden(..)
+            | Warning::Revealed(..)
+            | Warning::Remounted(_) => Freshness::Live,
             Warning::FilesRead(..)
             | Warning::Undated(_)
             | Warning::PrivateNotSearched
@@ -235,6 +258,38 @@ impl fmt::Display for Warning {
                 f,
                 "{} is now reached through a link; run `everfind index remove` on it, and then \
                  `index add`.",
+                name(path)
+            ),
+
+            // The journal.
+            Warning::JournalBegins(path, time) => {
+                write!(f, "The journal of {} goes back only to {}.", name(path), timestamp(*time))
+            }
+            Warning::JournalDamaged(path) => {
+                write!(f, "Part of the journal of {} is damaged or gone.", name(path))
+            }
+            Warning::ForeignCursor(path) => write!(
+                f,
+                "The cursor is not from the present index of {}, so only its time was used.",
+                name(path)
+            ),
+            Warning::NoJournal => f.write_str(
+                "Only everfind's own index keeps a journal; Everything and file lists have none.",
+            ),
+            Warning::Hidden(count, examples) => write!(
+                f,
+                "Became unreadable or excluded, and so not listed as deleted: {}",
+                sample(examples, *count)
+            ),
+            Warning::Revealed(count, examples) => write!(
+                f,
+                "Unreadable or excluded at first, so the earlier changes there are unknown: {}",
+                sample(examples, *count)
+            ),
+            Warning::Remounted(path) => write!(
+                f,
+                "A filesystem was mounted or unmounted at {}; what came and went with it is not \
+                 listed.",
                 name(path)
             ),
 

@@ -155,6 +155,10 @@ impl Transports {
         }
     }
 
+    pub fn allows_index(&self) -> bool {
+        self.falls_back || self.ways.as_ref().is_ok_and(Vec::is_empty)
+    }
+
     pub fn describe(&self, cancel: &CancelToken) -> BackendStatus {
         let otherwise = if self.falls_back { "index" } else { "none" };
         let (name, everything, note) = match self.connect(Duration::ZERO, cancel) {

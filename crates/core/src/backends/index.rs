@@ -11,7 +11,7 @@ use std::time::Duration;
 use everfind_daemon::{Call, Client, ClientError, DaemonError, DaemonInfo};
 use everfind_daemon::{IfAbsent, Response, StateDir};
 use everfind_fs::watch::WatcherKind;
-use everfind_live::Live;
+use everfind_live::{History, HistoryQuery, Live};
 use everfind_query::{Backend, CancelToken, Capabilities, Error, PathRule, RawPath, Search};
 use everfind_query::{SearchSummary, Sink};
 
@@ -65,6 +65,19 @@ impl OwnIndex {
     ) -> Result<(), Error> {
         let call = Call::index(root, excluded, rebuild);
         self.call(&call, IfAbsent::Start, &CancelToken::default(), progress).map(drop)
+    }
+
+    /// Says what changed.
+    pub fn history(
+        &self,
+        query: HistoryQuery,
+        cancel: &CancelToken,
+        progress: &mut dyn Sink,
+    ) -> Result<History, Error> {
+        match self.call(&Call::History(query.into()), IfAbsent::Start, cancel, progress)? {
+            Response::History(history) => Ok(history),
+            other => Err(other.unexpected()),
+        }
     }
 
     /// Forgets a root and its index. Says whether there was one.
@@ -136,8 +149,13 @@ impl OwnIndex {
             Err(ClientError::Call(error)) => return Err(error),
         }
         let mut call = call.clone();
-        if let (Call::Search(search), false) = (&mut call, self.watch) {
-            search.to_mut().wait_limits.checking = CHECK_WAIT_IN_PROCESS;
+        let search = match &mut call {
+            Call::Search(search) => Some(search.to_mut()),
+            Call::History(query) => Some(&mut query.search),
+            _ => None,
+        };
+        if let Some(search) = search.filter(|_| !self.watch) {
+            search.wait_limits.checking = CHECK_WAIT_IN_PROCESS;
         }
         call.execute(self.in_process()?, cancel, sink)
     }

@@ -57,6 +57,12 @@ impl Backends {
         Ok(connection.map_or(Route::Index(&self.index), Route::Everything))
     }
 
+    /// Whether our index, which alone has a journal, may answer. It does unless the user has ruled
+    /// it out, or all that Everything has is asked for.
+    pub fn has_journal(&self, search: &Search) -> Result<bool, Error> {
+        Ok(self.everything()?.allows_index() && !search.scopes.is_empty())
+    }
+
     /// Whether a search with no scopes would go to a running Everything.
     pub fn everything_runs(&self) -> bool {
         self.everything().is_ok_and(Transports::takes_unscoped)

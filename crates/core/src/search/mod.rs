@@ -7,5 +7,6 @@ mod plan;
 mod prepared;
 mod results;
 
+pub use execute::execute;
 pub use prepared::PreparedSearch;
 pub use results::{Entry, Results};

@@ -82,16 +82,15 @@ impl PreparedSearch {
     /// Gives the rows of the page to `sink`, in order and on this thread, and returns the summary.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<Summary> {
         let PreparedSearch { request, selection, search, .. } = self;
-        let context = self.instance.context(&self.policy, &self.cancel);
+        let context = self.context();
         let all_times = request.all_times
             || (request.details && search.sort.key.columns().intersects(Columns::DISK));
         let (found, next_offset) = page::fetch(context, search, all_times, sink)?;
-        let misses_a_root = selection.skipped.iter().any(|error| error.kind() == ErrorKind::Scope);
         let mut summary = Summary {
             total: found.total,
             offset: search.page.offset,
             next_offset,
-            freshness: if misses_a_root { Freshness::Partial } else { found.freshness },
+            freshness: if self.misses_a_root() { Freshness::Partial } else { found.freshness },
             checked_at: found.checked_at,
             notes: describe(&found.warnings),
             warnings: found.warnings,
@@ -107,13 +106,24 @@ impl PreparedSearch {
         Ok(summary)
     }
 
-    /// What to say besides the warnings.
-    fn notes(&self, context: Context, summary: &Summary) -> Vec<String> {
-        let PreparedSearch { request, selection, prepared, search, .. } = self;
-        let (is_empty, suggests) = (summary.total == 0, context.profile.suggests);
+    pub(crate) fn context(&self) -> Context<'_> {
+        self.instance.context(&self.policy, &self.cancel)
+    }
+
+    pub(crate) fn search(&self) -> &Search {
+        &self.search
+    }
+
+    pub(crate) fn misses_a_root(&self) -> bool {
+        self.selection.skipped.iter().any(|error| error.kind() == ErrorKind::Scope)
+    }
+
+    /// What to say of the scopes and the query as they were written.
+    pub(crate) fn notes_on_request(&self, is_empty: bool) -> Vec<String> {
+        let (selection, prepared) = (&self.selection, &self.prepared);
         let skipped = selection.skipped.iter().map(|error| format!("Not searched: {error}."));
         let mut notes: Vec<_> = skipped.chain(prepared.query.notes.iter().cloned()).collect();
-        if is_empty || suggests {
+        if is_empty || self.instance.profile.suggests {
             let unknown = prepared.query.unknown_functions.iter().take(MAX_UNKNOWN_FUNCTIONS);
             notes.extend(unknown.map(|word| {
                 format!(
@@ -122,6 +132,14 @@ impl PreparedSearch {
                 )
             }));
         }
+        notes
+    }
+
+    /// What to say besides the warnings.
+    fn notes(&self, context: Context, summary: &Summary) -> Vec<String> {
+        let PreparedSearch { request, selection, prepared, search, .. } = self;
+        let (is_empty, suggests) = (summary.total == 0, context.profile.suggests);
+        let mut notes = self.notes_on_request(is_empty);
         if suggests {
             let preparer = preparer(context, request, selection);
             notes.extend(suggest::notes(

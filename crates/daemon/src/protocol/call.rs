@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use everfind_live::{Live, Status};
+use everfind_live::{History, HistoryQuery, Live, Status};
 use everfind_query::{Backend, CancelToken, Error, PathRule, RawPath, Search, SearchSummary, Sink};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 pub enum Call<'a> {
     /// Search, sending the rows to the sink.
     Search(Cow<'a, Search>),
+    /// Say what changed.
+    History(Box<HistoryQuery>),
     /// Add or rebuild a root.
     Index {
         /// The folder to index.
@@ -35,6 +37,8 @@ pub enum Call<'a> {
 pub enum Response {
     /// The summary of a search.
     Search(SearchSummary),
+    /// What changed.
+    History(History),
     /// Whether there was an index to remove.
     Removed(bool),
     /// The daemon and its indexes.
@@ -77,6 +81,12 @@ impl Call<'_> {
                 live.mark_used(&search.scopes);
                 Ok(Response::Search(summary))
             }
+            Call::History(query) => {
+                let mut history = live.history(query, cancel, sink)?;
+                everfind_live::mark_read_errors(&mut history.summary);
+                live.mark_used(&query.search.scopes);
+                Ok(Response::History(history))
+            }
             Call::Index { root, identity, excluded, rebuild } => {
                 if everfind_fs::mounts::identify(root) != *identity {
                     return Err(Error::OtherTree);
@@ -91,11 +101,13 @@ impl Call<'_> {
 
     /// After the call is executed, the folders that it lacked permission to list.
     pub(crate) fn unreadable(&self, live: &Live) -> Vec<RawPath> {
+        let in_scopes = |search: &Search| {
+            let scopes: Vec<_> = search.scopes.iter().map(|it| it.path.clone()).collect();
+            live.unreadable(&scopes, &search.denied)
+        };
         match self {
-            Call::Search(search) => {
-                let scopes: Vec<_> = search.scopes.iter().map(|it| it.path.clone()).collect();
-                live.unreadable(&scopes, &search.denied)
-            }
+            Call::Search(search) => in_scopes(search),
+            Call::History(query) => in_scopes(&query.search),
             Call::Index { root, .. } => live.unreadable(std::slice::from_ref(root), &[]),
             Call::Remove(_) | Call::Status | Call::Shutdown => Vec::new(),
         }

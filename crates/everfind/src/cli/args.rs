@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use everfind_core::CancelToken;
 
+use super::changes_flags::ChangesFlags;
 use super::examples;
 use super::filters::FilterArgs;
 use super::grep_flags::GrepArgs;
@@ -35,6 +36,9 @@ pub enum Command {
     Count(CountArgs),
     /// Print the lines that match a pattern, as ripgrep does
     Grep(Box<GrepArgs>),
+    /// List what was created, modified, deleted or renamed
+    #[command(after_help = examples::CHANGES)]
+    Changes(ChangesArgs),
     /// Show what is indexed and what is wrong, or why a path is missing
     #[command(after_help = examples::STATUS)]
     Status {
@@ -86,6 +90,7 @@ impl Command {
             Command::Search(SearchArgs { json, .. })
             | Command::Count(CountArgs { json, .. })
             | Command::Status { json, .. } => *json,
+            Command::Changes(arguments) => arguments.flags.json,
             _ => false,
         }
     }
@@ -244,6 +249,16 @@ pub struct CountArgs {
 pub enum By {
     Extension,
     Folder,
+}
+
+#[derive(Debug, Args)]
+pub struct ChangesArgs {
+    #[command(flatten)]
+    pub flags: ChangesFlags,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub query: QueryArgs,
 }
 
 #[derive(Debug, Subcommand)]

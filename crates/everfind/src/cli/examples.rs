@@ -26,6 +26,17 @@ Examples:
   everfind count --by extension         How many files of each type
   everfind count --by folder --in ~     What takes the space";
 
+pub const CHANGES: &str = "\
+Examples:
+  everfind changes --since 10m project:              What changed lately, less what git ignores
+  everfind changes --kind deleted --since today      What did I delete?
+  start=$(everfind changes --since now); ./install.sh
+  everfind changes --since \"$start\"                  All that the installer wrote, moved and removed
+  everfind changes --follow ext:log                  Watch as it happens
+
+A ~ after a time says that it is approximate.
+Exit status: 0, even if nothing changed; 2 on an error or if the answer was cut short.";
+
 pub const STATUS: &str = "\
 Examples:
   everfind status                   Is everything in order?

@@ -3,6 +3,8 @@
 //! A query's whole process takes about a millisecond, so a command sets up only what it uses.
 
 mod args;
+mod changes;
+mod changes_flags;
 mod count;
 mod daemon;
 mod examples;
@@ -55,6 +57,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Search(arguments) => search::run(&arguments),
         Command::Count(arguments) => count::run(&arguments),
         Command::Grep(arguments) => grep::run(&arguments),
+        Command::Changes(arguments) => changes::run(&arguments),
         Command::Status { path, json } => status::run(path.as_deref(), json),
         Command::Index(command) => index::run(&command),
         Command::Daemon(command) => daemon::run(&command),

@@ -1,5 +1,6 @@
 //! How answers look, wherever two front ends show them alike: as JSON, and to a person.
 
+pub mod change;
 pub mod file_list;
 pub mod human;
 pub mod json;

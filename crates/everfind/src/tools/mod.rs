@@ -3,6 +3,7 @@
 mod arguments;
 mod budget;
 mod catalog;
+mod changes;
 mod decoder;
 mod grep;
 mod listing;

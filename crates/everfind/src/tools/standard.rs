@@ -10,7 +10,7 @@ use super::catalog::{Tool, WORDING, Wording};
 use super::decoder::{Arguments, Decoder};
 use super::reply::{self, Layout, Reply};
 use super::toolset::Toolset;
-use super::{grep, status};
+use super::{changes, grep, status};
 use crate::render::json::ErrorObject;
 use crate::setup;
 
@@ -46,6 +46,12 @@ impl StandardTools {
         let given = Decoder::new(tool.signature(&WORDING), arguments, false)?;
         if tool == Tool::Grep {
             return Ok(grep::answer(&self.everfind, grep::decode(&given, self.limits())?, cancel));
+        } else if tool == Tool::Changes {
+            return Ok(changes::answer(
+                &self.everfind,
+                changes::decode(&given, self.limits())?,
+                cancel,
+            ));
         }
         Ok(match arguments::decode(tool, &given, self.max_limit())? {
             Call::Help(topic) => Ok(reply::help(topic.as_deref())),

@@ -4,6 +4,7 @@ mod support;
 
 mod advice;
 mod backend_choice;
+mod changes;
 mod command_line;
 mod config;
 mod documents;

@@ -64,7 +64,7 @@ fn the_catalog_is_small_flat_and_read_only_in_both_dialects() {
         [(Tree::new(), false), (Tree::new().with_env("EVERYTHING_MCP_ALLOW_UNSCOPED", "1"), true)]
     {
         let list = tree.mcp_in(&[]).request("tools/list", json!({}));
-        let (count, bytes) = if is_mew { (4, 5000) } else { (5, 7500) };
+        let (count, bytes) = if is_mew { (4, 5000) } else { (6, 8700) };
         assert!(list.to_string().len() < bytes, "{} bytes", list.to_string().len());
         let tools = list["result"]["tools"].as_array().unwrap();
         assert_eq!(tools.len(), count);

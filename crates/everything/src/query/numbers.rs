@@ -34,6 +34,7 @@ pub fn print(
         Property::Modified => date("dm:", Cost::Column),
         Property::Created => date("dc:", Cost::Metadata),
         Property::Accessed => date("da:", Cost::Metadata),
+        Property::RecentChange => date("rc:", Cost::Column),
     })
 }
 

@@ -102,7 +102,7 @@ impl Plan {
             Plan::Flags(_) => 0,
             Plan::Extensions(_) => 2,
             Plan::Name(matcher) | Plan::Stem(matcher) if has_trigram(matcher) => 4,
-            Plan::Number(Property::Size | Property::Modified, _) => 6,
+            Plan::Number(Property::Size | Property::Modified | Property::RecentChange, _) => 6,
             Plan::Path(_, matcher) if matcher.plain().is_some() => 8,
             Plan::Name(_) | Plan::Stem(_) | Plan::ParentName(_) => 10,
             Plan::Number(..) => 12,

@@ -3,7 +3,7 @@
 use everfind_fs::disk::ScanError;
 use everfind_fs::ignore::IgnoreStack;
 use everfind_index::{Id, Index, ROOT, Stamp};
-use everfind_query::{Flags, RawPath};
+use everfind_query::{Flags, Micros, RawPath};
 
 use super::hard_links::LinkChanges;
 use super::job::ScanFlags;
@@ -42,6 +42,15 @@ pub struct FollowUp {
     pub path: RawPath,
     pub target: Target,
     pub flags: ScanFlags,
+    /// As in a [`Job`](super::job::Job).
+    pub is_reported: bool,
+    pub arrived: Option<Micros>,
+}
+
+impl FollowUp {
+    pub fn new(path: RawPath, target: Target, flags: ScanFlags) -> FollowUp {
+        FollowUp { path, target, flags, is_reported: false, arrived: None }
+    }
 }
 
 pub enum Target {

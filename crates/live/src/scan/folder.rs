@@ -8,7 +8,7 @@ use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
 
 use super::diff::{DirDiff, FollowUp, Listed, Target};
-use super::job::{Job, ScanFlags};
+use super::job::{Causes, Job, ScanFlags};
 use crate::classify::walk::stack_above;
 use crate::commit::RemovalCause;
 use crate::entry::NOT_ENTERED;
@@ -195,11 +195,11 @@ impl FolderScan<'_> {
             } else if id == self.id {
                 return false;
             } else {
-                self.diff.next.push(FollowUp {
+                self.diff.next.push(FollowUp::new(
                     path,
-                    target: Target::Known(id),
-                    flags: ScanFlags::LIST_CHANGED,
-                });
+                    Target::Known(id),
+                    ScanFlags::LIST_CHANGED,
+                ));
             }
         }
         true
@@ -227,7 +227,7 @@ impl FolderScan<'_> {
             && watcher.is_some_and(|it| it.watch_attributes(root, self.path))
         {
             let (path, target) = (self.path.clone(), Target::Known(self.id));
-            self.diff.next.push(FollowUp { path, target, flags: ScanFlags::LIST });
+            self.diff.next.push(FollowUp::new(path, target, ScanFlags::LIST));
         }
         self.diff.has_raced = error == ScanError::Gone;
         let is_new = error == ScanError::Gone || !index.flags(self.id).contains(Flags::UNREADABLE);
@@ -327,7 +327,8 @@ impl FolderScan<'_> {
                 false
             }
             (Some((id, was)), Some(now)) if kind(&was) == kind(&now) => {
-                self.diff.changes.updated.extend((was != now).then_some((id, now)));
+                let is_written = self.job.causes(name).contains(Causes::WRITE);
+                self.diff.changes.updated.extend((was != now || is_written).then_some((id, now)));
                 was != now || self.job.names.contains_key(name)
             }
             (Some((_, was)), Some(_))
@@ -335,11 +336,7 @@ impl FolderScan<'_> {
             {
                 // The index has no size for an entry that was excluded, so list the folder.
                 let target = Target::Known(self.id);
-                self.diff.next.push(FollowUp {
-                    path: self.path.clone(),
-                    target,
-                    flags: ScanFlags::LIST,
-                });
+                self.diff.next.push(FollowUp::new(self.path.clone(), target, ScanFlags::LIST));
                 false
             }
             _ => {
@@ -364,14 +361,28 @@ impl FolderScan<'_> {
         self.lists() || self.job.names.contains_key(name)
     }
 
-    fn add(&mut self, name: &[u8], meta: Meta) {
+    /// The scan of a subfolder. A crawl passes on how its folder arrived.
+    fn follow_up(&self, name: &[u8], target: Target, flags: ScanFlags) -> FollowUp {
+        let next = FollowUp::new(self.path.join(name), target, flags);
+        let is_reported = self.job.is_reported || self.job.causes(name).contains(Causes::EVENT);
+        match flags.contains(ScanFlags::LIST_ALL) {
+            true => FollowUp { is_reported, arrived: self.job.arrived, ..next },
+            false => next,
+        }
+    }
+
+    fn add(&mut self, name: &[u8], mut meta: Meta) {
         if meta.flags.is_folder() {
             let target = Target::Added(self.diff.changes.added.len());
-            self.diff.next.push(FollowUp {
-                path: self.path.join(name),
-                target,
-                flags: ScanFlags::CRAWL,
-            });
+            let mut next = self.follow_up(name, target, ScanFlags::CRAWL);
+            // What was moved here keeps its own old times. Only those of its top folder say when.
+            let is_top = self.scanner.index.stamp(self.id).identity != 0;
+            if is_top && !next.is_reported && !meta.flags.intersects(NOT_ENTERED) {
+                next.arrived =
+                    self.scanner.root.stat_below(&next.path).ok().map(|it| it.meta.changed);
+                meta.changed = next.arrived.unwrap_or(meta.changed);
+            }
+            self.diff.next.push(next);
         }
         self.diff.changes.added.push(name, Some(meta));
     }
@@ -388,11 +399,7 @@ impl FolderScan<'_> {
             flags |= ScanFlags::CLASSIFY;
         }
         if asked.is_some() || !flags.is_empty() || self.flags.contains(ScanFlags::PROMOTE) {
-            self.diff.next.push(FollowUp {
-                path: self.path.join(name),
-                target: Target::Known(id),
-                flags,
-            });
+            self.diff.next.push(self.follow_up(name, Target::Known(id), flags));
         }
     }
 

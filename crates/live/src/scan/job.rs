@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use everfind_fs::ignore::IgnoreStack;
 use everfind_index::Id;
-use everfind_query::RawPath;
+use everfind_query::{Micros, RawPath};
 
 bitflags::bitflags! {
     /// What a scan does. With none set, it stats only the folder itself and the job's names.
@@ -71,6 +71,10 @@ pub struct Job {
     /// A change to one of the names can affect all that is below the folder.
     pub affects_siblings: bool,
     pub epoch: Epoch,
+    /// An event said that the folder, or one above it, has just arrived.
+    pub is_reported: bool,
+    /// About when it did, if that was found by comparing.
+    pub arrived: Option<Micros>,
     pub hint: Option<Hint>,
 }
 

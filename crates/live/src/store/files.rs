@@ -5,6 +5,7 @@
 //! | `KEY.root` | the root's path as raw bytes, if it was added on purpose |
 //! | `KEY-GENERATION.index` | a snapshot; the newest that is whole is used |
 //! | `KEY.lock`, `KEY.new` | the one writer's lock, dated when the root was last used, and what is being written |
+//! | `KEY-POSITION.journal`, `KEY.writer` | a segment of the journal, and the lock of the process that writes those |
 //!
 //! Each generation has a new name, because Windows cannot replace a file that is mapped. An added
 //! root's snapshot may be the only record of an unplugged drive, so it is synced to the disk before
@@ -38,6 +39,7 @@ pub struct SnapshotLabel {
     pub rules: u64,
     /// All of the index was true at this time, or later.
     pub as_of: Micros,
+    /// Also its position in the journal.
     pub saved_at: Micros,
 }
 
@@ -81,15 +83,15 @@ pub fn added_roots(store: &Path) -> Vec<RawPath> {
     roots
 }
 
-fn key(root: &RawPath) -> String {
+pub(super) fn key(root: &RawPath) -> String {
     format!("{:016x}", xxh3_64(root.as_bytes()))
 }
 
-fn key_of(name: &str) -> &str {
+pub(super) fn key_of(name: &str) -> &str {
     name.split(['-', '.']).next().unwrap_or(name)
 }
 
-fn generation_of(name: &str) -> u64 {
+pub(super) fn generation_of(name: &str) -> u64 {
     let digits = name.split(['-', '.']).nth(1).unwrap_or_default();
     u64::from_str_radix(digits, 16).unwrap_or_default()
 }
@@ -270,13 +272,17 @@ impl Store {
     }
 
     fn lock(&self, key: &str) -> io::Result<File> {
+        let file = self.lock_file(key, "lock")?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    pub(super) fn lock_file(&self, key: &str, extension: &str) -> io::Result<File> {
         let mut folder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.folder)?;
-        let file = private().create(true).truncate(false).open(self.file(key, "lock"))?;
-        file.lock()?;
-        Ok(file)
+        private().create(true).truncate(false).open(self.file(key, extension))
     }
 
     /// Deletes the least recently used snapshots of roots that were never added.
@@ -320,7 +326,7 @@ impl Store {
         names
     }
 
-    fn files(&self, ending: &str) -> Vec<String> {
+    pub(super) fn files(&self, ending: &str) -> Vec<String> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
         names.filter(|name| name.ends_with(ending)).collect()
@@ -331,7 +337,7 @@ impl Store {
     }
 }
 
-fn private() -> fs::OpenOptions {
+pub(super) fn private() -> fs::OpenOptions {
     let mut options = File::options();
     options.read(true).write(true);
     #[cfg(unix)]

@@ -2,4 +2,5 @@
 
 pub mod compact;
 pub mod files;
+pub mod journals;
 pub mod state;

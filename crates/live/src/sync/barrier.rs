@@ -61,6 +61,12 @@ impl SyncRequest<'_> {
         self.wait_limits.check != CheckPolicy::Always && checked_at >= self.began_at() - MAX_AGE
     }
 
+    /// When it stops waiting for a first index and for known changes.
+    pub fn deadline(&self) -> Option<Instant> {
+        let limit = self.wait_limits.indexing.map(|it| it.saturating_sub(self.began.elapsed()));
+        deadline(self.cancel, limit)
+    }
+
     /// When it began, by the clock that checks are timed with.
     fn began_at(&self) -> Micros {
         let elapsed = self.began.elapsed().as_micros() as Micros;
@@ -163,9 +169,7 @@ impl<'a> Barrier<'a> {
         request: &'a SyncRequest<'a>,
         sink: &'a mut dyn Sink,
     ) -> Barrier<'a> {
-        let limit =
-            request.wait_limits.indexing.map(|it| it.saturating_sub(request.began.elapsed()));
-        let (state, deadline) = (shared.state.lock(), deadline(request.cancel, limit));
+        let (state, deadline) = (shared.state.lock(), request.deadline());
         Barrier { shared, state, request, sink, scope, relative, epoch: 0, deadline, lease: None }
     }
 
@@ -254,6 +258,7 @@ impl<'a> Barrier<'a> {
         listener::drain(shared, scheduler);
         for point in mounts.refresh(&shared.path) {
             scheduler.push_change(&point, ScanFlags::CRAWL, self.epoch);
+            shared.index.note_mount(&point);
         }
         if verifies_path || check.is_some() {
             let class = if verifies_path { WorkClass::Changes } else { WorkClass::Checks };

@@ -46,15 +46,20 @@ impl Saver {
         let is_first = save.saved_at.is_none() && save.error.is_none();
         let is_awaited = is_first || save.requested > save.attempted;
         let has_failed = index.snapshot().bytes() == 0 && save.error.is_some();
+        let journal = &shared.index.journal;
+        let frees_journal = journal.is_save_due() && save.error.is_none();
         let saves = is_awaited
+            || frees_journal
             || save.time_until_allowed().is_zero()
             || (is_idle && shared.is_unplugged(state, &mounts::current()));
         let is_due = is_awaited
+            || frees_journal
             || (is_idle && saves)
             || (!has_failed && self.has_enough_changes(&index, burst, is_busy));
         if !is_due {
             return;
         }
+        let saves = is_awaited || (saves && !journal.is_written_elsewhere());
         let (State { coverage, scheduler, .. }, all) = (state, &RawPath::default());
         let as_of = if is_busy || coverage.is_polled || scheduler.awaits_rescan(all) {
             coverage.verified_at(all, CheckLevel::Metadata)
@@ -66,7 +71,7 @@ impl Saver {
             mount: state.mounts.drive.clone(),
             rules: if is_busy { 0 } else { rules },
             as_of,
-            saved_at: system::now(),
+            saved_at: if saves { journal.take_position() } else { 0 },
         };
         let (requests, falls_back_to_memory) = (save.requested, shared.watcher.is_some());
         let compaction = Compaction { label, requests, is_awaited, saves, falls_back_to_memory };
@@ -110,8 +115,8 @@ pub fn idle_delay(shared: &Shared, state: &State) -> Option<Duration> {
     // No event need tell that a drive was unplugged, so that is looked for meanwhile.
     let may_be_unplugged = shared.is_added() && !state.mounts.drive.name().is_empty();
     let hold = if may_be_unplugged { Duration::ZERO } else { save.time_until_allowed() };
-    (save.unsaved_changes(&index) > SOME_CHANGES && save.error.is_none())
-        .then(|| IDLE_DELAY.max(hold))
+    let has_enough = save.unsaved_changes(&index) > SOME_CHANGES && save.error.is_none();
+    (has_enough && !shared.index.journal.is_written_elsewhere()).then(|| IDLE_DELAY.max(hold))
 }
 
 /// Asks for a save if anything is unsaved.
@@ -133,6 +138,9 @@ pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool 
             shared.index.commit(ChangeSet::Compact(snapshot));
             system::release_memory();
         });
+    }
+    if let Some(Ok((_, position))) = &saved {
+        shared.index.journal.note_saved(*position);
     }
     match saved {
         Some(saved) => shared.save.lock().finish(requests, saved),

@@ -19,6 +19,7 @@ use crate::coverage::mounts::{MountTracker, is_unmounted};
 use crate::coverage::watched::Coverage;
 use crate::schedule::scheduler::Scheduler;
 use crate::store::files::Store;
+use crate::store::journals::JournalFiles;
 use crate::store::state::SaveState;
 
 /// How often a wait reports progress, and checks whether it was cancelled.
@@ -110,6 +111,10 @@ impl Shared {
         })
     }
 
+    pub fn journal_files(&self) -> JournalFiles {
+        JournalFiles::new(&self.context.store, &self.path)
+    }
+
     pub fn is_added(&self) -> bool {
         self.is_added.load(Ordering::Relaxed)
     }
@@ -148,6 +153,7 @@ impl Shared {
         let _state = self.state.lock();
         self.is_closed.store(true, Ordering::Relaxed);
         self.watcher.iter().for_each(|watcher| watcher.close());
+        self.index.journal.close();
         self.has_work.notify_all();
         self.has_progressed.notify_all();
         self.has_closed.notify_all();

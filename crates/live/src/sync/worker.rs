@@ -23,7 +23,7 @@ use crate::scan::batch::{CRAWLERS, scan_all, thread_pool};
 use crate::scan::diff::{DirDiff, Listed, Target};
 use crate::scan::folder::Scanner;
 use crate::scan::hard_links::HardLinks;
-use crate::scan::job::{Epoch, Hint, ScanFlags};
+use crate::scan::job::{Epoch, Hint, Job, ScanFlags};
 use crate::schedule::scheduler::{Batch, WorkClass};
 
 struct Worker<'a> {
@@ -75,15 +75,21 @@ pub fn run(shared: &Arc<Shared>, origin: Origin) {
             worker.sleep(&mut state);
         }
     }
+    // It may have been closed before its journal was opened.
+    shared.index.journal.close();
 }
 
 impl Worker<'_> {
     fn load(&mut self, origin: Origin) {
         let shared = self.shared;
-        let saved = (origin == Origin::Snapshot).then(|| shared.context.store.load(&shared.path));
+        let mut saved =
+            (origin == Origin::Snapshot).then(|| shared.context.store.load(&shared.path)).flatten();
+        if let Some((index, label, _)) = &mut saved {
+            shared.index.journal.resume(shared.journal_files(), label.saved_at, index);
+        }
         let state = &mut *shared.state.lock();
         state.scheduler.push_change(&RawPath::default(), ScanFlags::OUTER_RULES, 0);
-        let Some((index, label, file)) = saved.flatten() else {
+        let Some((index, label, file)) = saved else {
             state.origin = Some(Origin::Crawl);
             return state.scheduler.push_change(&RawPath::default(), ScanFlags::CRAWL, 0);
         };
@@ -132,6 +138,8 @@ impl Worker<'_> {
         {
             state.coverage.is_complete = false;
             MutexGuard::unlocked(state, || shared.close());
+        } else if !shared.is_closed() {
+            shared.index.journal.begin(shared.journal_files());
         }
     }
 
@@ -210,6 +218,7 @@ impl Worker<'_> {
         let has_new_rules = batch.has_flag(ScanFlags::OUTER_RULES)
             && self.classifier.read_outer_rules(&shared.path, &excluded.encoded);
         self.generation += u64::from(has_new_rules);
+        let (top, whole) = (RawPath::default(), Job::default());
         let mut diffs: Vec<_> = match root {
             Ok(root) => {
                 let mounts =
@@ -230,19 +239,24 @@ impl Worker<'_> {
                     self.own_pool.as_ref().or_else(|| batch.is_urgent.then(|| CRAWLERS.as_ref())?)
                 };
                 let diffs = batch.jobs.iter().zip(scan_all(&scanner, &batch.jobs, pool));
-                diffs
-                    .filter_map(|((path, job), diff)| Some((path.clone(), job.epoch, diff?)))
-                    .collect()
+                diffs.filter_map(|((path, job), diff)| Some((path, job, diff?))).collect()
             }
-            Err(error) => vec![(RawPath::default(), 0, DirDiff::failed(&index, ROOT, error))],
+            Err(error) => vec![(&top, &whole, DirDiff::failed(&index, ROOT, error))],
         };
         // Or the commit would have to copy it.
         drop(index);
-        let changes = diffs.iter_mut().map(|(.., diff)| std::mem::take(&mut diff.changes));
+        let changes = diffs
+            .iter_mut()
+            .map(|(path, job, diff)| (*path, *job, std::mem::take(&mut diff.changes)));
         let applied = shared.index.commit(ChangeSet::Scan(changes.collect()));
         let standing = diffs.into_iter().zip(applied).filter(|(_, it)| *it != Applied::Obsolete);
         standing
-            .map(|((path, epoch, diff), applied)| Scanned { path, epoch, diff, applied })
+            .map(|((path, job, diff), applied)| Scanned {
+                path: path.clone(),
+                epoch: job.epoch,
+                diff,
+                applied,
+            })
             .collect()
     }
 
@@ -305,6 +319,8 @@ impl Worker<'_> {
             let stack_above = diff.stack.clone().filter(|_| next.path != path);
             let job = state.scheduler.queue(class).push(next.path, next.flags, epoch);
             job.hint = Some(Hint { generation, id, stack_above });
+            (job.is_reported, job.arrived) =
+                (job.is_reported | next.is_reported, job.arrived.max(next.arrived));
         }
         if let Some(folder) = diff.changed_rules {
             self.generation += 1;

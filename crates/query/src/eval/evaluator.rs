@@ -265,7 +265,10 @@ impl Candidate<'_> {
             Property::Accessed => self.row.accessed,
             Property::NameLength => Some(utf16_length(self.path.name()) as i64),
             Property::Depth => Some(self.row.depth.into()),
-            Property::Children | Property::ChildFiles | Property::ChildFolders => None,
+            Property::Children
+            | Property::ChildFiles
+            | Property::ChildFolders
+            | Property::RecentChange => None,
         }
     }
 }

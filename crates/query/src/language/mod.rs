@@ -37,3 +37,4 @@ pub use query::{Context, Query};
 pub use syntax::escapes::quote_escaped_spaces;
 pub use syntax::parser::parse;
 pub use syntax::tree::{Expr, Syntax, Term};
+pub use values::instants::instant;

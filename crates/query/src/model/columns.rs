@@ -56,7 +56,7 @@ impl Filter {
                     | Columns::VENDORED.only_if(flags.contains(Flags::VENDORED))
             }
             Filter::Number(Property::Size, _) => Columns::SIZE,
-            Filter::Number(Property::Modified, _) => Columns::MODIFIED,
+            Filter::Number(Property::Modified | Property::RecentChange, _) => Columns::MODIFIED,
             Filter::Number(Property::Created, _) => Columns::CREATED,
             Filter::Number(Property::Accessed, _) => Columns::ACCESSED,
             Filter::Text(..) | Filter::Number(..) | Filter::Foreign(_) => Columns::empty(),

@@ -204,6 +204,8 @@ pub enum Property {
     ChildFiles,
     /// A folder's direct children that are folders.
     ChildFolders,
+    /// When the journal last saw it change.
+    RecentChange,
 }
 
 impl Property {

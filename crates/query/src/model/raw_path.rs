@@ -76,6 +76,12 @@ impl RawPath {
         memchr::memrchr(Self::SEPARATOR, &self.0).map_or(&[], |end| &self.0[..end.max(1)])
     }
 
+    /// This path, and each folder above it but `/`.
+    pub fn ancestors(&self) -> impl Iterator<Item = &[u8]> {
+        let ends = memchr::memrchr_iter(Self::SEPARATOR, &self.0).filter(|&end| end > 0);
+        std::iter::once(self.as_bytes()).chain(ends.map(|end| &self.as_bytes()[..end]))
+    }
+
     /// The last component.
     pub fn name(&self) -> &[u8] {
         self.split().1

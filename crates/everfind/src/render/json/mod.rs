@@ -1,11 +1,13 @@
 //! The objects that `--json` prints and the tools return.
 
+mod changes;
 mod error;
 mod item;
 mod lines;
 mod names;
 mod objects;
 
+pub use changes::{Changed, changes};
 pub use error::ErrorObject;
 pub use item::Field;
 pub use lines::{FileItem, Grepped, LineItem, grep};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use everfind_core::{Summary, escape};
+use everfind_core::escape;
 
 /// How names are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl NameWriter {
         text
     }
 
-    pub fn notes<'a>(&self, summary: &'a Summary) -> Vec<&'a str> {
+    pub fn notes<'a>(&self, notes: &'a [String]) -> Vec<&'a str> {
         let warning = match self.names {
             Names::Exact => {
                 r"Some names are not valid UTF-8: their stray bytes are escaped as \xNN, so those paths do not open as written."
@@ -42,6 +42,6 @@ impl NameWriter {
                 r"Some names hold control or invisible characters, or are not valid UTF-8. They are escaped (\n, \uXXXX, \xNN), so those paths do not open as written."
             }
         };
-        summary.notes.iter().map(String::as_str).chain(self.escaped.then_some(warning)).collect()
+        notes.iter().map(String::as_str).chain(self.escaped.then_some(warning)).collect()
     }
 }

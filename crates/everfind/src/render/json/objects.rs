@@ -69,7 +69,7 @@ pub fn search<'a>(
         freshness: summary.freshness,
         checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
-        notes: writer.notes(summary),
+        notes: writer.notes(&summary.notes),
         items,
     }
 }
@@ -86,7 +86,7 @@ pub fn count(summary: &Summary, names: Names) -> Counted<'_> {
         freshness: summary.freshness,
         checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
-        notes: writer.notes(summary),
+        notes: writer.notes(&summary.notes),
         groups: summary.grouping.and(Some(groups)),
     }
 }

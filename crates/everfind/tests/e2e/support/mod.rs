@@ -4,11 +4,13 @@
 #![allow(dead_code, unused_imports)]
 
 mod answer;
+mod changes;
 mod mcp;
 mod run;
 mod tree;
 
 pub use answer::Answer;
+pub use changes::Changes;
 pub use mcp::{Mcp, Reply};
 pub use run::{Run, Runnable, wait_until};
 pub use tree::{EVERFIND, Tree};

@@ -66,6 +66,13 @@ pub fn narrow_by_number(
                 |cursor, id| range.contains(&cursor.depth(id).into()),
             )?;
         }
+        Property::RecentChange => {
+            let mut changed = set.empty_like();
+            for (id, time) in index.change_times.as_ref().ok_or(Error::NoJournal)? {
+                changed.put(*id, range.contains(time));
+            }
+            set.intersect(&changed);
+        }
         Property::Created | Property::Accessed => return Err(Error::NotIndexed),
     }
     Ok(())

@@ -97,6 +97,8 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["dc", "datecreated"], Date(P::Created), Narrowing, "dc:thisyear", "The created time."),
     row(&["da", "dateaccessed"], Date(P::Accessed), Narrowing, "da:last7days",
         "The accessed time."),
+    row(&["rc", "recentchange", "daterecentlychanged"], Date(P::RecentChange), Narrowing,
+        "rc:last10mins", "When the journal saw it created, written or renamed."),
     row(&["attrib", "attributes"], Attributes, Indexed, "attrib:H",
         "Has all of these attribute letters."),
     row(&["empty"], Switch(S::Empty), Indexed, "empty:", "Folders with no children."),
@@ -139,8 +141,6 @@ pub static KEYWORDS: &[Keyword] = &[
 
     row(&["runcount"], Foreign, Indexed, "runcount:>3", "How often it was opened from Everything."),
     row(&["dr", "daterun"], Foreign, Indexed, "dr:today", "When it was opened from Everything."),
-    row(&["rc", "recentchange", "daterecentlychanged"], Foreign, Narrowing, "rc:today",
-        "When Everything saw it change."),
     row(&["type"], Foreign, Indexed, "type:document", "Text in Windows' description of its type."),
     // Only a row's first name is sent, so the others must mean just the same.
     row(&["ansicontent", "contenta"], Foreign, Disk, "ansicontent:TODO",

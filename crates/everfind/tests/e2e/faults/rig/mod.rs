@@ -6,6 +6,7 @@ mod kernel;
 mod privilege;
 mod sandbox;
 mod truth;
+mod world;
 
 pub use daemon::{Daemon, Server, socket};
 pub use fuse::Remote;
@@ -13,6 +14,7 @@ pub use kernel::{OtherProgram, with_limits, without_fanotify};
 pub use privilege::{Mounts, Unprivileged};
 pub use sandbox::Sandbox;
 pub use truth::{assert_live, assert_live_in, assert_settles, is_live_and_true};
+pub use world::{ROUNDS, World};
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
