@@ -43,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--binary", type=Path, help="the everfind to measure (default: build the release)")
+    add("--baseline", type=Path, help="an everfind with no journal, for the section `untar`")
     add(
         "--folder",
         type=Path,
@@ -78,7 +79,7 @@ def main() -> int:
     arguments = parse_arguments()
     # So that the daemons are stopped and the scratch folders removed, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    programs = Programs.find(arguments.binary or build_release())
+    programs = Programs.find(arguments.binary or build_release(), arguments.baseline)
     report = Report(programs.peer_versions())
     for tree in trees.NAMES:
         names = [n for n, s in SECTIONS.items() if n in arguments.sections and tree in s.trees]

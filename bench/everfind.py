@@ -68,6 +68,12 @@ class Server:
         self.ask(query, scope, sort)
         return self.answer()
 
+    def call(self, tool: str, arguments: dict[str, Any]) -> tuple[float, Any]:
+        """The time that a call takes, and its payload."""
+        self._send("tools/call", {"name": tool, "arguments": arguments})
+        seconds, result = self._receive()
+        return seconds, result["structuredContent"]
+
     def close(self) -> None:
         os.close(self._requests)
         os.waitpid(self.pid, 0)

@@ -28,13 +28,14 @@ LIVE_OR_RECENT = ("live", "recent")
 @dataclass(frozen=True)
 class Programs:
     everfind: Path
+    baseline: Path | None
     rg: Path
     fd: Path
     plocate: Path
     plocate_build: Path
 
     @staticmethod
-    def find(everfind: Path) -> "Programs":
+    def find(everfind: Path, baseline: Path | None) -> "Programs":
         def on_path(*names: str) -> Path:
             for name in names:
                 if found := shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin"):
@@ -44,7 +45,7 @@ class Programs:
         peers = on_path("rg"), on_path("fd", "fdfind"), on_path("plocate"), on_path("plocate-build")
         if not everfind.is_file():
             sys.exit(f"there is no binary at {everfind}")
-        return Programs(everfind.resolve(), *peers)
+        return Programs(everfind.resolve(), baseline and baseline.resolve(), *peers)
 
     def peer_versions(self) -> list[str]:
         outputs = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.sections import changes, coverage, grep, indexing, processes, queries, soak
+from bench.sections import changes, coverage, grep, indexing, journal, processes, queries, soak
 from bench.stage import Stage
 
 
@@ -37,6 +37,8 @@ SECTIONS = {
     "writes": Section(changes.read_your_writes, ("home",)),
     "churn": Section(changes.churn, ("home",)),
     "overlay": Section(changes.overlay, ("large",)),
+    "one-edit": Section(journal.one_edit, ("linux",)),
+    "untar": Section(journal.untar, ("repository",)),
     "laptop": Section(coverage.laptop, ("home",)),
     "few-watches": Section(coverage.few_watches, ("home",)),
     "background": Section(coverage.background, ("home",)),
