@@ -71,7 +71,7 @@ pub use everfind_live::RootStatus;
 pub use everfind_query::language::{Dialect, Options, QueryError};
 pub use everfind_query::{
     CancelToken, Columns, Error as BackendError, Facets, Filter, Flags, Freshness, Gap, Group,
-    Grouping, Highlighter, Micros, Page, Property, RawPath, Row, Sink, Sort, SortKey, Unread,
+    Grouping, Highlighter, Micros, Page, Pick, Property, RawPath, Row, Sink, Sort, SortKey, Unread,
     Warning, escape,
 };
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use everfind_query::language::Options;
-use everfind_query::{Filter, Grouping, Page, SortKey};
+use everfind_query::{Filter, Grouping, Page, Pick, SortKey};
 
 /// A search or a count. The default lists all of the default scope.
 ///
@@ -27,10 +27,13 @@ pub struct Request {
     pub conditions: Vec<Filter>,
     /// The folders to look below. `~` and `file://` work. Empty means the default scope.
     pub scopes: Vec<PathBuf>,
-    /// The order, unless the query has `sort:`. The default is the profile's.
+    /// The order, unless the query has `sort:`. The default is the profile's, and for `fuzzy:` the
+    /// best first.
     pub sort: Option<SortKey>,
     /// The direction. The default depends on the key.
     pub descending: Option<bool>,
+    /// What the user has picked before. [`SortKey::Best`] favours it.
+    pub picks: Vec<Pick>,
     /// The rows wanted.
     pub page: Page,
     /// The rows' sizes, modified times and attributes will be used, so they must be current.

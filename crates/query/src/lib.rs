@@ -10,6 +10,7 @@ mod error;
 pub mod escape;
 mod eval;
 mod everything_error;
+pub mod fuzzy;
 pub mod language;
 mod model;
 mod summary;
@@ -18,13 +19,13 @@ mod warning;
 
 pub use backend::{Backend, CancelToken, Capabilities, Sink};
 pub use error::{Error, ErrorKind};
-pub use eval::{Evaluator, Highlighter, Order, Resolved, finish};
+pub use eval::{Evaluator, Highlighter, Order, Ranker, Ranking, Resolved, finish};
 pub use everything_error::EverythingError;
 pub use model::{
-    Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken, Grouping,
-    Identity, Meta, Micros, Page, PathRule, Pattern, PatternKind, Property, RawPath, Relation, Row,
-    Scope, Search, Sort, SortKey, Stamp, WaitLimits, extension, from_filetime, stem, to_filetime,
-    utf16_length,
+    Activity, Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken,
+    Grouping, Identity, Meta, Micros, Page, PathRule, Pattern, PatternKind, Pick, Property,
+    RawPath, Relation, Row, Scope, Search, Sort, SortKey, Stamp, WaitLimits, extension,
+    from_filetime, stem, to_filetime, utf16_length,
 };
 pub use summary::{Facets, Group, SearchSummary};
 pub use text::{

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use everfind_query::language::Query;
-use everfind_query::{CheckPolicy, Search, Sort, WaitLimits};
+use everfind_query::{Activity, CheckPolicy, Search, Sort, SortKey, WaitLimits};
 
 use crate::context::Context;
 use crate::request::Request;
@@ -27,7 +27,12 @@ pub fn wait_limits(context: Context, request: &Request) -> WaitLimits {
 pub fn plan(context: Context, request: &Request, query: &Query, search: Search) -> Search {
     let profile = context.profile;
     let sort = query.sort.clone().unwrap_or_else(|| {
-        let key = request.sort.clone().unwrap_or_else(|| profile.default_sort.clone());
+        let key = match &request.sort {
+            None | Some(SortKey::Relevance) if !search.filter.fuzzy_words().is_empty() => {
+                SortKey::Best
+            }
+            key => key.clone().unwrap_or_else(|| profile.default_sort.clone()),
+        };
         let usually_descends = key.descends_by_default() && profile.largest_first;
         Sort { descending: request.descending.unwrap_or(usually_descends), key }
     });
@@ -44,6 +49,7 @@ pub fn plan(context: Context, request: &Request, query: &Query, search: Search) 
         dupes: query.dupes,
         max_results: query.max_results,
         details: request.details || request.all_times || shows_sort_value,
+        activity: Activity::for_order(&sort.key, &request.picks).into(),
         sort,
         page: request.page,
         grouping: request.grouping,

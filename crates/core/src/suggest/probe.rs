@@ -1,6 +1,6 @@
 //! Tries other queries in the place of the one that was asked.
 
-use everfind_query::{Columns, Filter, Page, RawPath, Row, Search, Sort, SortKey};
+use everfind_query::{Activity, Columns, Filter, Page, RawPath, Row, Search, Sort, SortKey};
 
 use crate::prepare::{Preparer, narrowed};
 use crate::summary::relative;
@@ -33,10 +33,12 @@ impl Probe<'_> {
         if filter.columns().intersects(Columns::DISK) {
             return None;
         }
+        let key = if filter.fuzzy_words().is_empty() { SortKey::Relevance } else { SortKey::Best };
         let search = Search {
+            activity: Activity::for_order(&key, &[]).into(),
             outermost: query.outermost,
             dupes: query.dupes,
-            sort: Sort { key: SortKey::Relevance, descending: false },
+            sort: Sort { key, descending: false },
             page: Page { offset: 0, limit: Some(EXAMPLES) },
             ..self.preparer.count_of(filter)
         };

@@ -47,10 +47,28 @@ pub fn repair(probe: &Probe, query: &str, guesses: bool) -> Option<String> {
         .or_else(|| prove("brackets around a word are text", rewrite::brackets_as_braces(syntax)))
         .or_else(|| prove("only the end of that path is here", longest_path_end(probe, syntax)))
         .or_else(|| prove("that name is in another folder", rewrite::without_folders(syntax)))
-        .or_else(|| match rewrite::without_folders(syntax) {
-            _ if !guesses => None,
-            Some(names) => similar_names(probe, &parse(&names, options).ok()?),
-            None => similar_names(probe, syntax),
+        .or_else(|| {
+            if !guesses {
+                return None;
+            }
+            let fuzzy = rewrite::as_fuzzy(syntax);
+            let similar = match rewrite::without_folders(syntax) {
+                Some(names) => similar_names(probe, &parse(&names, options).ok()?),
+                None => similar_names(probe, syntax),
+            };
+            let Some((name, sample)) = similar else {
+                // A name with its extension was spelled with care, and is more likely just absent.
+                let mut words = conjuncts(syntax).iter().filter_map(word);
+                let is_whole_name = words.any(|term| term.value.contains('.'));
+                return prove("no name has that spelling", fuzzy.filter(|_| !is_whole_name));
+            };
+            let fuzzy = fuzzy.filter(|query| probe.find(query).is_some());
+            let offer =
+                fuzzy.map(|query| format!("; `{}` allows typos", printable(query.as_bytes())));
+            Some(format!(
+                "Nothing matches `{name}`{}. Near names, {sample}",
+                offer.unwrap_or_default()
+            ))
         })
 }
 
@@ -62,14 +80,14 @@ fn longest_path_end(probe: &Probe, syntax: &Syntax) -> Option<String> {
     })
 }
 
-fn similar_names(probe: &Probe, syntax: &Syntax) -> Option<String> {
+fn similar_names(probe: &Probe, syntax: &Syntax) -> Option<(String, String)> {
     conjuncts(syntax).iter().filter_map(word).take(3).find_map(|term| {
         let similar = typos::one_typo_from(&term.value)?;
         let mut others = syntax.text.clone();
         others.replace_range(term.span.clone(), "\"\"");
         let found = probe.find_with(&others, &[similar])?;
         let name = clipped(term.value.as_bytes());
-        Some(format!("Nothing matches `{name}`. Near names, {}", probe.sample(&found)))
+        Some((name, probe.sample(&found)))
     })
 }
 

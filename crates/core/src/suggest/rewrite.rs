@@ -1,7 +1,7 @@
 //! Loosens a query that is well formed, yet matched nothing.
 
 use everfind_query::RawPath;
-use everfind_query::language::{Dialect, Expr, Modifiers, Syntax, Term};
+use everfind_query::language::{Dialect, Expr, Keyword, Modifiers, Syntax, Term};
 
 use super::terms::{conjuncts, word};
 
@@ -94,6 +94,21 @@ pub fn without_punctuation(syntax: &Syntax) -> Option<String> {
     let is_long = |term: &&Term| term.on.is_empty() && bare(term).chars().count() > 4;
     let words = conjuncts(syntax).iter().filter_map(word).filter(is_long);
     replaced(syntax, words, |term| format!("ignorepunc:{}", bare(term)))
+}
+
+/// The query with `fuzzy:` before each plain word and relative path, as in `fuzzy:taxes/recipt`.
+pub fn as_fuzzy(syntax: &Syntax) -> Option<String> {
+    let is_plain = |term: &&Term| {
+        term.function.is_none()
+            && (Modifiers::FILE | Modifiers::FOLDER).contains(term.on)
+            && term.value.contains(char::is_alphanumeric)
+            && !term.value.contains(['*', '?', ':', ';', '"'])
+            && !term.value.starts_with(['/', '\\', '~'])
+            && !term.value.starts_with("./")
+    };
+    let fuzzy =
+        |term: &Term| Term { function: Keyword::named("fuzzy"), ..term.clone() }.to_string();
+    replaced(syntax, terms(syntax).filter(is_plain), fuzzy)
 }
 
 /// The query with each path cut down to its last name.

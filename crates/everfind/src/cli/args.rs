@@ -185,7 +185,7 @@ pub struct SearchArgs {
     pub scope: ScopeArgs,
     #[command(flatten)]
     pub query: QueryArgs,
-    /// name (the default), path, size, date_modified, relevance, extension, date_created,
+    /// name (the default), path, size, date_modified, relevance, best, extension, date_created,
     /// date_accessed or attributes
     #[arg(long, value_name = "KEY", help_heading = "Order")]
     pub sort: Option<String>,

@@ -34,7 +34,8 @@ const SEARCH: &str = "Find files and folders instantly, from a live index, with 
     Prefer it to find, glob or ls. A word matches part of a name, ignoring case; a space is AND, \
     | is OR, ! is NOT. Examples: `config ext:toml;yaml`, `*.test.{ts,tsx}`, `src/**/*.rs`, \
     `wfn:package.json project:` (whole name; project: drops git-ignored and vendored files), \
-    `path:test router` (path: looks at folders too), `folder:migrations`, `size:>100mb dm:last7days`, \
+    `path:test router` (path: looks at folders too), `fuzzy:usrctl` (if unsure of the spelling), \
+    `folder:migrations`, `size:>100mb dm:last7days`, \
     `*.js !in:node_modules`, `ext:py content:TODO` (for lines: everything_grep). Newest log: `ext:log` \
     with sort date_modified, limit 1. Biggest files: `file:` with sort size. A long list: limit 1000, \
     relative true. Hidden and ignored files are included. Read the notes: they say what was cut or missed, and repair a query that \

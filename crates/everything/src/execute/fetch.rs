@@ -66,9 +66,10 @@ impl<'a> Fetcher<'a> {
     /// The columns that the answer needs. Everything reads the disk for one that it does not index,
     /// so no others are requested.
     pub fn columns(&self) -> Columns {
-        let Search { details, filter, .. } = self.search;
+        let Search { details, filter, sort, .. } = self.search;
         let shown = if *details { Columns::CREATED | Columns::ACCESSED } else { Columns::empty() };
-        self.search.output_columns() | (filter.columns() & shown)
+        let ranked = if sort.key == SortKey::Best { Columns::MODIFIED } else { Columns::empty() };
+        self.search.output_columns() | (filter.columns() & shown) | ranked
     }
 
     /// Everything's number for the search's order, or else for name order.

@@ -40,7 +40,7 @@ pub fn search(mut fetcher: Fetcher, sink: &mut dyn Sink) -> Result<SearchSummary
         || search.grouping.is_some()
         || has_unknown_function;
     let is_ordered_here = search.page.limit != Some(0)
-        && (search.sort.key == SortKey::Relevance || hidden.affects_order(&fetcher)?);
+        && (search.sort.key.is_ranking() || hidden.affects_order(&fetcher)?);
 
     let mut summary = if is_filtered_here {
         let rows = residual::matches(&fetcher, &filter)?;
@@ -51,7 +51,7 @@ pub fn search(mut fetcher: Fetcher, sink: &mut dyn Sink) -> Result<SearchSummary
         finish_here(&fetcher, rows, &mut hidden, sink)?
     } else {
         let mut summary = relay(&fetcher, &bounds.superset, &mut hidden, sink)?;
-        if search.sort.key == SortKey::Relevance {
+        if search.sort.key.is_ranking() {
             summary.add(Warning::Unranked(MAX_RANKED));
         }
         summary
@@ -71,7 +71,7 @@ fn finish_here(
     hidden.correct_sizes(fetcher, &mut rows)?;
     let is_classified = search.filter.columns().intersects(Columns::PROJECT);
     let is_cut = search.page.within(rows.len() as u64).len() < rows.len();
-    let needs_flags = search.sort.key == SortKey::Relevance || (search.facets && is_cut);
+    let needs_flags = search.sort.key.is_ranking() || (search.facets && is_cut);
     if needs_flags && search.page.limit != Some(0) && !is_classified {
         (fetcher.config.classify)(&mut rows, fetcher.search, fetcher.cancel)?;
     }

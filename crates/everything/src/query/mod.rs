@@ -69,6 +69,7 @@ impl Printer {
                 numbers::print(*property, range, &self.scopes, &self.syntax)
             }
             Filter::Related(relation, inner) => self.related(*relation, inner),
+            Filter::Fuzzy(_) => Bounds::UNKNOWN,
             Filter::Foreign(term) => foreign::print(term),
         }
     }

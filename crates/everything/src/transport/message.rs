@@ -61,7 +61,7 @@ pub fn sort_number(sort: &Sort) -> Option<u32> {
         SortKey::Accessed => "date-accessed",
         SortKey::Extension => "extension",
         SortKey::Attributes => "attributes",
-        SortKey::Relevance => return None,
+        SortKey::Relevance | SortKey::Best => return None,
         SortKey::Foreign(name) => name,
     };
     let position = SORTS.iter().position(|known| *known == name)? as u32;

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use everfind_query::fuzzy::Fuzzy;
 use everfind_query::{
     CancelToken, Error, Field, Filter, Flags, Matcher, PatternBudget, Property, Relation,
 };
 
 use super::set::EntrySet;
-use super::terms::{flags, names, numbers, paths, relatives};
+use super::terms::{flags, fuzzy, names, numbers, paths, relatives};
 use super::view::View;
 
 pub enum Plan {
@@ -21,6 +22,7 @@ pub enum Plan {
     Stem(Matcher),
     ParentName(Matcher),
     Path(Field, Matcher),
+    Fuzzy(Fuzzy),
     Number(Property, RangeInclusive<i64>),
     Related(Relation, Box<Plan>),
 }
@@ -79,6 +81,7 @@ impl Plan {
                     Field::Content => return Err(Error::NotIndexed),
                 }
             }
+            Filter::Fuzzy(words) => Plan::Fuzzy(Fuzzy::new(words)),
             Filter::Flags(flags) => Plan::Flags(*flags),
             Filter::Number(property, range) => Plan::Number(*property, range.clone()),
             Filter::Related(relation, inner) => Plan::Related(*relation, Box::new(compile(inner)?)),
@@ -106,7 +109,7 @@ impl Plan {
             Plan::Path(_, matcher) if matcher.plain().is_some() => 8,
             Plan::Name(_) | Plan::Stem(_) | Plan::ParentName(_) => 10,
             Plan::Number(..) => 12,
-            Plan::Path(..) => 14,
+            Plan::Path(..) | Plan::Fuzzy(_) => 14,
             Plan::Related(..) => 16,
         }
     }
@@ -133,6 +136,7 @@ impl Plan {
             Plan::Stem(matcher) => names::narrow_by_stem(view, set, matcher)?,
             Plan::ParentName(matcher) => relatives::narrow_by_parent_name(view, set, matcher)?,
             Plan::Path(field, matcher) => paths::narrow(view, set, *field, matcher)?,
+            Plan::Fuzzy(words) => fuzzy::narrow(view, set, words)?,
             Plan::Number(property, range) => {
                 numbers::narrow_by_number(view, set, *property, range)?
             }

@@ -65,6 +65,9 @@ const EXACT_CLASSES: u8 = 37;
 pub struct CharMask(pub u64);
 
 impl CharMask {
+    /// The class of spaces, most punctuation and all that is not ASCII.
+    const OTHER: usize = CHAR_CLASSES - 1;
+
     const CLASSES: [u8; 256] = {
         let mut classes = [0; 256];
         let mut byte = 0;
@@ -162,6 +165,29 @@ impl Names<'_> {
         let char_bitmaps =
             classes.map(|class| &self.char_bitmaps[class * words..][..words]).collect();
         Candidates { range, blocks, char_bitmaps }
+    }
+
+    /// A bitmap that holds the names that have the ASCII `letters`, all but at most `missing` (0 or
+    /// 1) of them, and all names that are not ASCII once folded.
+    pub fn with_letters(&self, required: Option<(&[char], usize)>) -> Vec<u64> {
+        let words = self.len().div_ceil(64);
+        let bitmap = |class: usize| &self.char_bitmaps[class * words..][..words];
+        let mut found = bitmap(CharMask::OTHER).to_vec();
+        let Some((letters, missing)) = required else { return found };
+        let mut with_all = vec![u64::MAX; words];
+        let mut with_enough = with_all.clone();
+        // A letter that occurs twice counts twice, so a name that lacks it drops out.
+        for &letter in letters {
+            let class = CharMask::CLASSES[usize::from(letter as u8)];
+            for ((all, enough), has) in
+                with_all.iter_mut().zip(&mut with_enough).zip(bitmap(class.into()))
+            {
+                *enough = *enough & has | if missing > 0 { *all } else { 0 };
+                *all &= has;
+            }
+        }
+        found.iter_mut().zip(with_enough).for_each(|(word, enough)| *word |= enough);
+        found
     }
 
     /// A range that holds every name that starts with `folded`.

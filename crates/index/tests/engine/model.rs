@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use everfind_index::{Index, Meta, ROOT, Snapshot};
+use everfind_query::fuzzy::Fuzzy;
 use everfind_query::*;
 
 const WORDS: &[&str] =
@@ -94,6 +95,7 @@ impl Rng {
         use {Field::*, Property::*, Relation::*};
         let inner = |rng: &mut Rng| rng.filter(nesting - 1);
         match self.below(if nesting == 0 { 8 } else { 13 }) {
+            0 if self.below(2) == 0 => self.fuzzy(),
             0..5 => {
                 let field = self.pick(&[
                     Name,
@@ -121,12 +123,32 @@ impl Rng {
         }
     }
 
+    /// Words with their last letters swapped or a letter dropped, or run together.
+    fn fuzzy(&mut self) -> Filter {
+        let word = |rng: &mut Rng| {
+            let mut letters: Vec<_> = rng.pick(WORDS).chars().collect();
+            let last = letters.len() - 1;
+            match rng.below(4) {
+                0 if last > 0 => letters.swap(last - 1, last),
+                1 if last > 0 => _ = letters.remove(1),
+                2 => letters.extend(rng.pick(WORDS).chars()),
+                _ => {}
+            }
+            String::from_iter(letters)
+        };
+        Filter::Fuzzy((0..=self.below(2)).map(|_| word(self)).collect())
+    }
+
     /// One term on names, for the first page.
     pub fn name_search(&mut self) -> Search {
         let field = self.pick(&[Field::Name, Field::Name, Field::Name, Field::Stem]);
-        let key = self.pick(&[SortKey::Name, SortKey::Relevance]);
+        let key = self.pick(&[SortKey::Name, SortKey::Relevance, SortKey::Best]);
         Search {
-            filter: Filter::Text(field, self.pattern(field)),
+            filter: match self.below(8) {
+                0 => self.fuzzy(),
+                1 => Filter::EVERYTHING,
+                _ => Filter::Text(field, self.pattern(field)),
+            },
             sort: Sort { key, descending: self.below(3) == 0 },
             page: Page { offset: 0, limit: Some(3) },
             facets: true,
@@ -141,7 +163,8 @@ impl Rng {
             PathRule { written: String::new(), field, pattern }
         };
         let rules = vec![rule(Field::Name, "lib"), rule(Field::Path, "src/e")];
-        let keys = [Name, Path, Size, Modified, Extension, Attributes, Relevance, Relevance];
+        let keys =
+            [Name, Path, Size, Modified, Extension, Attributes, Relevance, Relevance, Best, Best];
         Search {
             denied: self.pick(&[rules, Vec::new()]),
             filter: self.filter(2),
@@ -369,6 +392,10 @@ fn judge(filter: &Filter, rows: &[Row]) -> Vec<bool> {
         Filter::Related(relation, inner) => {
             let count = tally(judge(inner, rows), *relation == Relation::Descendant);
             each(&|row| count(&row.path) > 0)
+        }
+        Filter::Fuzzy(words) => {
+            let fuzzy = Fuzzy::new(words);
+            each(&|row| fuzzy.is_match(row.relative_path(), &mut Default::default()))
         }
         Filter::Foreign(_) => unreachable!("the dice never choose one"),
     }

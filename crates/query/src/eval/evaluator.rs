@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use regex_automata::util::pool::Pool;
 
+use crate::fuzzy::Fuzzy;
 use crate::model::{extension, stem, utf16_length};
 use crate::text::{Matcher, MatcherSet, PatternBudget, Scratch};
 use crate::{CancelToken, Error, Field, Filter, Flags, Property, RawPath, Relation, Row};
@@ -39,6 +40,7 @@ enum Node<T> {
     Not(Box<Node<T>>),
     Text(Field, Box<Matcher>),
     AnyText(Field, MatcherSet),
+    Fuzzy(Fuzzy),
     Flags(Flags),
     Number(Property, RangeInclusive<i64>),
     Paths(HashSet<RawPath>),
@@ -132,6 +134,7 @@ impl<T> Node<T> {
             Filter::Text(field, pattern) => {
                 Node::Text(*field, Box::new(budget.compile(*field, pattern)?))
             }
+            Filter::Fuzzy(words) => Node::Fuzzy(Fuzzy::new(words)),
             Filter::Flags(flags) => Node::Flags(*flags),
             Filter::Number(property, range) if !property.counts_children() => {
                 Node::Number(*property, range.clone())
@@ -209,6 +212,10 @@ impl<T> Node<T> {
                 let mut matchers = set.candidates(text, scratch);
                 matchers.any(|matcher| matcher.is_match_or_give_up(text, scratch, cancel))
             })),
+            Node::Fuzzy(fuzzy) => {
+                let relative = if row.depth > 0 { row.relative_path() } else { path.name() };
+                Some(fuzzy.is_match(relative, &mut scratch.speller))
+            }
             Node::Flags(flags) => Some(row.flags.contains(*flags)),
             Node::Number(property, range) => match (candidate.number(*property), property) {
                 (None, Property::Created | Property::Accessed) => candidate.unknown_time,

@@ -19,8 +19,7 @@ pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> Searc
     if !search.dupes.is_empty() {
         keep_dupes(&mut rows, search.dupes);
     }
-    let order = Order::new(search);
-    rows.sort_unstable_by(|a, b| order.compare(a, b));
+    Order::new(search).sort(&mut rows);
     rows.truncate(search.max_results.map_or(usize::MAX, |most| most as usize));
 
     let total = rows.len() as u64;

@@ -6,8 +6,10 @@ mod finish;
 mod highlight;
 mod order;
 mod pushdown;
+mod ranking;
 
 pub use evaluator::{Evaluator, Resolved};
 pub use finish::finish;
 pub use highlight::Highlighter;
 pub use order::Order;
+pub use ranking::{Ranker, Ranking};

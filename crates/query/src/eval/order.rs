@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
+use regex_automata::util::pool::Pool;
+
 use crate::model::stem;
 use crate::text::{Collator, Matcher, Scratch};
 use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
-use crate::{Sort, SortKey};
+use crate::{Ranker, Ranking, Sort, SortKey};
 
 /// The most words that relevance looks at, since each is tested at every comparison.
 const MAX_WORDS: usize = 64;
@@ -16,6 +18,7 @@ const MAX_WORDS: usize = 64;
 pub struct Order {
     sort: Sort,
     relevance_tiers: Vec<Vec<(Field, Matcher)>>,
+    rankers: Option<Pool<Ranker, Box<dyn Fn() -> Ranker + Send + Sync>>>,
 }
 
 impl Order {
@@ -29,7 +32,11 @@ impl Order {
             SortKey::Relevance => Order::relevance_tiers(&search.filter).map(compile).into(),
             _ => Vec::new(),
         };
-        Order { sort: search.sort.clone(), relevance_tiers }
+        let rankers = (search.sort.key == SortKey::Best).then(|| {
+            let ranking = Ranking::new(search);
+            Pool::new(Box::new(move || ranking.ranker()) as Box<_>)
+        });
+        Order { sort: search.sort.clone(), relevance_tiers, rankers }
     }
 
     /// The tiers of relevance, best first: the name is one of the query's words, the stem is, the
@@ -53,6 +60,19 @@ impl Order {
         letters.chain(std::iter::repeat(0)).take(13).fold(0, |key, letter| key * 27 + letter)
     }
 
+    /// Puts rows in order. Each is ranked once, where [`Order::compare`] ranks it every time.
+    pub fn sort(&self, rows: &mut [Row]) {
+        let Some(rankers) = &self.rankers else {
+            return rows.sort_unstable_by(|a, b| self.compare(a, b));
+        };
+        let collator = &mut Collator::default();
+        rows.sort_unstable_by(|a, b| compare_names(a, b, collator));
+        rows.sort_by_cached_key(|row| rank(&mut rankers.get(), row));
+        if self.sort.descending {
+            rows.reverse();
+        }
+    }
+
     /// Compares two rows. Only a row and itself are equal.
     pub fn compare(&self, a: &Row, b: &Row) -> Ordering {
         thread_local!(static BUFFERS: RefCell<(Collator, Scratch)> = RefCell::default());
@@ -73,6 +93,10 @@ impl Order {
             SortKey::Relevance => {
                 self.relevance(a, scratch).cmp(&self.relevance(b, scratch)).then(by_kind)
             }
+            SortKey::Best => self.rankers.as_ref().map_or(Ordering::Equal, |rankers| {
+                let ranker = &mut rankers.get();
+                rank(ranker, a).cmp(&rank(ranker, b))
+            }),
             _ if by_kind.is_ne() => by_kind,
             SortKey::Name | SortKey::Foreign(_) => Ordering::Equal,
             SortKey::Path => compare_paths(&a.path, &b.path, collator),
@@ -85,9 +109,7 @@ impl Order {
                 Order::attribute_key(a.flags).cmp(&Order::attribute_key(b.flags))
             }
         };
-        by_key
-            .then_with(|| collator.compare(a.path.name(), b.path.name()))
-            .then_with(|| compare_paths(&a.path, &b.path, collator))
+        by_key.then_with(|| compare_names(a, b, collator))
     }
 
     fn relevance(&self, row: &Row, scratch: &mut Scratch) -> (bool, usize, u32) {
@@ -113,8 +135,19 @@ impl Order {
     }
 }
 
+fn rank(ranker: &mut Ranker, row: &Row) -> u64 {
+    let path = (row.path.as_bytes(), row.relative_path().len());
+    ranker.key(path, (row.flags, row.modified), u64::MAX)
+}
+
+/// What every order falls back on.
+fn compare_names(a: &Row, b: &Row, collator: &mut Collator) -> Ordering {
+    let by_name = collator.compare(a.path.name(), b.path.name());
+    by_name.then_with(|| compare_paths(&a.path, &b.path, collator))
+}
+
 /// The text that a name term starts with: `main` of `main`, `main*` and `src/main`.
-fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
+pub(super) fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
     let PatternKind::Glob { tokens, .. } = &pattern.kind else { return None };
     match if field.is_path() { tokens.last() } else { tokens.first() }? {
         GlobToken::Text(text) => text.rsplit('/').next().filter(|word| !word.is_empty()),

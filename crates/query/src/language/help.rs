@@ -13,11 +13,11 @@ struct Topic {
 }
 
 #[rustfmt::skip]
-const TOPICS: [Topic; 13] = [
+const TOPICS: [Topic; 14] = [
     Topic { name: "compatibility", in_overview: true, keywords: &[],
         text: "Everything 1.5's language, plus globs (`**/`, `{a,b}`, `[ch]`, `./`, `~/`). A word matches part of \
                a name, ignoring case and accents; a wildcard must cover the whole name. More \
-               topics: path, regex, sort, functions, modifiers." },
+               topics: path, fuzzy, regex, sort, functions, modifiers." },
     Topic { name: "scope", in_overview: true, keywords: &["in", "depth"],
         text: "Pass an absolute folder as `scope` to search everything below it." },
     Topic { name: "extension", in_overview: true, keywords: &["ext"],
@@ -33,6 +33,9 @@ const TOPICS: [Topic; 13] = [
     Topic { name: "operators", in_overview: true, keywords: &["file", "folder", "wfn"],
         text: "A space is AND, `|` is OR and binds tighter, `!` is NOT, `< >` groups, and quotes \
                keep spaces: `<main test>|\"annual report\" !*.bak`." },
+    Topic { name: "fuzzy", in_overview: false, keywords: &["fuzzy"],
+        text: "For a name that is half remembered. In `fuzzy:\"taxes reciept\"`, a word may name a \
+               folder above the entry." },
     Topic { name: "regex", in_overview: false, keywords: &["regex"],
         text: "Tests the name, or the path with `path:regex:`; ignores case unless `case:regex:`." },
     Topic { name: "content", in_overview: true, keywords: &["content"],

@@ -11,5 +11,9 @@ pub const MAX_TERMS: usize = 2048;
 pub const MAX_REGEXES: usize = 64;
 /// The longest that they may be together. One class can take a pass over all of Unicode to compile.
 pub(super) const MAX_REGEX_BYTES: usize = 8 * 1024;
+/// The most words in the `fuzzy:` terms of a query. Each takes a pass over the names.
+pub const MAX_FUZZY_WORDS: usize = 16;
+/// The longest such word, in characters. No name is longer.
+pub const MAX_FUZZY_LETTERS: usize = 255;
 /// The most alternatives that the braces of one term expand to.
 pub const MAX_ALTERNATIVES: usize = 256;

@@ -30,7 +30,10 @@ pub use functions::keyword::{Cost, Keyword};
 pub use functions::modifiers::Modifiers;
 pub use functions::table::KEYWORDS;
 pub use help::help;
-pub use limits::{MAX_ALTERNATIVES, MAX_NESTING, MAX_QUERY_BYTES, MAX_REGEXES, MAX_TERMS};
+pub use limits::{
+    MAX_ALTERNATIVES, MAX_FUZZY_LETTERS, MAX_FUZZY_WORDS, MAX_NESTING, MAX_QUERY_BYTES,
+    MAX_REGEXES, MAX_TERMS,
+};
 pub use lookup::{Destination, Lookup};
 pub use options::{Dialect, Options};
 pub use query::{Context, Query};

@@ -5,6 +5,7 @@ use jiff::ZonedDateTime;
 use super::error::excerpt;
 use super::functions::keyword::{Role, Switch, is_same_name};
 use super::globs::builder::{PatternBuilder, Target};
+use super::limits::{MAX_FUZZY_LETTERS, MAX_FUZZY_WORDS};
 use super::lookup::EmptyScope;
 use super::values::{comparison, date_formats, dates, sizes, sort};
 use super::{Context, Dialect, Expr, Keyword, Lookup, Modifiers, Query, QueryError, Syntax, Term};
@@ -24,6 +25,7 @@ impl Syntax {
             patterns: PatternBuilder::new(context, lookup, self.dialect),
             now: context.now.clone(),
             query: Query::default(),
+            fuzzy_words: 0,
         };
         let filter = resolver.expr(&self.root, false)?;
         let mut query = Query { filter, ..resolver.query };
@@ -44,6 +46,7 @@ struct Resolver<'a> {
     patterns: PatternBuilder<'a>,
     now: Option<ZonedDateTime>,
     query: Query,
+    fuzzy_words: usize,
 }
 
 impl Resolver<'_> {
@@ -156,6 +159,7 @@ impl Resolver<'_> {
             }
             Role::NameOrPath => self.patterns.filter(Target::NameOrPath, term, item),
             Role::Text(field) => self.patterns.filter(Target::Field(field), term, item),
+            Role::Fuzzy => self.fuzzy(item),
             Role::Extensions => {
                 self.patterns.filter(Target::Extension, &whole(Modifiers::empty()), item)
             }
@@ -189,6 +193,21 @@ impl Resolver<'_> {
                 Ok(Filter::EVERYTHING)
             }
         }
+    }
+
+    fn fuzzy(&mut self, text: &str) -> Result<Filter, String> {
+        let words = text.split(|c: char| c.is_whitespace() || matches!(c, '/' | '\\'));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        self.fuzzy_words += words.len();
+        if self.fuzzy_words > MAX_FUZZY_WORDS
+            || words.iter().any(|word| word.chars().count() > MAX_FUZZY_LETTERS)
+        {
+            return Err(format!(
+                "`fuzzy:` takes at most {MAX_FUZZY_WORDS} words of {MAX_FUZZY_LETTERS} characters; \
+                 give only a few parts of the name"
+            ));
+        }
+        Ok(if words.is_empty() { Filter::EVERYTHING } else { Filter::Fuzzy(words) })
     }
 
     fn date(&mut self, name: &str, property: Property, item: &str) -> Result<Filter, String> {
@@ -307,7 +326,16 @@ fn all(parts: Vec<Filter>) -> Filter {
         Filter::All(inner) => inner,
         other => vec![other],
     });
-    joined(parts.collect(), Filter::All)
+    // `fuzzy:a fuzzy:b` is `fuzzy:"a b"`, in which one word may name a folder above the other.
+    let (mut kept, mut words) = (Vec::new(), Vec::new());
+    for part in parts {
+        match part {
+            Filter::Fuzzy(more) => words.extend(more),
+            other => kept.push(other),
+        }
+    }
+    kept.extend((!words.is_empty()).then_some(Filter::Fuzzy(words)));
+    joined(kept, Filter::All)
 }
 
 fn any(parts: Vec<Filter>) -> Filter {

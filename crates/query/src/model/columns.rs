@@ -59,7 +59,9 @@ impl Filter {
             Filter::Number(Property::Modified | Property::RecentChange, _) => Columns::MODIFIED,
             Filter::Number(Property::Created, _) => Columns::CREATED,
             Filter::Number(Property::Accessed, _) => Columns::ACCESSED,
-            Filter::Text(..) | Filter::Number(..) | Filter::Foreign(_) => Columns::empty(),
+            Filter::Text(..) | Filter::Number(..) | Filter::Foreign(_) | Filter::Fuzzy(_) => {
+                Columns::empty()
+            }
         }
     }
 
@@ -83,7 +85,8 @@ impl SortKey {
             SortKey::Created => Columns::CREATED,
             SortKey::Accessed => Columns::ACCESSED,
             SortKey::Attributes => Columns::ATTRIBUTES | Columns::LINK,
-            SortKey::Relevance => Columns::PROJECT,
+            // A time only nudges a rank, and is not worth a check of every file.
+            SortKey::Relevance | SortKey::Best => Columns::PROJECT,
             SortKey::Name | SortKey::Path | SortKey::Extension | SortKey::Foreign(_) => {
                 Columns::empty()
             }

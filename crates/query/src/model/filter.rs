@@ -26,6 +26,8 @@ pub enum Filter {
     Related(Relation, Box<Filter>),
     /// A term that only Everything can answer, such as `runcount:>3`, in Everything's syntax.
     Foreign(String),
+    /// Each word loosely fits the name or a folder above it, and at least one fits the name.
+    Fuzzy(Vec<String>),
 }
 
 impl Filter {

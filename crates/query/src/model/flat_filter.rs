@@ -25,6 +25,7 @@ enum Node<'a> {
     Number(Property, RangeInclusive<i64>),
     Related(Relation),
     Foreign(Cow<'a, str>),
+    Fuzzy(Cow<'a, [String]>),
 }
 
 impl Serialize for Filter {
@@ -51,6 +52,7 @@ fn flatten<'a>(filter: &'a Filter, nodes: &mut Vec<Node<'a>>) {
         Filter::Text(field, pattern) => (Node::Text(*field, Cow::Borrowed(pattern)), &[][..]),
         Filter::Flags(flags) => (Node::Flags(*flags), &[][..]),
         Filter::Number(property, range) => (Node::Number(*property, range.clone()), &[][..]),
+        Filter::Fuzzy(words) => (Node::Fuzzy(words.into()), &[][..]),
         Filter::Foreign(term) => (Node::Foreign(term.into()), &[][..]),
     };
     operands.iter().for_each(|operand| flatten(operand, nodes));
@@ -80,6 +82,7 @@ fn rebuild(nodes: Vec<Node>) -> Option<Filter> {
             Node::Text(field, pattern) => Filter::Text(field, pattern.into_owned()),
             Node::Flags(flags) => Filter::Flags(flags),
             Node::Number(property, range) => Filter::Number(property, range),
+            Node::Fuzzy(words) => Filter::Fuzzy(words.into_owned()),
             Node::Foreign(term) => Filter::Foreign(term.into_owned()),
         };
         stack.push((filter, depth));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Filter, PathRule, RawPath};
+use crate::{Filter, Micros, PathRule, RawPath};
 
 /// Where to look, what to match and what to return.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Search {
     pub dupes: Dupes,
     /// The order of the rows.
     pub sort: Sort,
+    /// What [`SortKey::Best`] knows besides the entries.
+    pub activity: Box<Activity>,
     /// `count:` keeps only this many matches, which also limits the total.
     pub max_results: Option<u64>,
     /// The rows wanted.
@@ -37,6 +39,38 @@ pub struct Search {
     pub wait_limits: WaitLimits,
     /// Where the caller's git finds its configuration, which decides what is ignored.
     pub git: Box<GitEnvironment>,
+}
+
+/// What makes an entry recent or familiar.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Activity {
+    /// The moment that ages count from.
+    pub now: Micros,
+    /// What the user has picked before.
+    pub picks: Vec<Pick>,
+}
+
+impl Activity {
+    /// What a search in this order needs, as of now.
+    pub fn for_order(key: &SortKey, picks: &[Pick]) -> Activity {
+        match key {
+            SortKey::Best => {
+                Activity { now: jiff::Timestamp::now().as_microsecond(), picks: picks.to_vec() }
+            }
+            _ => Activity::default(),
+        }
+    }
+}
+
+/// An entry that the user has picked before.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pick {
+    /// Its absolute path.
+    pub path: RawPath,
+    /// How often it was picked.
+    pub count: u32,
+    /// When it was last picked.
+    pub time: Micros,
 }
 
 /// A folder to look below. The folder itself is never a match.
@@ -115,7 +149,7 @@ pub struct Sort {
     pub descending: bool,
 }
 
-/// What rows are ordered by. Under every key but relevance, folders ascend before files.
+/// What rows are ordered by. Under every key but the rankings, folders ascend before files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SortKey {
     /// Natural order of names, then path.
@@ -140,9 +174,17 @@ pub enum SortKey {
     /// A key that only Everything has: `run-count`, `date-run`, `date-recently-changed`,
     /// `filelist-filename` or `type`.
     Foreign(String),
+    /// What a person most likely means: by how the words fit, where the entry lies, how recently it
+    /// changed, and whether it was picked before.
+    Best,
 }
 
 impl SortKey {
+    /// Whether it puts the likeliest entry first, and compares no one property.
+    pub fn is_ranking(&self) -> bool {
+        matches!(self, SortKey::Relevance | SortKey::Best)
+    }
+
     /// Whether the largest or newest comes first unless a direction is given.
     pub fn descends_by_default(&self) -> bool {
         matches!(self, SortKey::Size | SortKey::Modified | SortKey::Created | SortKey::Accessed)

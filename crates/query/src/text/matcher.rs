@@ -13,6 +13,7 @@ use super::linear::{Caches, Linear};
 use super::literals::RequiredLiterals;
 use super::steps::StepCounter;
 use super::{PatternError, perl};
+use crate::fuzzy::Speller;
 use crate::{Anchor, CancelToken, Error, Field, GlobToken, Pattern, PatternKind};
 
 /// Bytes of a long text that are folded between two checks for cancellation.
@@ -25,6 +26,7 @@ pub struct Scratch {
     /// The part of a file that was read and not yet searched.
     pub(super) held: Vec<u8>,
     caches: Caches,
+    pub(crate) speller: Speller,
     pub(super) counter: StepCounter,
 }
 

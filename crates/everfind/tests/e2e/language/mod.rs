@@ -1,6 +1,7 @@
 //! The query language, from typed text to listed files.
 
 mod contents;
+mod fuzzy;
 mod globs;
 mod habits;
 mod manual;

@@ -5,10 +5,10 @@
 //! [`everfind_query::Order`] does. An added entry's name has no rank, so its key only prunes the
 //! candidates, and the caller sorts those that remain.
 
-use everfind_query::{Error, Filter, Folding, Order, Search, SortKey, extension, fold};
+use everfind_query::{Error, Filter, Folding, Order, Ranking, Search, SortKey, extension, fold};
 use hashbrown::HashMap;
 
-use super::top_k;
+use super::{best, top_k};
 use crate::Id;
 use crate::engine::plan::Plan;
 use crate::engine::set::EntrySet;
@@ -18,6 +18,10 @@ use crate::engine::view::{Cursor, Matches, View};
 /// Up to this many matches, the prefix test is cheap enough to run before the other tests of
 /// relevance.
 const MAX_PREFIX_FIRST: usize = 4096;
+
+/// Rough costs in nanoseconds: of an entry's value in a column, and of its rank.
+const VALUE_COST: usize = 8;
+const RANK_COST: usize = 150;
 
 /// Together these include the first k matches.
 #[derive(Default)]
@@ -41,13 +45,15 @@ pub fn select(matches: &Matches, search: &Search, wanted: usize) -> Result<Selec
     let mut selector = Selector { view, descending, wanted, selection: Selection::default() };
     if search.sort.key == SortKey::Relevance {
         selector.by_relevance(set, search)?;
+    } else if search.sort.key == SortKey::Best {
+        selector.by_rank(set, search)?;
     } else {
         let [folders, files] = view.by_kind(set.clone());
         for (tier, are_folders) in selector.in_sort_order([(folders, true), (files, false)]) {
             selector.by_value(&tier, are_folders, &search.sort.key);
         }
     }
-    Ok(selector.selection)
+    view.cancel.check().map(|()| selector.selection)
 }
 
 impl Selector<'_> {
@@ -102,6 +108,17 @@ impl Selector<'_> {
         Ok(())
     }
 
+    fn by_rank(&mut self, matches: &EntrySet, search: &Search) -> Result<(), Error> {
+        let (view, ranking) = (self.view, Ranking::new(search));
+        let candidates = best::candidates(view, matches, (search, &ranking), self.wanted)?;
+        let (start, state) = (view.relative_start(), || (view.cursor(), ranking.ranker()));
+        self.take_with(&candidates, (RANK_COST, &state), |(cursor, ranker), id, limit| {
+            let (meta, path) = (view.index.meta(id), cursor.path(id));
+            ranker.key((path, path.len() - start), (meta.flags, meta.known_time()), limit)
+        });
+        Ok(())
+    }
+
     fn by_value(&mut self, tier: &EntrySet, are_folders: bool, key: &SortKey) {
         let (view, index) = (self.view, self.view.index);
         let pruned = top_k::first_by_column(view, tier, key, self.missing(), self.descending);
@@ -146,28 +163,43 @@ impl Selector<'_> {
 
     /// Takes what the page lacks from a tier, in the order of `value` and then of names.
     fn take(&mut self, tier: &EntrySet, value: impl Fn(&mut Cursor, Id) -> u64 + Sync) {
+        let view = self.view;
+        self.take_with(tier, (VALUE_COST, &|| view.cursor()), |cursor, id, _| value(cursor, id));
+    }
+
+    /// The same, for a value that has a cost and a state as in [`top_k::smallest`].
+    fn take_with<S>(
+        &mut self,
+        tier: &EntrySet,
+        each: (usize, &(impl Fn() -> S + Sync)),
+        value: impl Fn(&mut S, Id, u64) -> u64 + Sync,
+    ) {
         let missing = self.missing();
         if missing == 0 {
             return;
         }
         let (view, stored) = (self.view, self.view.index.stored());
         let flip = if self.descending { u64::MAX } else { 0 };
-        let value = |cursor: &mut Cursor, id| value(cursor, id) ^ flip;
+        let value = |state: &mut S, id, limit| value(state, id, limit | flip) ^ flip;
 
         let tie_break = |id: Id| {
             let rank = stored.names.rank(stored.name_ids[id as usize]);
             (u64::from(rank) << 32 | u64::from(id)) ^ flip
         };
-        let keys = top_k::smallest(view, &tier.stored, missing, &value, tie_break);
+        let keys = top_k::smallest(view, &tier.stored, missing, each, &value, tie_break);
         self.selection
             .stored
             .extend(keys.into_iter().map(|(_, tie_break)| (tie_break ^ flip) as Id));
 
         let tie_break = |id| view.index.node(id).map_or(0, |node| u64::from(node.order)) ^ flip;
-        if let Some(&last) = top_k::smallest(view, &tier.added, missing, &value, tie_break).last() {
-            let mut cursor = view.cursor();
-            let candidates =
-                tier.added.iter().filter(|&id| (value(&mut cursor, id), tie_break(id)) <= last);
+        if let Some(&last) =
+            top_k::smallest(view, &tier.added, missing, each, &value, tie_break).last()
+        {
+            let mut state = each.1();
+            let candidates = tier
+                .added
+                .iter()
+                .filter(|&id| (value(&mut state, id, last.0), tie_break(id)) <= last);
             self.selection.added.extend(candidates);
         }
     }

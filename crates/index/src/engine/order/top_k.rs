@@ -5,7 +5,7 @@ use everfind_query::{Property, SortKey};
 use crate::engine::parallel;
 use crate::engine::set::{Bitmap, EntrySet, ids};
 use crate::engine::terms::numbers;
-use crate::engine::view::{Cursor, View};
+use crate::engine::view::View;
 use crate::{Id, Meta};
 
 /// One entry in this many is sampled.
@@ -14,11 +14,15 @@ const SAMPLE_INTERVAL: usize = 256;
 type Key = (u64, u64);
 
 /// The `wanted` smallest keys, in order. `tie_break` is called only if `value` is small enough.
-pub fn smallest(
+///
+/// A value costs about `cost` nanoseconds, and each thread has a `state` of its own for it. `value`
+/// is told the largest that can still count. After a cancellation the result means nothing.
+pub fn smallest<S>(
     view: &View,
     bitmap: &Bitmap,
     wanted: usize,
-    value: &(impl Fn(&mut Cursor, Id) -> u64 + Sync),
+    (cost, state): (usize, &(impl Fn() -> S + Sync)),
+    value: &(impl Fn(&mut S, Id, u64) -> u64 + Sync),
     tie_break: impl Fn(Id) -> u64 + Sync,
 ) -> Vec<Key> {
     let trim = |keys: &mut Vec<Key>| {
@@ -26,11 +30,12 @@ pub fn smallest(
         keys.truncate(wanted);
         last
     };
-    let per_thread = parallel::run(bitmap.count() * 8, bitmap.blocks(), |blocks| {
-        let (mut keys, mut cursor) = (Vec::new(), view.cursor());
+    let per_thread = parallel::run(bitmap.count() * cost, bitmap.blocks(), |blocks| {
+        let (mut keys, mut state) = (Vec::new(), state());
+        let blocks = blocks.take_while(|_| view.cancel.check().is_ok());
         let mut threshold = (u64::MAX, u64::MAX);
         for id in blocks.flat_map(|(first, block)| ids(first, block.words())) {
-            let value = value(&mut cursor, id);
+            let value = value(&mut state, id, threshold.0);
             if value <= threshold.0
                 && let key = (value, tie_break(id))
                 && key <= threshold

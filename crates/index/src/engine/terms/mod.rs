@@ -2,6 +2,7 @@
 
 mod emptiness;
 pub mod flags;
+pub mod fuzzy;
 mod name_test;
 pub mod names;
 pub mod numbers;

@@ -3,7 +3,7 @@
 //! A name is tested once, however many entries have it, and only if the name tables cannot rule
 //! it out. The counts of names and entries decide which of the two is iterated.
 
-use everfind_query::{Anchor, Error, Matcher, Scratch, extension};
+use everfind_query::{Anchor, Error, Field, Matcher, Pattern, Scratch, extension};
 
 use super::name_test::NameTest;
 use super::postings::{self, SCAN_COST};
@@ -35,6 +35,13 @@ pub fn narrow(view: &View, set: &mut EntrySet, matcher: &Matcher) -> Result<(), 
         _ => narrow_stored(view, &mut set.stored, &test)?,
     }
     matcher.check()
+}
+
+/// The entries of `set` whose name starts with `text`, ignoring case and accents.
+pub fn starting_with(view: &View, set: &EntrySet, text: &str) -> Result<EntrySet, Error> {
+    let matcher = Matcher::new(Field::Name, &Pattern::literal(Anchor::Edge, text, Anchor::Free))?;
+    let mut set = set.clone();
+    narrow(view, &mut set, &matcher).map(|()| set)
 }
 
 pub fn narrow_by_stem(view: &View, set: &mut EntrySet, matcher: &Matcher) -> Result<(), Error> {

@@ -75,6 +75,7 @@ pub(crate) enum Role {
     NameOrPath,
     /// Matches text against this field.
     Text(Field),
+    Fuzzy,
     Extensions,
     WholeNames,
     Parent,

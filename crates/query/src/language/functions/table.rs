@@ -76,6 +76,8 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["name"], Text(Field::Name), Indexed, "name:main", "Text in the name."),
     row(&["filename"], NameOrPath, Indexed, "filename:main",
         "Text in the name; with a separator, in the path."),
+    row(&["fuzzy"], Fuzzy, Narrowing, "fuzzy:usrprofctl",
+        "Letters in order, a typo, pinyin or Hangul initials. The best match comes first."),
     row(&["stem"], Text(Field::Stem), Indexed, "wfn:stem:main",
         "Text in the name without its last extension."),
     row(&["filelist"], WholeNames, Indexed, "filelist:main.rs;lib.rs",

@@ -6,7 +6,7 @@ use crate::language::error::excerpt;
 use crate::language::functions::keyword::is_same_name;
 use crate::{Sort, SortKey};
 
-const KEYS: [(&[&str], SortKey); 9] = [
+const KEYS: [(&[&str], SortKey); 10] = [
     (&["name"], SortKey::Name),
     (&["path"], SortKey::Path),
     (&["size"], SortKey::Size),
@@ -16,6 +16,7 @@ const KEYS: [(&[&str], SortKey); 9] = [
     (&["extension", "ext"], SortKey::Extension),
     (&["attributes", "attrib"], SortKey::Attributes),
     (&["relevance"], SortKey::Relevance),
+    (&["best"], SortKey::Best),
 ];
 
 const FOREIGN: [&str; 5] =
