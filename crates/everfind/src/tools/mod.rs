@@ -16,6 +16,6 @@ pub use arguments::{Call, decode};
 pub use catalog::{Tool, WORDING, Wording};
 pub use decoder::{Arguments, Decoder};
 pub use reply::{Reply, help, with_groups};
-pub use standard::StandardTools;
+pub use standard::{StandardTools, Unconfigured};
 pub use status::payload as status;
 pub use toolset::Toolset;

@@ -19,13 +19,20 @@ const MAX_GROUPS: u64 = 100;
 
 pub struct StandardTools {
     everfind: Everfind,
-    /// Renders the refusal while no root is allowed.
-    unconfigured: fn(Tool, Error) -> Reply,
+    unconfigured: Unconfigured,
+}
+
+/// What is said while no root is allowed, when the caller's contract cannot be known.
+pub struct Unconfigured {
+    /// Words an error for the status tool.
+    pub error: fn(Error) -> ErrorObject,
+    /// Renders the other tools' refusal.
+    pub refusal: fn(Tool, Error) -> Reply,
 }
 
 impl StandardTools {
     /// Tools that see `roots`; or with none, the `roots` of `config.toml`.
-    pub fn new(roots: &[PathBuf], unconfigured: fn(Tool, Error) -> Reply) -> Result<StandardTools> {
+    pub fn new(roots: &[PathBuf], unconfigured: Unconfigured) -> Result<StandardTools> {
         let builder = setup::builder().profile(Profile::agent());
         let builder =
             if roots.is_empty() { builder.configured_roots() } else { builder.roots(roots) };
@@ -56,7 +63,13 @@ impl StandardTools {
         Ok(match arguments::decode(tool, &given, self.max_limit())? {
             Call::Help(topic) => Ok(reply::help(topic.as_deref())),
             Call::Status(path) => {
-                let payload = status::payload(&self.everfind, path.as_deref(), None, cancel);
+                let payload = status::payload(
+                    &self.everfind,
+                    path.as_deref(),
+                    None,
+                    self.unconfigured.error,
+                    cancel,
+                );
                 Ok(Reply::new(status::lines(&payload), payload))
             }
             Call::Find(find) => self.find(tool, *find, cancel),
@@ -94,7 +107,7 @@ impl Toolset for StandardTools {
     fn answer(&self, tool: Tool, arguments: &Arguments, cancel: &CancelToken) -> Reply {
         match self.dispatch(tool, arguments, cancel) {
             Ok(Ok(reply)) => reply,
-            Ok(Err(Error::NoRoots)) => (self.unconfigured)(tool, Error::NoRoots),
+            Ok(Err(Error::NoRoots)) => (self.unconfigured.refusal)(tool, Error::NoRoots),
             Ok(Err(error)) => reply::error(tool, error.into()),
             Err(message) => reply::error(tool, ErrorObject::new("invalid_arguments", &message)),
         }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use everfind_core::escape::{clipped, shown};
-use everfind_core::{CancelToken, Everfind, Result};
+use everfind_core::{CancelToken, Error, Everfind, Result};
 use serde_json::{Value, json};
 
 use super::budget::first;
@@ -15,17 +15,20 @@ const MAX_LIST_BYTES: usize = 1200;
 const MAX_PRIVATE_BYTES: usize = 200;
 
 /// The backend and the rules, and whether searches find `path`. `settings_error` is what the caller
-/// already knows to be wrong with the settings.
+/// already knows to be wrong with the settings, and `word` words the library's errors.
 pub fn payload(
     everfind: &Everfind,
     path: Option<&Path>,
     settings_error: Option<&ErrorObject>,
+    word: fn(Error) -> ErrorObject,
     cancel: &CancelToken,
 ) -> Value {
     let (mut payload, backend) = (json!({}), everfind.backend_status(cancel));
-    let mut error = backend.error.clone().map(ErrorObject::from);
+    let mut error = backend.error.clone().map(word);
     let settings = settings_error.cloned().map_or(Ok(()), Err);
-    match path.map(|path| settings.clone().and_then(|()| Ok(everfind.diagnose(path, cancel)?))) {
+    match path
+        .map(|path| settings.clone().and_then(|()| everfind.diagnose(path, cancel).map_err(word)))
+    {
         Some(Ok(diagnosis)) => payload["path"] = json!(diagnosis),
         Some(Err(other)) => error = error.or(Some(other)),
         None => {}
@@ -33,8 +36,10 @@ pub fn payload(
     json::describe_backend(&backend, &mut payload);
     let mut notes = Vec::from_iter(backend.note);
     // Status always works: it is how an agent learns what is wrong with the settings.
-    match settings.and_then(|()| Ok(describe_rules(everfind, cancel, &mut payload)?)) {
-        Ok(on_roots) => notes.extend(on_roots),
+    match settings.and_then(|()| describe_rules(everfind, cancel, &mut payload).map_err(word)) {
+        Ok(on_roots) => {
+            notes.extend(first(on_roots.into_iter().map(|it| word(it).message), MAX_LIST_BYTES))
+        }
         Err(error) => notes.push(error.message),
     }
     if let Some(error) = error {
@@ -51,13 +56,12 @@ fn describe_rules(
     everfind: &Everfind,
     cancel: &CancelToken,
     payload: &mut Value,
-) -> Result<Vec<String>> {
-    let (policy, mut notes) = (everfind.policy()?, Vec::new());
+) -> Result<Vec<Error>> {
+    let (policy, mut on_roots) = (everfind.policy()?, Vec::new());
     if let Some((roots, errors)) = everfind.roots(cancel)? {
         payload["allowedRoots"] =
             json!(first(roots.iter().map(|root| shown(root)), MAX_LIST_BYTES));
-        notes =
-            first(errors.into_iter().map(|error| ErrorObject::from(error).message), MAX_LIST_BYTES);
+        on_roots = errors;
     }
     for (key, rules, bytes) in [
         ("deny", policy.deny_rules(), MAX_LIST_BYTES),
@@ -66,7 +70,7 @@ fn describe_rules(
     ] {
         payload[key] = json!(first(rules.iter().map(|rule| clipped(rule.as_bytes())), bytes));
     }
-    Ok(notes)
+    Ok(on_roots)
 }
 
 /// The payload as `key: value` lines.

@@ -278,6 +278,9 @@ fn with_nothing_configured_only_status_and_help_work() {
         assert!(status[field].is_boolean(), "{field}");
     }
     assert!(status["notes"][0].as_str().unwrap().contains(ROOTS));
+    let status = tree.once(&mut tree.command(["once"]), "everything_status", json!({}));
+    assert!(status.payload()["notes"][0].as_str().unwrap().contains(ROOTS));
+    assert!(call(&tree, &[], SEARCH, in_app(&tree, "main")).error("denied").contains(ROOTS));
 
     let help = |arguments| call(&tree, &[], "everything_syntax_help", arguments);
     let topics = |reply: Reply| -> Vec<String> {

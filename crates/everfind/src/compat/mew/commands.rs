@@ -11,7 +11,7 @@ use super::reply;
 use super::tools::MewTools;
 use super::variables::{self, Variables};
 use super::worker::Worker;
-use crate::tools::{StandardTools, Toolset};
+use crate::tools::{StandardTools, Toolset, Unconfigured};
 use crate::{mcp, once};
 
 /// How the launchers in `mew/` give their name, since Windows has no way to set it.
@@ -49,7 +49,10 @@ pub fn run_once(roots: &[PathBuf], is_named: bool) -> ExitCode {
 fn toolset(roots: &[PathBuf], is_named: bool, worker: Option<Worker>) -> Result<Box<dyn Toolset>> {
     if !roots.is_empty() || !Variables::are_set() {
         // Whoever has configured nothing may be a client of either contract.
-        let standard = StandardTools::new(roots, reply::error)?;
+        let standard = StandardTools::new(
+            roots,
+            Unconfigured { error: reply::error_object, refusal: reply::error },
+        )?;
         if !is_named || !standard.allows_nothing() {
             return Ok(Box::new(standard));
         }

@@ -4,6 +4,7 @@ use everfind_core::escape::visible_json;
 use everfind_core::{Error, Row, Summary};
 use serde_json::{Value, json};
 
+use super::variables::ROOTS;
 use crate::render::json::{self, ErrorObject, Field, Names};
 use crate::tools::{self, Reply, Tool};
 
@@ -26,8 +27,18 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Refusal {
-        Refusal::Error(error.into())
+        Refusal::Error(error_object(error))
     }
+}
+
+/// An error of the library, with this contract's way to allow a folder.
+pub fn error_object(error: Error) -> ErrorObject {
+    let lacks_roots = error == Error::NoRoots;
+    let mut object = ErrorObject::from(error);
+    if lacks_roots {
+        object.message += &format!(", or to set {ROOTS}");
+    }
+    object
 }
 
 /// Both forms of a payload.

@@ -122,7 +122,13 @@ impl Toolset for MewTools {
             (Ok(_), Some(worker)) => worker.call(tool, arguments, cancel),
             (Ok(Call::Status(path)), None) => {
                 let error = self.variables.as_ref().err();
-                reply::both(tools::status(&self.everfind, path.as_deref(), error, cancel))
+                reply::both(tools::status(
+                    &self.everfind,
+                    path.as_deref(),
+                    error,
+                    reply::error_object,
+                    cancel,
+                ))
             }
             (Ok(Call::Find(find)), None) => {
                 let (details, shows_bytes) =

@@ -30,11 +30,6 @@ impl From<Error> for ErrorObject {
             ErrorKind::Unavailable => "backend_unavailable",
             _ => "query_failed",
         };
-        // With nothing configured, the caller may as well be a host set up for Everything_Mew.
-        let other_way = match error {
-            Error::NoRoots => ", or to set EVERYTHING_MCP_ALLOWED_ROOTS",
-            _ => "",
-        };
-        ErrorObject::new(code, &format!("{error}{other_way}"))
+        ErrorObject::new(code, &error.to_string())
     }
 }
