@@ -24,7 +24,7 @@ pub use everything_error::EverythingError;
 pub use model::{
     Activity, Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken,
     Grouping, Identity, Meta, Micros, Page, PathRule, Pattern, PatternKind, Pick, Property,
-    RawPath, Relation, Row, Scope, Search, Sort, SortKey, Stamp, WaitLimits, extension,
+    RawPath, Relation, Row, Scope, Search, Skipped, Sort, SortKey, Stamp, WaitLimits, extension,
     from_filetime, stem, to_filetime, utf16_length,
 };
 pub use summary::{Facets, Group, SearchSummary};

@@ -73,6 +73,8 @@ fn the_literal_parts_of_a_match_are_highlighted() {
         ("resume !x", "/a/b/My RÉSUME\u{301}.pdf", &["RÉSUME\u{301}"]),
         ("stra?e*.txt", "/a/b/Straße 1.txt", &["Stra", "e", ".txt"]),
         ("ignorepunc:leftpad", "/a/b/left-pad", &["left-pad"]),
+        ("ignorepunc:left_pad", "/a/b/left-pad", &["left-pad"]),
+        ("ignorews:leftpad", "/a/b/left pad", &["left pad"]),
         ("regex:(?<=v)\\d+", "/a/b/1v23", &["23"]),
         ("regex:n\\.r", "/a/b/main.rs", &["n.r"]),
     ] {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use everfind_query::{
-    Anchor, CancelToken, Error, Field, GlobToken, Matcher, Pattern, PatternKind, Scratch,
+    Anchor, CancelToken, Error, Field, GlobToken, Matcher, Pattern, PatternKind, Scratch, Skipped,
 };
 
 fn content(regex: &str) -> Matcher {
@@ -37,7 +37,7 @@ fn a_class_matches_one_character_as_a_shell_that_ignores_case_would() {
             start: Anchor::Edge,
             tokens,
             end: Anchor::Edge,
-            skip_punctuation: false,
+            skipped: Skipped::NOTHING,
         };
         let pattern = Pattern { kind, case: exact, diacritics: exact };
         let matcher = Matcher::new(Field::RelativePath, &pattern).unwrap();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use everfind_query::language::{Context, Options, parse};
 use everfind_query::{
     Anchor, CancelToken, Field, Filter, Flags, Gap, GlobToken, Grouping, PathRule, Pattern,
-    PatternKind, RawPath, Scope,
+    PatternKind, RawPath, Scope, Skipped,
 };
 
 use super::fetch::MAX_CANDIDATES;
@@ -224,7 +224,7 @@ fn what_is_tested_here_sees_the_path_below_the_scope() {
         start: Anchor::Component,
         tokens,
         end: Anchor::Edge,
-        skip_punctuation: false,
+        skipped: Skipped::NOTHING,
     };
     assert_eq!(everything.paths(&on_path(glob)), ["p/b.c"]);
 }

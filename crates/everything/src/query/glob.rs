@@ -2,7 +2,7 @@
 //!
 //! A glob becomes Everything's own wildcards and never a regex, which would stop ignoring accents.
 
-use everfind_query::{Anchor, Field, GlobToken, Pattern, PatternKind, Relation};
+use everfind_query::{Anchor, Field, GlobToken, Pattern, PatternKind, Relation, Skipped};
 
 use super::expr::{Bounds, Cost, Expr};
 use super::quote;
@@ -61,14 +61,14 @@ struct Term<'a> {
 
 impl Term<'_> {
     fn print(self) -> Bounds {
-        let (start, tokens, end, skip_punctuation) = match &self.pattern.kind {
+        let (start, tokens, end, skipped) = match &self.pattern.kind {
             PatternKind::Regex(regex) => return self.regex(regex),
-            PatternKind::Glob { start, tokens, end, skip_punctuation } => {
-                (*start, tokens, *end, *skip_punctuation)
-            }
+            PatternKind::Glob { start, tokens, end, skipped } => (*start, tokens, *end, *skipped),
         };
-        if skip_punctuation {
-            return self.without_punctuation(start, tokens, end);
+        match skipped {
+            Skipped::NOTHING => {}
+            Skipped::PUNCTUATION => return self.without_punctuation(start, tokens, end),
+            _ => return Bounds::UNKNOWN,
         }
         if texts(tokens).any(|text| text.contains(|letter| !self.can_hold(letter))) {
             return Bounds::exact(Expr::NOTHING);
@@ -188,7 +188,7 @@ fn extension(pattern: &Pattern, syntax: &Syntax) -> Bounds {
         start: Anchor::Edge,
         tokens,
         end: Anchor::Edge,
-        skip_punctuation: false,
+        skipped: Skipped::NOTHING,
     } = &pattern.kind
         && let [GlobToken::Text(text)] = tokens.as_slice()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -202,7 +202,7 @@ fn extension(pattern: &Pattern, syntax: &Syntax) -> Bounds {
 
 /// The last resort: each run of text is somewhere in `field`.
 fn fragments(field: Field, pattern: &Pattern, syntax: &Syntax) -> Bounds {
-    let PatternKind::Glob { tokens, skip_punctuation: false, .. } = &pattern.kind else {
+    let PatternKind::Glob { tokens, skipped: Skipped::NOTHING, .. } = &pattern.kind else {
         return Bounds::UNKNOWN;
     };
     let each = texts(tokens).map(|text| Pattern::literal(Anchor::Free, text, Anchor::Free));

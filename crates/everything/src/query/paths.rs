@@ -50,12 +50,11 @@ pub fn below_matches(rules: &[PathRule]) -> Filter {
 
 /// A rule is a glob that reaches the end of a name.
 fn below(rule: &PathRule) -> Option<Filter> {
-    let PatternKind::Glob { start, tokens, skip_punctuation, .. } = &rule.pattern.kind else {
+    let PatternKind::Glob { start, tokens, skipped, .. } = &rule.pattern.kind else {
         return None;
     };
     let start = if rule.field == Field::Path { *start } else { Anchor::Component };
     let tokens = tokens.iter().cloned().chain([GlobToken::Text("/".into())]).collect();
-    let kind =
-        PatternKind::Glob { start, tokens, end: Anchor::Free, skip_punctuation: *skip_punctuation };
+    let kind = PatternKind::Glob { start, tokens, end: Anchor::Free, skipped: *skipped };
     Some(Filter::Text(Field::Path, Pattern { kind, ..rule.pattern }))
 }

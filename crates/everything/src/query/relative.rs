@@ -1,7 +1,7 @@
 //! Prints patterns on the path below the scope. Everything only tests whole paths.
 
 use bstr::ByteSlice;
-use everfind_query::{Anchor, Field, Folding, GlobToken, Pattern, PatternKind, fold};
+use everfind_query::{Anchor, Field, Folding, GlobToken, Pattern, PatternKind, Skipped, fold};
 
 use super::expr::Bounds;
 use super::syntax::Syntax;
@@ -14,14 +14,14 @@ pub fn print(pattern: &Pattern, scopes: &[String], syntax: &Syntax) -> Bounds {
     let on_path =
         |kind, case| glob::print(Field::Path, &Pattern { kind, case, ..*pattern }, syntax);
     let (start, tokens, end) = match &pattern.kind {
-        PatternKind::Glob { skip_punctuation: true, .. } => return Bounds::UNKNOWN,
+        PatternKind::Glob { skipped, .. } if !skipped.is_empty() => return Bounds::UNKNOWN,
         PatternKind::Glob { start, tokens, end, .. } => (*start, tokens, *end),
         PatternKind::Regex(regex) => {
             let Some(regex) = unanchored(regex) else { return Bounds::UNKNOWN };
             return on_path(PatternKind::Regex(regex.to_owned()), pattern.case).into_inexact();
         }
     };
-    let glob = |start, tokens| PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+    let glob = |start, tokens| PatternKind::Glob { start, tokens, end, skipped: Skipped::NOTHING };
     if start != Anchor::Edge && !scopes.iter().any(|scope| may_start_in(scope, tokens)) {
         return on_path(pattern.kind.clone(), pattern.case);
     }

@@ -2,7 +2,7 @@
 //! `(*ANYCRLF)`.
 
 use everfind_query::language::{Context, Options, parse};
-use everfind_query::{Anchor, GlobToken, Pattern, PatternKind};
+use everfind_query::{Anchor, GlobToken, Pattern, PatternKind, Skipped};
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
@@ -108,7 +108,7 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
         ),
         (Edge, vec![text("v"), digit], Edge, r#"wfn:path:"C:\src\latest\v?""#, [false; 2]),
     ] {
-        let kind = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+        let kind = PatternKind::Glob { start, tokens, end, skipped: Skipped::NOTHING };
         let filter =
             Filter::Text(Field::RelativePath, Pattern { kind, case: false, diacritics: false });
         for (syntax, is_exact) in [Syntax::V15, old()].into_iter().zip(are_exact) {

@@ -86,7 +86,10 @@ impl Rng {
             0 => PatternKind::Regex(
                 self.pick(&[r"^main.*\.rs$", r"lib|test", r"\d\d", "(s)r.*\\1"]).into(),
             ),
-            _ => PatternKind::Glob { start, tokens, end, skip_punctuation: self.below(12) == 0 },
+            _ => {
+                let skipped = if self.below(12) == 0 { Skipped::all() } else { Skipped::NOTHING };
+                PatternKind::Glob { start, tokens, end, skipped }
+            }
         };
         Pattern { kind, case: self.below(6) == 0, diacritics: self.below(6) == 0 }
     }

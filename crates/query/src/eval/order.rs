@@ -39,6 +39,11 @@ impl Order {
         Order { sort: search.sort.clone(), relevance_tiers, rankers }
     }
 
+    /// The order of `sort` alone, in which no name is more relevant than another.
+    pub fn by(sort: Sort) -> Order {
+        Order { sort, relevance_tiers: Vec::new() }
+    }
+
     /// The tiers of relevance, best first: the name is one of the query's words, the stem is, the
     /// name starts with one. An entry is in the first tier of which any test holds.
     pub fn relevance_tiers(filter: &Filter) -> [Vec<(Field, Pattern)>; 3] {

@@ -120,7 +120,7 @@ impl Pattern {
     /// `text` between two anchors, ignoring case and accents.
     pub fn literal(start: Anchor, text: &str, end: Anchor) -> Pattern {
         let tokens = vec![GlobToken::Text(text.to_owned())];
-        let kind = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+        let kind = PatternKind::Glob { start, tokens, end, skipped: Skipped::NOTHING };
         Pattern { kind, case: false, diacritics: false }
     }
 }
@@ -136,11 +136,43 @@ pub enum PatternKind {
         tokens: Vec<GlobToken>,
         /// Where it may end.
         end: Anchor,
-        /// Punctuation in the text is skipped.
-        skip_punctuation: bool,
+        /// The characters of the text that are passed over.
+        skipped: Skipped,
     },
     /// A Perl-style regular expression, unanchored.
     Regex(String),
+}
+
+bitflags::bitflags! {
+    /// The kinds of character that a glob passes over.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Skipped: u8 {
+        /// ASCII punctuation.
+        const PUNCTUATION = 1;
+        /// Spaces of every kind, tabs and line breaks.
+        const WHITESPACE = 2;
+    }
+}
+
+impl Skipped {
+    /// Every character counts.
+    pub const NOTHING: Skipped = Skipped::empty();
+
+    /// Whether this character is passed over.
+    pub(crate) fn covers(self, character: char) -> bool {
+        (self.contains(Skipped::PUNCTUATION) && character.is_ascii_punctuation())
+            || (self.contains(Skipped::WHITESPACE) && character.is_whitespace())
+    }
+
+    /// A regex for any run of such characters.
+    pub(crate) fn to_regex(self) -> &'static str {
+        match self {
+            Skipped::NOTHING => "",
+            Skipped::PUNCTUATION => "[[:punct:]]*",
+            Skipped::WHITESPACE => r"\s*",
+            _ => r"[[:punct:]\s]*",
+        }
+    }
 }
 
 /// One part of a glob.

@@ -14,7 +14,7 @@ pub use columns::Columns;
 pub use filetime::{from_filetime, to_filetime};
 pub(crate) use filter::joined;
 pub use filter::{
-    Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation,
+    Anchor, Field, Filter, GlobToken, PathRule, Pattern, PatternKind, Property, Relation, Skipped,
 };
 pub use meta::{Identity, Meta, Stamp};
 pub use name::{extension, stem, utf16_length};

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir};
 
 use super::fold::{Folding, fold};
-use crate::{Anchor, GlobToken};
+use crate::{Anchor, GlobToken, Skipped};
 
 /// Keeps `ß` one character for `?`, though it folds to two. No name holds it.
 pub(super) const JOINER: u8 = 0;
@@ -62,11 +62,11 @@ impl<'a> Glob<'a> {
     /// one character folded to. Each literal is a group.
     pub fn to_regex(
         &self,
-        skip_punctuation: bool,
+        skipped: Skipped,
         folding: Folding,
         prepare: impl Fn(&str) -> Vec<u8>,
     ) -> String {
-        let skipped = if skip_punctuation { "[[:punct:]]*" } else { "" };
+        let skipped = skipped.to_regex();
         let joined =
             if self.tokens.iter().any(GlobToken::is_one_character) { r"\x00?" } else { "" };
         let literal = |text: &str| {

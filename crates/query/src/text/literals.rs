@@ -5,7 +5,7 @@ use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::fold::{Folding, fold, is_jamo, is_syllable};
 use super::glob::Glob;
-use crate::{Anchor, GlobToken};
+use crate::{Anchor, GlobToken, Skipped};
 
 /// Conditions on the fully folded text that every match meets. No literal holds a separator.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,18 +21,13 @@ pub struct RequiredLiterals {
 }
 
 impl RequiredLiterals {
-    pub(super) fn of_glob(
-        glob: &Glob,
-        diacritics: bool,
-        skip_punctuation: bool,
-    ) -> RequiredLiterals {
+    pub(super) fn of_glob(glob: &Glob, diacritics: bool, skipped: Skipped) -> RequiredLiterals {
         let inherited = glob.is_path && glob.end != Anchor::Edge;
         let mut required = RequiredLiterals { inherited, ..RequiredLiterals::default() };
         for (position, token) in glob.tokens.iter().enumerate() {
             match token {
-                // Punctuation may stand between any two characters, so only single ones are
-                // required.
-                GlobToken::Text(text) if skip_punctuation => {
+                // Skipped characters may stand between any two, so only single ones are required.
+                GlobToken::Text(text) if !skipped.is_empty() => {
                     let letters = text.chars().filter(char::is_ascii_alphanumeric);
                     required.literals.extend(letters.map(|c| vec![c.to_ascii_lowercase() as u8]));
                 }

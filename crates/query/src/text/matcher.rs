@@ -14,7 +14,7 @@ use super::literals::RequiredLiterals;
 use super::steps::StepCounter;
 use super::{PatternError, perl};
 use crate::fuzzy::Speller;
-use crate::{Anchor, CancelToken, Error, Field, GlobToken, Pattern, PatternKind};
+use crate::{Anchor, CancelToken, Error, Field, GlobToken, Pattern, PatternKind, Skipped};
 
 /// Bytes of a long text that are folded between two checks for cancellation.
 const FOLD_CHUNK_BYTES: usize = 128 << 10;
@@ -62,20 +62,15 @@ impl Matcher {
     pub fn new(field: Field, pattern: &Pattern) -> Result<Matcher, PatternError> {
         let is_path = field.is_path();
         let (normalization, strategy, required) = match &pattern.kind {
-            PatternKind::Glob { start, tokens, end, skip_punctuation } => {
+            PatternKind::Glob { start, tokens, end, skipped } => {
                 let normalization = Normalization {
                     folding: Folding { case: pattern.case, diacritics: pattern.diacritics },
                     unify_separators: is_path,
                     joiner: tokens.iter().any(GlobToken::is_one_character).then_some(JOINER),
                 };
                 let glob = Glob::new(*start, tokens, *end, is_path);
-                let required =
-                    RequiredLiterals::of_glob(&glob, pattern.diacritics, *skip_punctuation);
-                (
-                    normalization,
-                    Strategy::for_glob(&glob, normalization, *skip_punctuation)?,
-                    required,
-                )
+                let required = RequiredLiterals::of_glob(&glob, pattern.diacritics, *skipped);
+                (normalization, Strategy::for_glob(&glob, normalization, *skipped)?, required)
             }
             PatternKind::Regex(regex) => {
                 let regex = &perl::translate(regex);
@@ -285,7 +280,7 @@ impl Strategy {
     fn for_glob(
         glob: &Glob,
         normalization: Normalization,
-        skip_punctuation: bool,
+        skipped: Skipped,
     ) -> Result<Strategy, PatternError> {
         let normalization = Normalization { joiner: None, ..normalization };
         let prepare = |text: &str| {
@@ -293,13 +288,13 @@ impl Strategy {
             normalization.append(text.as_bytes(), &mut prepared);
             prepared
         };
-        Ok(match glob.text().filter(|_| !skip_punctuation) {
+        Ok(match glob.text().filter(|_| skipped.is_empty()) {
             Some(text) => {
                 let finder = Box::new(Finder::new(&prepare(&text)).into_owned());
                 Strategy::Literal { start: glob.start, finder, end: glob.end }
             }
             None => {
-                let regex = glob.to_regex(skip_punctuation, normalization.folding, prepare);
+                let regex = glob.to_regex(skipped, normalization.folding, prepare);
                 let regex = Linear::new(&regex, true).and_then(Result::ok);
                 let too_many = || PatternError("the glob has too many wildcards".to_owned());
                 Strategy::Linear(Box::new(regex.ok_or_else(too_many)?))
@@ -381,7 +376,7 @@ mod tests {
             start: Anchor::Component,
             tokens,
             end: Anchor::Edge,
-            skip_punctuation: false,
+            skipped: Skipped::NOTHING,
         };
         let pattern = Pattern { kind, case: false, diacritics: false };
         let matcher = Matcher::new(Field::Path, &pattern).unwrap();

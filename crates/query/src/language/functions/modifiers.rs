@@ -3,7 +3,7 @@
 bitflags::bitflags! {
     /// The prefixes that change how a term matches.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Modifiers: u16 {
+    pub struct Modifiers: u32 {
         /// `case:`
         const CASE = 1;
         /// `diacritics:`
@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const SUFFIX = 1 << 12;
         /// `ignorepunc:`
         const IGNORE_PUNCTUATION = 1 << 13;
+        /// `ignorews:`
+        const IGNORE_WHITESPACE = 1 << 16;
         /// `from-disk:`
         const FROM_DISK = 1 << 14;
     }

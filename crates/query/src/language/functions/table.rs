@@ -49,6 +49,8 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["suffix"], On(M::SUFFIX), Indexed, "suffix:port", "At the end of a word."),
     row(&["ignorepunc", "ignorepunctuation"], On(M::IGNORE_PUNCTUATION), Indexed,
         "ignorepunc:leftpad", "Skip punctuation."),
+    row(&["ignorews", "ignorewhitespace"], On(M::IGNORE_WHITESPACE), Indexed,
+        "ignorews:annualreport", "Skip spaces."),
     row(&["regex"], On(M::REGEX), Indexed, r"regex:^main\.(rs|py)$",
         "A Perl-style regular expression, up to the next unquoted space."),
     row(&["wildcards"], On(M::WILDCARDS), Narrowing, "wildcards:content:*TODO*later*",

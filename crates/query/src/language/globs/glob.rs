@@ -1,7 +1,7 @@
 //! Builds a pattern from a term's characters, wildcards and modifiers.
 
 use crate::language::{Modifiers as M, Term};
-use crate::{Anchor, Field, Filter, GlobToken, Pattern, PatternKind};
+use crate::{Anchor, Field, Filter, GlobToken, Pattern, PatternKind, Skipped};
 
 pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];
 
@@ -82,11 +82,21 @@ pub(super) fn filter(
     field: Field,
     term: &Term,
     start: Anchor,
-    tokens: Vec<GlobToken>,
+    mut tokens: Vec<GlobToken>,
     end: Anchor,
 ) -> Filter {
-    let skip_punctuation = term.on.contains(M::IGNORE_PUNCTUATION);
-    Filter::Text(field, pattern(term, PatternKind::Glob { start, tokens, end, skip_punctuation }))
+    let mut skipped = Skipped::NOTHING;
+    skipped.set(Skipped::PUNCTUATION, term.on.contains(M::IGNORE_PUNCTUATION));
+    skipped.set(Skipped::WHITESPACE, term.on.contains(M::IGNORE_WHITESPACE));
+    // The query's own are skipped too, unless they are all that it has.
+    let counts = |it: char| !skipped.covers(it) || (it == '/' && field.is_path());
+    for token in &mut tokens {
+        match token {
+            GlobToken::Text(text) if text.contains(counts) => text.retain(counts),
+            _ => {}
+        }
+    }
+    Filter::Text(field, pattern(term, PatternKind::Glob { start, tokens, end, skipped }))
 }
 
 pub(super) fn pattern(term: &Term, kind: PatternKind) -> Pattern {

@@ -4,7 +4,7 @@ use super::glob::{self, lexemes};
 use super::paths::{expand_home, is_absolute};
 use crate::language::syntax::braces;
 use crate::language::{Context, QueryError, Term};
-use crate::{Anchor, Field, PathRule, PatternKind};
+use crate::{Anchor, Field, PathRule, PatternKind, Skipped};
 
 impl PathRule {
     /// Reads a `deny` or `exclude` glob. Without a separator it matches whole names; otherwise
@@ -34,7 +34,8 @@ impl PathRule {
             () => (Field::Name, Anchor::Edge),
         };
         let tokens = glob::tokens(&lexemes, field == Field::Path);
-        let shape = PatternKind::Glob { start, tokens, end: Anchor::Edge, skip_punctuation: false };
+        let shape =
+            PatternKind::Glob { start, tokens, end: Anchor::Edge, skipped: Skipped::NOTHING };
         let pattern = glob::pattern(&Term::default(), shape);
         Ok(PathRule { written: glob.to_owned(), field, pattern })
     }

@@ -230,7 +230,7 @@ mod tests {
             let [start, end] =
                 anchors.map(|it| *[Anchor::Word, Anchor::Edge].get(it).unwrap_or(&Anchor::Free));
             let tokens = vec![GlobToken::Text(wanted.to_str_lossy().into())];
-            let kind = PatternKind::Glob { start, tokens, end, skip_punctuation: false };
+            let kind = PatternKind::Glob { start, tokens, end, skipped: crate::Skipped::NOTHING };
             let text = [before, if is_there { wanted } else { Vec::new() }, after].concat();
             check(&Pattern { kind, case, diacritics }, &text, block);
         }
