@@ -5,7 +5,8 @@ use std::process::{Command, ExitCode};
 
 use everfind_content::documents;
 use everfind_daemon::{Client, DaemonInfo, Program};
-pub use everfind_daemon::{DaemonError, HOME_VARIABLE, SETTING_VARIABLES};
+pub use everfind_daemon::{DAEMON_VARIABLE, DaemonError, HOME_VARIABLE, SETTING_VARIABLES};
+pub use everfind_everything::{NOT_ES_STATUS, REAL_ES_VARIABLE};
 pub use everfind_fs::system::bound_idle_memory;
 use everfind_query::{CancelToken, Error};
 

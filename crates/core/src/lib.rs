@@ -75,7 +75,7 @@ pub use everfind_query::{
     Warning, escape,
 };
 #[doc(hidden)]
-pub use everfind_query::{extension, language, to_filetime};
+pub use everfind_query::{Order, extension, language, to_filetime};
 
 pub use backends::BackendStatus;
 pub use builder::Builder;

@@ -35,21 +35,28 @@ pub struct PreparedQuery {
 
 impl Preparer<'_> {
     pub fn prepare(&self, text: &str) -> crate::error::Result<PreparedQuery> {
-        let lookup = ScopeLookup {
-            preparer: self,
-            wait_limits: RefCell::new(self.wait_limits),
-            error: RefCell::new(None),
-            current_folder: LazyCell::new(Box::new(|| self.current_folder())),
-            followed: RefCell::default(),
-        };
+        let lookup = self.lookup();
         let text = match self.options {
             Options { dialect: Dialect::Everfind, regex: false, .. } => {
                 language::quote_escaped_spaces(text, &lookup)
             }
             _ => text.into(),
         };
-        let syntax = language::parse(&text, &self.options)?;
-        let query = syntax.resolve_in(&self.context.resolver.environment.language(&text), &lookup);
+        self.resolve_in(language::parse(&text, &self.options)?, lookup)
+    }
+
+    /// The same for a query that is parsed already.
+    pub fn resolve(&self, syntax: Syntax) -> crate::error::Result<PreparedQuery> {
+        self.resolve_in(syntax, self.lookup())
+    }
+
+    fn resolve_in(
+        &self,
+        syntax: Syntax,
+        lookup: ScopeLookup,
+    ) -> crate::error::Result<PreparedQuery> {
+        let context = self.context.resolver.environment.language(&syntax.text);
+        let query = syntax.resolve_in(&context, &lookup);
         match lookup.error.take() {
             Some(error) => Err(error.into()),
             None => Ok(PreparedQuery {
@@ -57,6 +64,16 @@ impl Preparer<'_> {
                 query: query?,
                 wait_limits: lookup.wait_limits.into_inner(),
             }),
+        }
+    }
+
+    fn lookup(&self) -> ScopeLookup<'_> {
+        ScopeLookup {
+            preparer: self,
+            wait_limits: RefCell::new(self.wait_limits),
+            error: RefCell::new(None),
+            current_folder: LazyCell::new(Box::new(|| self.current_folder())),
+            followed: RefCell::default(),
         }
     }
 

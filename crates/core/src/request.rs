@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use everfind_query::language::Options;
+use everfind_query::language::{Options, Syntax};
 use everfind_query::{Filter, Grouping, Page, Pick, SortKey};
 
 /// A search or a count. The default lists all of the default scope.
@@ -21,6 +21,9 @@ use everfind_query::{Filter, Grouping, Page, Pick, SortKey};
 pub struct Request {
     /// In Everything's query language.
     pub query: String,
+    /// A query that the caller has put together itself, in place of the text.
+    #[doc(hidden)]
+    pub syntax: Option<Syntax>,
     /// How to read the query.
     pub options: Options,
     /// What must hold besides the query.

@@ -23,6 +23,8 @@ pub use error::{ClientError, DaemonError};
 pub use program::Program;
 pub use protocol::{Call, DaemonInfo, Response};
 pub use server::serve;
-pub use settings::{DaemonEnvironment, DaemonSettings, HOME_VARIABLE, SETTING_VARIABLES};
+pub use settings::{
+    DAEMON_VARIABLE, DaemonEnvironment, DaemonSettings, HOME_VARIABLE, SETTING_VARIABLES,
+};
 pub use state::StateDir;
 pub use sys::ignore_file_size_signal;

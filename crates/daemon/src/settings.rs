@@ -15,6 +15,9 @@ use crate::state::StateDir;
 
 /// The variable that puts all of everfind's files in one folder.
 pub const HOME_VARIABLE: &str = "EVERFIND_HOME";
+/// Set for the daemon that a client starts. Its program may be a copy under a name, such as `es`,
+/// that gives `daemon run` another meaning.
+pub const DAEMON_VARIABLE: &str = "EVERFIND_AS_DAEMON";
 const WATCHER: &str = "EVERFIND_WATCHER";
 const MAX_WATCHES: &str = "EVERFIND_MAX_WATCHES";
 const IDLE_SECONDS: &str = "EVERFIND_DAEMON_IDLE_SECONDS";

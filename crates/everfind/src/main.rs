@@ -15,5 +15,8 @@ mod tui;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    everfind_core::host::run_if_child().or_else(compat::mew::run_if_named).unwrap_or_else(cli::run)
+    everfind_core::host::run_if_child()
+        .or_else(compat::mew::run_if_named)
+        .or_else(compat::es::run_if_named)
+        .unwrap_or_else(cli::run)
 }

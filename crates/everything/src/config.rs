@@ -68,3 +68,9 @@ impl EverythingConfig {
         }
     }
 }
+
+/// Set for the es.exe that everfind runs. If that is everfind under another name, it exits with
+/// [`NOT_ES_STATUS`], or else it could go on to run itself without end.
+pub const REAL_ES_VARIABLE: &str = "EVERFIND_NEEDS_REAL_ES";
+/// An exit status that the real es.exe does not have.
+pub const NOT_ES_STATUS: u8 = 99;

@@ -17,7 +17,7 @@ mod query;
 mod status;
 mod transport;
 
-pub use config::{EverythingConfig, RowClassifier, Transport};
+pub use config::{EverythingConfig, NOT_ES_STATUS, REAL_ES_VARIABLE, RowClassifier, Transport};
 pub use connection::{Connection, Everything};
 pub use query::is_unknown_function;
 pub use status::{EverythingStatus, Version};

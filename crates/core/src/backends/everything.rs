@@ -1,6 +1,6 @@
 //! Decides when a running Everything answers in place of our index, and by which transport.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use everfind_everything::{Connection, Everything, EverythingConfig, EverythingStatus, Transport};
@@ -233,8 +233,16 @@ impl Variables {
             on_path
                 .map(|folder| folder.join("es.exe"))
                 .chain(self.installed(&[r"Everything\es.exe"]))
-                .find(|es| es.is_file())
+                .find(|es| es.is_file() && !self.is_everfind(es))
         })
+    }
+
+    /// Whether `file` is a link to everfind or a copy of it, which is many times as large as the
+    /// real es.exe. Another release of everfind says what it is when it is run.
+    fn is_everfind(&self, file: &Path) -> bool {
+        let size = |file: &Path| Some(file.metadata().ok()?.len());
+        let program = self.0.program.as_ref().and_then(|program| program.path().ok());
+        program.is_some_and(|program| size(&program) == size(file))
     }
 
     fn installed(&self, names: &[&str]) -> impl Iterator<Item = PathBuf> {

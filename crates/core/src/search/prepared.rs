@@ -49,7 +49,11 @@ impl PreparedSearch {
         context.backends.check_variables()?;
 
         request.conditions.extend(selection.guard.iter().map(|(condition, _)| condition.clone()));
-        let mut prepared = preparer(context, &request, &selection).prepare(&request.query)?;
+        let preparer = preparer(context, &request, &selection);
+        let mut prepared = match request.syntax.take() {
+            Some(syntax) => preparer.resolve(syntax),
+            None => preparer.prepare(&request.query),
+        }?;
         let filter = narrowed(std::mem::take(&mut prepared.query.filter), &request.conditions);
         let search = Search {
             wait_limits: prepared.wait_limits,

@@ -12,7 +12,7 @@ use super::shutdown::{connect, running, stop_older};
 use crate::error::{ClientError, DaemonError};
 use crate::program::Program;
 use crate::protocol::{LOCK_TIMEOUT, READY_LINE, VERSION};
-use crate::settings::{DaemonEnvironment, HOME_VARIABLE};
+use crate::settings::{DAEMON_VARIABLE, DaemonEnvironment, HOME_VARIABLE};
 use crate::state::StateDir;
 use crate::sys::{self, Stream};
 
@@ -74,7 +74,7 @@ impl Launcher {
         let (output, writer) = io::pipe()?;
         let mut command = Command::new(self.program.newest_path()?);
         command.args(["daemon", "run"]).env_clear().env(HOME_VARIABLE, self.state.path());
-        command.envs(&self.environment.0);
+        command.envs(&self.environment.0).env(DAEMON_VARIABLE, "1");
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         sys::spawn_detached(command)?;
 

@@ -58,6 +58,13 @@ pub enum Command {
     Mcp(Roots),
     /// Answer one JSON tool request from standard input
     Once(Roots),
+    /// Search with the switches and output of es.exe, Everything's command line
+    #[command(disable_help_flag = true, after_help = crate::compat::es::HELP)]
+    Es {
+        /// What es.exe would be given
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
     /// Register everfind with an agent host; with no host, list those found
     #[command(after_help = examples::INSTALL)]
     Install(InstallArgs),

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::compat::mew;
+use crate::compat::{es, mew};
 use args::{Cli, Command};
 use outcome::{CommandError, ERROR, Outcome, SUCCESS};
 
@@ -63,6 +63,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Daemon(command) => daemon::run(&command),
         Command::Mcp(arguments) => Ok(mew::serve(&arguments.roots, false)),
         Command::Once(arguments) => Ok(mew::run_once(&arguments.roots, false)),
+        Command::Es { .. } => Ok(es::run(2)),
         Command::Install(arguments) => install::install(&arguments),
         Command::Uninstall(arguments) => install::uninstall(&arguments),
         Command::Syntax { topic } => manual::syntax(topic.as_deref()),

@@ -8,6 +8,7 @@ mod changes;
 mod command_line;
 mod config;
 mod documents;
+mod es;
 #[cfg(windows)]
 mod everything;
 #[cfg(target_os = "linux")]

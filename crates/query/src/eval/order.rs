@@ -41,7 +41,7 @@ impl Order {
 
     /// The order of `sort` alone, in which no name is more relevant than another.
     pub fn by(sort: Sort) -> Order {
-        Order { sort, relevance_tiers: Vec::new() }
+        Order { sort, relevance_tiers: Vec::new(), rankers: Default::default() }
     }
 
     /// The tiers of relevance, best first: the name is one of the query's words, the stem is, the

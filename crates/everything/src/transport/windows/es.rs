@@ -13,6 +13,7 @@ use super::child::Child;
 use super::wait::{POLL_INTERVAL, receive};
 use super::window::Window;
 use crate::EverythingStatus;
+use crate::config::{NOT_ES_STATUS, REAL_ES_VARIABLE};
 use crate::transport::es_output;
 use crate::transport::message::{Client, MAX_REPLY_BYTES, Reply, Request, SORTS, malformed};
 
@@ -118,7 +119,7 @@ impl Es {
             return Err(EverythingError::TooLongForEs.into());
         }
         let mut command = Command::new(&self.program);
-        command.args(["-instance", &self.instance]);
+        command.env(REAL_ES_VARIABLE, "1").args(["-instance", &self.instance]);
         // es.exe takes the rest of the line as it is: no word in it is a switch.
         command.args(SETTINGS.split_whitespace()).args(switches).arg("-search*").raw_arg(text);
         self.run(&mut command, timeout, cancel)
@@ -154,6 +155,9 @@ impl Es {
             Some(0) => Ok(output),
             Some(NOT_FOUND) => Err(EverythingError::StoppedOrLoading.into()),
             Some(4 | 6) => Err(cannot_start(&self.program, "it is too old")),
+            Some(code) if code == i32::from(NOT_ES_STATUS) => {
+                Err(cannot_start(&self.program, "it is everfind under that name"))
+            }
             Some(code) => Err(EverythingError::EsStatus(code).into()),
             None => Err(EverythingError::EsHung.into()),
         }

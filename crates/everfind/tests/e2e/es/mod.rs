@@ -1,0 +1,4 @@
+//! `everfind es`: the command line of es.exe.
+
+mod recorded;
+mod rules;
