@@ -8,6 +8,7 @@ use everfind_daemon::{Client, DaemonInfo, Program};
 pub use everfind_daemon::{DAEMON_VARIABLE, DaemonError, HOME_VARIABLE, SETTING_VARIABLES};
 pub use everfind_everything::{NOT_ES_STATUS, REAL_ES_VARIABLE};
 pub use everfind_fs::system::bound_idle_memory;
+pub use everfind_live::CLOCK_TICK;
 use everfind_query::{CancelToken, Error};
 
 pub use crate::backends::name_start;

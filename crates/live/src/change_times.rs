@@ -17,9 +17,10 @@ pub fn add_change_times(filter: &Filter, root: Option<&Root>, Part { scope, sync
     let log =
         root.journal().lock().as_mut().map(|it| (it.start(), it.take_position(), it.reader(since)));
     let (start, (net, is_intact)) = match log {
-        Some((start, until, reader)) => {
-            (start, Net::read(&reader, &folder, Since::Time(since), until).unwrap_or_default())
-        }
+        Some((start, until, reader)) => (
+            start,
+            Net::read(&reader, &folder, Since::Time(since), until, Micros::MAX).unwrap_or_default(),
+        ),
         None => (system::now(), (Net::default(), true)),
     };
     let gap = match is_intact {

@@ -29,7 +29,7 @@ mod sync;
 mod unreadable;
 
 pub use history::{History, HistoryQuery, Moment};
-pub use journal::{Difference, Marks};
+pub use journal::{CLOCK_TICK, Difference, Marks};
 pub use live::Live;
 pub use settings::Settings;
 pub use status::{RootStatus, Status};

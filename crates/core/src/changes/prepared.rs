@@ -65,6 +65,7 @@ impl Question<'_> {
         let (since, cut) = match &self.request.since {
             Since::Now => (None, None),
             Since::Cursor(Cursor { since, cut }) => (Some(since.clone()), cut.as_ref()),
+            Since::First => (Some(Moment::named(Moment::FIRST)), None),
             Since::Time(time) => (Some(Moment::named(*time)), None),
             Since::Age(age) => {
                 let age = Micros::try_from(age.as_micros()).unwrap_or(Micros::MAX);
@@ -130,6 +131,7 @@ impl Question<'_> {
             let query = HistoryQuery {
                 search: search.clone(),
                 since,
+                before: self.request.before,
                 waits: waits && until.is_none(),
                 until,
             };
@@ -148,9 +150,11 @@ impl Question<'_> {
     /// All that a backend with no journal can tell.
     fn modified_times(&self, since: Micros, until: Option<Moment>) -> Result<History> {
         let until = until.unwrap_or_else(|| Moment::at(system::now()));
+        let last =
+            self.request.before.map_or(until.time, |it| until.time.min(it.saturating_sub(1)));
         let filter = Filter::All(vec![
             !Filter::Flags(Flags::FOLDER),
-            Filter::Number(Property::Modified, since..=until.time),
+            Filter::Number(Property::Modified, since..=last),
         ]);
         let search = Search { details: true, ..self.context.search(&self.search.scopes, filter) };
         let mut rows = Vec::<Row>::new();

@@ -23,6 +23,8 @@ pub struct ChangesRequest {
     pub entries: Request,
     /// Where the answer begins.
     pub since: Since,
+    /// What happened from this instant on is left out, so the items lead up to how things were then.
+    pub before: Option<Micros>,
     /// The kinds wanted. Empty means all.
     pub kinds: Vec<ChangeKind>,
     /// The most items to return. The cursor goes on from the cut.
@@ -37,6 +39,8 @@ pub struct ChangesRequest {
 pub enum Since {
     /// Only a cursor is wanted.
     Now,
+    /// As far back as the journal goes.
+    First,
     /// Where an earlier answer ended.
     Cursor(Cursor),
     /// That instant.

@@ -97,11 +97,13 @@ fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, histor
         journal.as_mut().map(|it| it.reader(position.unwrap_or(since.time).min(since.time)));
     drop(journal);
 
-    let net = |since| Net::read(reader.as_ref()?, folder, since, until?);
+    let before = query.before.unwrap_or(Micros::MAX);
+    let net = |since| Net::read(reader.as_ref()?, folder, since, until?, before);
     let exact = position.and_then(|position| net(Since::Position(position)));
     let gap = match start {
         _ if exact.is_some() => None,
         None => Some(Warning::Indexing(scope.clone())),
+        Some(_) if since.time == Moment::FIRST => None,
         Some(start) if start > since.time => Some(Warning::JournalBegins(scope.clone(), start)),
         Some(_) => since.is_cursor.then(|| Warning::ForeignCursor(scope.clone())),
     };
@@ -111,6 +113,7 @@ fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, histor
         history.is_whole = false;
         history.warn(gap);
         own_times::add(&mut net, index, folder, since.time, !root.is_remote());
+        net.0.retain(|_, difference| difference.time < before);
     }
     let is_scope_ignored = is_ignored(&root.index(), folder) && !is_ignored(index, folder);
     for (path, mut difference) in net.0 {

@@ -15,6 +15,8 @@ pub struct HistoryQuery {
     pub since: Option<Moment>,
     /// `None` is now.
     pub until: Option<Moment>,
+    /// What happened from this instant on is left out.
+    pub before: Option<Micros>,
     /// An empty answer is held back until something changes, or for some minutes.
     pub waits: bool,
 }
@@ -44,6 +46,9 @@ pub struct History {
 }
 
 impl Moment {
+    /// A time that stands for the start of each journal.
+    pub const FIRST: Micros = Micros::MIN / 2;
+
     /// One that a caller named by its time.
     pub fn named(time: Micros) -> Moment {
         Moment { time, is_cursor: false, positions: Vec::new() }

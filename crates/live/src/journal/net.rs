@@ -29,20 +29,22 @@ impl Net {
         }
     }
 
-    /// The net change of `scope` and all below it, up to the position `until`. It is `None` if
-    /// `since` is a position that the log lacks, and comes with whether the log was undamaged.
+    /// The net change of `scope` and all below it, up to the position `until` and the time `before`.
+    /// It is `None` if `since` is a position that the log lacks, and comes with whether the log was
+    /// undamaged.
     pub fn read(
         reader: &Reader,
         scope: &RawPath,
         since: Since,
         until: Micros,
+        before: Micros,
     ) -> Option<(Net, bool)> {
         let (Since::Position(after) | Since::Time(after)) = since;
         let mut net = Net::default();
         let reading = reader.read(after, until, &mut |path, record| {
             let lag = if record.marks.contains(Marks::APPROXIMATE) { CLOCK_TICK } else { 0 };
             let is_late_enough = matches!(since, Since::Position(_)) || record.time >= after - lag;
-            if is_late_enough && path.below(scope).is_some() {
+            if is_late_enough && record.time < before && path.below(scope).is_some() {
                 net.add(path, record);
             }
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use everfind_core::SortKey;
 
+use super::error::{Error, Result};
 use super::layout::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,12 @@ pub enum Column {
     Size,
     /// A file list's attributes when they were not asked for: only whether it is a folder.
     Kind,
+    JournalId,
+    ChangeId,
+    Changed,
+    Action,
+    /// Where a renamed entry is now.
+    NewPath,
 }
 
 use Column::*;
@@ -38,6 +45,16 @@ const NAMES: [(Column, &[&str]); 9] = [
     (Name, &["name", "basename"]),
     (Path, &["path", "pathcolumn", "pathpart", "pp", "location", "loc"]),
     (Size, &["size", "sz"]),
+];
+
+/// The columns of a change, in their usual order, and their names.
+const OF_CHANGES: [(Column, &[&str]); 6] = [
+    (JournalId, &["journalid"]),
+    (ChangeId, &["changeid"]),
+    (Changed, &["datechanged"]),
+    (Action, &["action", "type"]),
+    (FullPath, &[]),
+    (NewPath, &["newfilename"]),
 ];
 
 /// How the names start of Everything's own properties that ES's help lists, and of those that would
@@ -68,7 +85,8 @@ const FILE_LIST: [Column; 5] = [FullPath, Size, Modified, Created, Attributes];
 impl Column {
     pub fn named(name: &str) -> Option<Column> {
         let name = plain(name);
-        NAMES.iter().find(|(_, names)| names.contains(&&*name)).map(|(column, _)| *column)
+        let mut all = NAMES.iter().chain(&OF_CHANGES);
+        all.find(|(_, names)| names.contains(&&*name)).map(|(column, _)| *column)
     }
 
     pub fn titles() -> impl Iterator<Item = &'static str> {
@@ -87,6 +105,11 @@ impl Column {
             Name => "Name",
             Path => "Path",
             Size => "Size",
+            JournalId => "Journal ID",
+            ChangeId => "Change ID",
+            Changed => "Date Changed",
+            Action => "Action",
+            NewPath => "New Filename",
         }
     }
 
@@ -105,16 +128,18 @@ impl Column {
     }
 
     pub fn is_right_aligned(self) -> bool {
-        self == Size
+        matches!(self, Size | JournalId | ChangeId)
     }
 
     fn usual_width(self) -> usize {
         match self {
-            Attributes | Kind | Extension => 4,
-            Accessed | Created | Modified => 19,
-            FullPath | Path => 47,
+            Attributes | Kind | Extension | ChangeId => 4,
+            Accessed | Created | Modified | Changed => 19,
+            FullPath | Path | NewPath => 47,
             Name => 30,
             Size => 14,
+            JournalId => 18,
+            Action => 13,
         }
     }
 }
@@ -161,10 +186,11 @@ impl Columns {
     }
 
     /// The columns of a search, in order.
-    pub fn shown(&self, layout: Layout) -> Vec<Column> {
+    pub fn shown(&self, layout: Layout) -> Result<Vec<Column>> {
+        self.check(&NAMES, "has that only for a change; add -journal")?;
         let mut shown = self.chosen.clone();
         match layout {
-            Layout::Txt | Layout::M3u | Layout::M3u8 => return vec![FullPath],
+            Layout::Txt | Layout::M3u | Layout::M3u8 => return Ok(vec![FullPath]),
             Layout::Efu => shown.retain(|column| !matches!(column, Name | Path)),
             _ => {}
         }
@@ -175,7 +201,21 @@ impl Columns {
         if layout == Layout::Efu {
             self.complete_file_list(&mut shown);
         }
-        shown
+        Ok(shown)
+    }
+
+    /// The columns of a list of changes. Whoever names the action has chosen them all.
+    pub fn shown_of_changes(&self) -> Result<Vec<Column>> {
+        self.check(&OF_CHANGES, "does not keep that for a change")?;
+        let usual = OF_CHANGES.iter().map(|it| it.0).filter(|it| !self.removed.contains(it));
+        Ok(if self.chosen.contains(&Action) { self.chosen.clone() } else { usual.collect() })
+    }
+
+    fn check(&self, known: &[(Column, &[&str])], reason: &'static str) -> Result<()> {
+        match self.chosen.iter().find(|column| known.iter().all(|it| it.0 != **column)) {
+            Some(column) => Err(Error::Unsupported(column.title().to_owned(), reason)),
+            None => Ok(()),
+        }
     }
 
     /// The order that was asked for stands if it has the size and the date.

@@ -14,7 +14,7 @@ use super::error::{Error, Result};
 use super::output::Output;
 use super::settings::{Action, Settings};
 use super::words::Words;
-use super::{search, switches};
+use super::{journal, search, switches};
 use crate::setup;
 
 pub const HELP: &str = include_str!("help.txt");
@@ -64,6 +64,9 @@ fn execute(settings: &Settings, errors: &mut dyn Write) -> Result<()> {
         }
         Action::EverythingVersion => Output::print(settings, [EVERYTHING_VERSION]),
         Action::ListProperties => Output::print(settings, Column::titles()),
+        Action::JournalId => Output::print(settings, [&*journal::JOURNAL_ID.to_string()]),
+        Action::JournalPosition => with_library(|it| journal::print_position(it, settings, errors)),
+        Action::Journal => with_library(|it| journal::run(it, settings, errors)),
         Action::FolderSize(folder) => {
             with_library(|it| search::folder_size(it, folder, settings, errors))
         }

@@ -1,7 +1,7 @@
 //! The command line of es.exe, Everything's client, over everfind's index.
 //!
 //! `words` and `switches` read the arguments into `settings`. `query` and `search` make the request
-//! of those, and `table` writes the rows in ES's layouts.
+//! of those, `journal` does so for changes, and `table` writes the rows in ES's layouts.
 
 mod attributes;
 mod columns;
@@ -9,6 +9,7 @@ mod command;
 mod error;
 mod folders;
 mod formats;
+mod journal;
 mod layout;
 mod notes;
 mod output;

@@ -75,7 +75,7 @@ fn total_size(summary: &Summary) -> u64 {
 }
 
 fn print_rows(everfind: &Everfind, mut request: Request, settings: &Settings) -> Result<Summary> {
-    let columns = settings.columns.shown(settings.layout);
+    let columns = settings.columns.shown(settings.layout)?;
     let shown = columns.iter().filter_map(|column| column.sort_key());
     let keys = shown.chain(settings.further_sorts.iter().map(|(key, _)| key.clone()));
     let needed: Columns = keys.map(|key| key.columns()).collect();
@@ -217,5 +217,6 @@ fn cell(row: &Row, column: Column) -> Cell<'_> {
         Column::Accessed => row.accessed.map_or(Cell::Unknown, Cell::Time),
         Column::Attributes => Cell::Attributes(attributes::of(row)),
         Column::Kind => Cell::Attributes((row.flags & Flags::FOLDER).bits()),
+        _ => Cell::Unknown,
     }
 }

@@ -9,6 +9,7 @@ use everfind_core::{Filter, SortKey};
 use super::columns::Columns;
 use super::folders::Folder;
 use super::formats::Formats;
+use super::journal::Selection;
 use super::layout::Layout;
 
 #[derive(Default)]
@@ -35,6 +36,7 @@ pub struct Settings {
     pub fails_if_none: bool,
     pub helps_if_empty: bool,
     pub hides_if_empty: bool,
+    pub journal: Selection,
 
     pub layout: Layout,
     pub columns: Columns,
@@ -62,6 +64,9 @@ pub enum Action {
     #[default]
     Search,
     FolderSize(PathBuf),
+    Journal,
+    JournalId,
+    JournalPosition,
     ListProperties,
     EverythingVersion,
     Version,

@@ -10,7 +10,7 @@ use super::error::{Error, Result};
 use super::folders::{self, Folder};
 use super::layout::Layout;
 use super::settings::{Action, Settings, Word};
-use super::words::{Words, integer};
+use super::words::{Words, integer, items};
 use super::{attributes, formats};
 
 /// The widest column, and the longest separator of thousands. Each is repeated in every row.
@@ -50,6 +50,7 @@ impl Parser<'_> {
             || self.toggle(name, word)
             || self.search(name)?
             || self.action(name)?
+            || self.journal(name)?
             || self.output(name, word)?
             || self.format(name)?
             || self.sort(name)?
@@ -157,6 +158,9 @@ impl Parser<'_> {
     fn action(&mut self, name: &str) -> Result<bool> {
         self.settings.action = match name {
             "getfoldersize" => Action::FolderSize(folders::path(self.words.value()?)),
+            "j" | "journal" => Action::Journal,
+            "getjournalid" => Action::JournalId,
+            "getjournalpos" => Action::JournalPosition,
             "listproperties" => Action::ListProperties,
             "geteverythingversion" => Action::EverythingVersion,
             "version" => Action::Version,
@@ -164,6 +168,15 @@ impl Parser<'_> {
             _ => return Ok(false),
         };
         Ok(true)
+    }
+
+    /// Each of these lists changes, unless something else was asked for.
+    fn journal(&mut self, name: &str) -> Result<bool> {
+        let is_known = self.settings.journal.switch(name, &mut self.words)?;
+        if is_known && matches!(self.settings.action, Action::Search) {
+            self.settings.action = Action::Journal;
+        }
+        Ok(is_known)
     }
 
     fn output(&mut self, name: &str, word: &str) -> Result<bool> {
@@ -347,10 +360,6 @@ fn why_unsupported(name: &str) -> Option<&'static str> {
         "debug" => "has no debug output; see `everfind status`",
         _ => return None,
     })
-}
-
-fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split([';', ',']).filter(|item| !item.is_empty())
 }
 
 /// The key that `text` names, and whether it says to descend.

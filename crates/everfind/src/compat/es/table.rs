@@ -26,6 +26,7 @@ pub enum Cell<'a> {
     /// A part of a path or of another text.
     Part(&'a [u8], Range<usize>),
     Size(u64),
+    Number(u64),
     Time(Micros),
     Attributes(u32),
     Unknown,
@@ -63,8 +64,7 @@ impl<'a> Table<'a> {
             (0, true) => self.line.extend(b"[{"),
             (0, false) => self.header()?,
             (_, true) => {
-                self.line.push(b',');
-                self.end_line()?;
+                self.end_json_row()?;
                 self.line.push(b'{');
             }
             (_, false) => {}
@@ -87,6 +87,21 @@ impl<'a> Table<'a> {
             self.line.push(b'}');
             return Ok(());
         }
+        self.end_line()
+    }
+
+    /// Hands over the rows so far, since the next may be long in coming.
+    pub fn pause(&mut self) -> io::Result<()> {
+        self.end_json_row()?;
+        self.output.flush()
+    }
+
+    /// Ends the row that waits to know whether it is the last, if there is one.
+    fn end_json_row(&mut self) -> io::Result<()> {
+        if self.line.is_empty() {
+            return Ok(());
+        }
+        self.line.push(b',');
         self.end_line()
     }
 
@@ -149,7 +164,7 @@ impl<'a> Table<'a> {
             Cell::Size(bytes) if layout == Layout::Columns => {
                 formatter.size(bytes, formats.size, cell)
             }
-            Cell::Size(number) => write!(cell, "{number}"),
+            Cell::Size(number) | Cell::Number(number) => write!(cell, "{number}"),
             Cell::Time(time) => {
                 let is_for_people = matches!(layout, Layout::Columns | Layout::Csv | Layout::Tsv);
                 let date = formats.date.unwrap_or(if is_for_people {

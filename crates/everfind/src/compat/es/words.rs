@@ -138,6 +138,11 @@ impl Words {
     }
 }
 
+/// The items of a value that is a list.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([';', ',']).filter(|item| !item.is_empty())
+}
+
 pub fn integer(text: &str) -> Result<u64> {
     let read = |digits: &str, radix| {
         let digits = digits.chars().map_while(|it| it.to_digit(radix));

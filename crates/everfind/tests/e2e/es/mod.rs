@@ -1,4 +1,5 @@
 //! `everfind es`: the command line of es.exe.
 
+mod journal;
 mod recorded;
 mod rules;

@@ -5,13 +5,13 @@ use std::process::Command;
 use super::recorded;
 use crate::support::{EVERFIND, Run, Runnable, Tree};
 
-fn es(tree: &Tree, arguments: &[&str]) -> Run {
+pub fn es(tree: &Tree, arguments: &[&str]) -> Run {
     tree.command(["es", "-cp", "65001"]).args(arguments).run()
 }
 
 /// The lines printed, with `/` for each separator, and without the tree's own path.
 #[track_caller]
-fn lines(tree: &Tree, arguments: &[&str]) -> Vec<String> {
+pub fn lines(tree: &Tree, arguments: &[&str]) -> Vec<String> {
     let root = format!("{}{}", tree.text(""), std::path::MAIN_SEPARATOR);
     let text = es(tree, arguments).success().stdout.replace(&root, "").replace('\\', "/");
     text.lines().map(str::to_owned).collect()
