@@ -89,8 +89,10 @@ pub enum Error {
     FileList { path: PathBuf, cause: String },
     #[error("{} has no folder {}", shown(.list), shown(.folder))]
     NotInFileList { list: PathBuf, folder: PathBuf },
-    #[error("a file list holds no contents; remove `content:`")]
+    #[error("a file list holds no contents; remove `content:` and `dupe:content`")]
     NoContentsInFileList,
+    #[error("a file list does not say how much space its files take; count its sizes by folder")]
+    NoUsageInFileList,
 
     #[error(
         "no folder is allowed yet; ask the user to start the server with `--root DIR`, or to list \
@@ -159,7 +161,7 @@ impl Error {
         use Error::*;
         match self {
             Query(_) | ContentNeedsFolder | ForeignContent | RelatedContent | ForeignSort(_)
-            | NoContentsInFileList => ErrorKind::Query,
+            | NoContentsInFileList | NoUsageInFileList => ErrorKind::Query,
             NotFound { .. }
             | NotAFolder(_)
             | Unreachable { .. }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use everfind_query::{CancelToken, Page, RawPath, Sink};
+use everfind_query::{CancelToken, Measure, Page, RawPath, Sink};
 
 use crate::backends::BackendStatus;
 use crate::changes::{self, Changes, ChangesRequest, Follow};
@@ -17,7 +17,7 @@ use crate::paths::{self, PlaceKind};
 use crate::policy::Policy;
 use crate::request::Request;
 use crate::scope;
-use crate::search::{PreparedSearch, Results};
+use crate::search::{DiskUsage, PreparedSearch, Results};
 use crate::summary::Summary;
 
 /// Searches files. Make one with [`Everfind::builder`] or [`Everfind::from_env`], and keep it.
@@ -173,6 +173,32 @@ impl Everfind {
     /// ```
     pub fn follow(&self, request: ChangesRequest, cancel: &CancelToken) -> Follow {
         Follow::new(self.0.clone(), request, cancel.clone())
+    }
+
+    /// Measures a folder and each of its children, from the index. With `fresh`, unwatched folders
+    /// are checked first. `progress` hears how far a first index has come.
+    ///
+    /// ```
+    /// # use everfind_core::{CancelToken, Everfind, Measure};
+    /// # let (data, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    /// # std::fs::write(folder.path().join("small.log"), "x")?;
+    /// # std::fs::write(folder.path().join("large.log"), "xxxx")?;
+    /// # let everfind = Everfind::builder().data_dir(data.path()).build()?;
+    /// let (progress, cancel) = (&mut Vec::new(), &CancelToken::default());
+    /// let usage = everfind.disk_usage(folder.path(), Measure::Apparent, false, progress, cancel)?;
+    /// assert_eq!((usage.bytes, usage.children[0].path.name()), (5, &b"large.log"[..]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn disk_usage(
+        &self,
+        folder: impl Into<PathBuf>,
+        measure: Measure,
+        fresh: bool,
+        progress: &mut dyn Sink,
+        cancel: &CancelToken,
+    ) -> Result<DiskUsage> {
+        let request = Request { fresh, ..Request::default() }.scope(folder);
+        DiskUsage::measure(self.prepare(request, cancel)?, measure, progress)
     }
 
     /// Says whether searches can find `path`, and if not, why.

@@ -1,6 +1,8 @@
 //! What only the everfind program needs: being the daemon or a child process, and controlling them.
 //! None of it is stable.
 
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use everfind_content::documents;
@@ -12,8 +14,9 @@ pub use everfind_live::CLOCK_TICK;
 use everfind_query::{CancelToken, Error};
 
 pub use crate::backends::name_start;
+use crate::config::stored;
 use crate::everfind::Everfind;
-pub use crate::paths::is_device;
+pub use crate::paths::{current_folder, is_device};
 use crate::{child, paths};
 
 /// Sets the process up. If it was started as one of everfind's children, does its whole work.
@@ -42,6 +45,11 @@ pub fn start_daemon(Everfind(instance): &Everfind) -> Result<DaemonInfo, DaemonE
 /// Stops the daemon, and waits for its exit. Says whether one was running.
 pub fn stop_daemon(Everfind(instance): &Everfind) -> Result<bool, DaemonError> {
     everfind_daemon::stop(&instance.backends.index.state)
+}
+
+/// The folder of all that everfind has stored, and those of its entries that are everfind's.
+pub fn stored_files(Everfind(instance): &Everfind) -> (&Path, io::Result<Vec<PathBuf>>) {
+    (&instance.dirs.state, stored::entries(&instance.dirs.state))
 }
 
 /// Serves as the daemon until it is stopped or idle.

@@ -44,12 +44,14 @@ pub mod changes;
 mod child;
 mod config;
 mod context;
+mod duplicates;
 mod environment;
 mod error;
 mod everfind;
 mod explain;
 mod files;
 pub mod grep;
+mod held;
 #[doc(hidden)]
 pub mod host;
 mod instance;
@@ -69,13 +71,13 @@ pub use everfind_daemon::DaemonInfo;
 pub use everfind_everything::EverythingStatus;
 pub use everfind_live::RootStatus;
 pub use everfind_query::language::{Dialect, Options, QueryError};
-pub use everfind_query::{
-    CancelToken, Columns, Error as BackendError, Facets, Filter, Flags, Freshness, Gap, Group,
-    Grouping, Highlighter, Micros, Page, Pick, Property, RawPath, Row, Sink, Sort, SortKey, Unread,
-    Warning, escape,
-};
 #[doc(hidden)]
-pub use everfind_query::{Order, extension, language, to_filetime};
+pub use everfind_query::{Anchor, Field, Order, Pattern, extension, language, to_filetime};
+pub use everfind_query::{
+    CancelToken, Columns, DuplicateGroup, Error as BackendError, Facets, Filter, Flags, Freshness,
+    Gap, Group, Grouping, Highlighter, Measure, Micros, Page, Pick, Property, RawPath, Row, Sink,
+    Sort, SortKey, Unread, Warning, escape,
+};
 
 pub use backends::BackendStatus;
 pub use builder::Builder;
@@ -86,5 +88,5 @@ pub use explain::{IndexReport, PathDiagnosis, PathState, Status};
 pub use policy::Policy;
 pub use profile::{DefaultScope, EverythingOptions, Profile};
 pub use request::Request;
-pub use search::{Entry, PreparedSearch, Results};
+pub use search::{DiskUsage, Entry, PreparedSearch, Results};
 pub use summary::Summary;

@@ -4,7 +4,7 @@ use std::path::MAIN_SEPARATOR;
 
 use everfind_query::escape::clipped;
 use everfind_query::{
-    Facets, Flags, Freshness, Group, Grouping, Micros, RawPath, Row, Sort, Warning,
+    DuplicateGroup, Facets, Flags, Freshness, Group, Grouping, Micros, RawPath, Row, Sort, Warning,
 };
 
 /// More warnings than this are only counted in the notes.
@@ -38,6 +38,8 @@ pub struct Summary {
     pub groups: Vec<Group>,
     /// Where the matches lie, if that was asked for and the page does not hold them all.
     pub facets: Option<Facets>,
+    /// For `dupe:content`, the groups of equal files among all matches, in the order of the rows.
+    pub duplicates: Option<Vec<DuplicateGroup>>,
     /// The folders that were searched. Empty means all that the backend has.
     pub scopes: Vec<RawPath>,
     /// The order of the rows.
@@ -49,6 +51,34 @@ impl Summary {
     /// asking again may find more.
     pub fn is_cut_short(&self) -> bool {
         is_cut_short(&self.warnings)
+    }
+
+    /// For `dupe:content`, the bytes that keeping one file of each group would free.
+    pub fn reclaimable(&self) -> Option<u64> {
+        let groups = self.duplicates.as_ref()?;
+        Some(groups.iter().map(|group| group.reclaimable).fold(0, u64::saturating_add))
+    }
+
+    /// Cuts the rows of the page into their groups of equal files. The first and the last group may
+    /// have more rows on other pages.
+    pub fn duplicates_in<'a>(&self, mut rows: &'a [Row]) -> Vec<(DuplicateGroup, &'a [Row])> {
+        let (mut before, mut found) = (self.offset, Vec::new());
+        for group in self.duplicates.iter().flatten() {
+            let skipped = before.min(group.count);
+            let own;
+            (own, rows) = rows.split_at(rows.len().min((group.count - skipped) as usize));
+            before -= skipped;
+            found.extend((!own.is_empty()).then_some((*group, own)));
+        }
+        found
+    }
+
+    /// Takes out the warnings for which `test` holds, and their notes.
+    pub fn drop_warnings(&mut self, test: impl Fn(&Warning) -> bool) {
+        let described = describe(&self.warnings);
+        self.warnings.retain(|warning| !test(warning));
+        self.notes.retain(|note| !described.contains(note));
+        self.notes.splice(..0, describe(&self.warnings));
     }
 
     /// Says where the matches lie that follow the rows `shown`, if that helps to narrow the search.

@@ -19,15 +19,15 @@ mod warning;
 
 pub use backend::{Backend, CancelToken, Capabilities, Sink};
 pub use error::{Error, ErrorKind};
-pub use eval::{Evaluator, Highlighter, Order, Ranker, Ranking, Resolved, finish};
+pub use eval::{Evaluator, Highlighter, Order, Ranker, Ranking, Resolved, finish, finish_sorted};
 pub use everything_error::EverythingError;
 pub use model::{
     Activity, Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken,
-    Grouping, Identity, Meta, Micros, Page, PathRule, Pattern, PatternKind, Pick, Property,
-    RawPath, Relation, Row, Scope, Search, Skipped, Sort, SortKey, Stamp, WaitLimits, extension,
-    from_filetime, stem, to_filetime, utf16_length,
+    Grouping, Identity, Measure, Meta, Micros, Page, PathRule, Pattern, PatternKind, Pick,
+    Property, RawPath, Relation, Row, Scope, Search, Skipped, Sort, SortKey, Stamp, WaitLimits,
+    extension, from_filetime, stem, to_filetime, utf16_length,
 };
-pub use summary::{Facets, Group, SearchSummary};
+pub use summary::{DuplicateGroup, Facets, Group, SearchSummary};
 pub use text::{
     Collator, ContentMatcher, Folding, Matcher, PatternBudget, PatternError, RequiredLiterals,
     Rules, Scratch, fold,

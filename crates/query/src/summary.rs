@@ -19,6 +19,8 @@ pub struct SearchSummary {
     pub groups: Vec<Group>,
     /// Where the matches are, if that was asked for and the page does not hold them all.
     pub facets: Option<Facets>,
+    /// For `dupe:content`, the groups that all the matches fall into, in the order of the rows.
+    pub duplicates: Option<Vec<DuplicateGroup>>,
 }
 
 impl SearchSummary {
@@ -44,6 +46,17 @@ pub struct Group {
     pub count: u64,
     /// The bytes of those that are files.
     pub bytes: u64,
+}
+
+/// Matches that have the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DuplicateGroup {
+    /// How many they are.
+    pub count: u64,
+    /// The size of each.
+    pub size: u64,
+    /// The bytes that keeping only one would free. Hard links to one file count once.
+    pub reclaimable: u64,
 }
 
 /// Where the matches are. The counts are of all matches, those on the page included.

@@ -5,6 +5,7 @@ mod dirs;
 mod file;
 pub mod globs;
 mod parse;
+pub mod stored;
 mod values;
 
 pub use dirs::Dirs;

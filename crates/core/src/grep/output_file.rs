@@ -2,12 +2,13 @@
 
 use std::fs::File;
 
+use everfind_fs::disk::{FileId, file_id};
 use everfind_query::RawPath;
 
 /// The regular file that is standard output.
 #[derive(Clone)]
 pub struct OutputFile {
-    id: (u64, u64),
+    id: FileId,
     /// Where the system tells it, the name spares a look at every other file.
     name: Option<Vec<u8>>,
 }
@@ -30,14 +31,7 @@ impl OutputFile {
     }
 }
 
-/// The device and inode of a regular file.
-#[cfg(unix)]
-fn id(file: &File) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    file.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()))
-}
-
-#[cfg(not(unix))]
-fn id(_: &File) -> Option<(u64, u64)> {
-    None
+/// The id of a regular file.
+fn id(file: &File) -> Option<FileId> {
+    file.metadata().ok().filter(|it| it.is_file()).and_then(|_| file_id(file).ok())
 }

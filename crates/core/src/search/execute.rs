@@ -2,17 +2,31 @@
 
 use everfind_everything::is_unknown_function;
 use everfind_query::language::{Cost, Keyword};
-use everfind_query::{Backend, Columns, Filter, Flags, Row, Search, SearchSummary, Sink, Warning};
+use everfind_query::{
+    Backend, Columns, Dupes, Filter, Flags, Row, Search, SearchSummary, Sink, Warning,
+};
 
 use crate::context::Context;
+use crate::duplicates;
 use crate::error::{Error, Result};
 use crate::files::{FileAccess, private_files};
+use crate::held::Held;
 use crate::policy::copies;
 use crate::prepare::narrowed;
 use crate::verify::{self, Disk};
 
 pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result<SearchSummary> {
     let (cancel, needed) = (context.cancel(), search.columns() & Columns::DISK);
+    if search.usage.is_some() {
+        // Neither Everything nor a file list knows blocks or hard links.
+        return match context.file_list {
+            Some(_) => Err(Error::NoUsageInFileList),
+            None => Ok(context.backends.index.search(search, cancel, sink)?),
+        };
+    }
+    if search.dupes.contains(Dupes::CONTENT) && context.file_list.is_none() {
+        return compare_contents(context, search, sink);
+    }
     if let Some(list) = context.file_list {
         return list.search_by(search, sink, |index, search, sink| match needed {
             _ if needed.is_empty() => Ok(index.search(search, cancel, sink)?),
@@ -35,13 +49,27 @@ pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result
             false => Ok(backend.search(search, cancel, sink)?),
         };
     }
-    let limits = context.resolver.policy.limits();
-    let budget = limits.disk_files.filter(|_| context.profile.applies_limits);
     let access = match needed.contains(Columns::CONTENTS) {
         true => FileAccess::new(context, backend, search)?,
         false => FileAccess::for_times(context),
     };
-    verify::search(backend, search, Some(Disk { access, budget }), cancel, sink)
+    verify::search(backend, search, Some(disk(context, access)), cancel, sink)
+}
+
+fn disk<'a>(context: Context, access: FileAccess<'a>) -> Disk<'a> {
+    let budget = context.resolver.policy.limits().disk_files;
+    Disk { access, budget: budget.filter(|_| context.profile.applies_limits) }
+}
+
+fn compare_contents(
+    context: Context,
+    search: &Search,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary> {
+    let mut held = Held::new(sink);
+    let listed = execute(context, &duplicates::candidates(search), &mut held)?;
+    let disk = disk(context, FileAccess::new(context, context.backend(), search)?);
+    duplicates::search(search, (held.rows, listed), disk, context.cancel(), sink)
 }
 
 /// Has the backend read the files, less the private ones and the links that may lead to them.
@@ -62,6 +90,7 @@ fn search_without_private_files(
         return Err(Error::RelatedContent);
     }
     let copies = context.search(&search.scopes, copies::filter());
+    let copies = Search { wait_limits: search.wait_limits, ..copies };
     let mut rows = Vec::<Row>::new();
     backend.search(&copies, context.cancel(), &mut rows)?;
     let readable = [!private.filter(rows.iter().map(|row| &row.path)), !Filter::Flags(Flags::LINK)];

@@ -6,7 +6,9 @@ mod page;
 mod plan;
 mod prepared;
 mod results;
+mod usage;
 
 pub use execute::execute;
 pub use prepared::PreparedSearch;
 pub use results::{Entry, Results};
+pub use usage::DiskUsage;

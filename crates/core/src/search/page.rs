@@ -106,4 +106,8 @@ impl Sink for WithTimes<'_> {
     fn indexing(&mut self, entries: u64) {
         self.sink.indexing(entries);
     }
+
+    fn comparing(&mut self, done: u64, all: u64) {
+        self.sink.comparing(done, all);
+    }
 }

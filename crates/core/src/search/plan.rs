@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use everfind_query::language::Query;
-use everfind_query::{Activity, CheckPolicy, Search, Sort, SortKey, WaitLimits};
+use everfind_query::{Activity, CheckPolicy, Dupes, Search, Sort, SortKey, WaitLimits};
 
 use crate::context::Context;
 use crate::request::Request;
@@ -40,7 +40,7 @@ pub fn plan(context: Context, request: &Request, query: &Query, search: Search) 
     let mut wait_limits = search.wait_limits;
     // The index cannot tell whether such a search will find anything, and reading files costs more
     // than a check.
-    if search.filter.reads_disk() {
+    if search.filter.reads_disk() || query.dupes.contains(Dupes::CONTENT) {
         wait_limits = wait_limits.fresh(request.check_wait.filter(|limit| !limit.is_zero()));
     }
     Search {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use everfind_query::escape::clipped;
 use everfind_query::language::Syntax;
 use everfind_query::{
-    CancelToken, Columns, Filter, Freshness, Group, Grouping, RawPath, Search, Sink, Sort,
+    CancelToken, Columns, Dupes, Filter, Freshness, Group, Grouping, Measure, RawPath, Search,
+    Sink, Sort,
 };
 
 use super::{page, plan};
@@ -63,6 +64,13 @@ impl PreparedSearch {
         Ok(PreparedSearch { instance, policy, cancel, request, selection, prepared, search })
     }
 
+    /// Has it measure the first of its scopes, in place of matching.
+    pub(super) fn measuring(mut self, measure: Measure) -> PreparedSearch {
+        self.search.scopes.truncate(1);
+        self.search.usage = Some(measure);
+        self
+    }
+
     /// The folders that will be searched. None means all that the backend has.
     pub fn scopes(&self) -> impl Iterator<Item = &RawPath> {
         self.search.scopes.iter().map(|scope| &scope.path)
@@ -81,6 +89,31 @@ impl PreparedSearch {
     /// The order of the rows.
     pub fn sort(&self) -> &Sort {
         &self.search.sort
+    }
+
+    /// Whether it opens files or looks at each one, and so is costly to repeat.
+    pub fn reads_disk(&self) -> bool {
+        self.search.reads_disk()
+    }
+
+    /// Whether its rows come in [groups of equal files](Summary::duplicates).
+    pub fn groups_duplicates(&self) -> bool {
+        self.search.dupes & (Dupes::CONTENT | Dupes::UNIQUE) == Dupes::CONTENT
+    }
+
+    /// Where the query may not mean what its writer did, as sentences that are safe to show: a
+    /// reading that was guessed from the names in scope, or a term that is probably a mistake. A
+    /// caller that acts on the matches should not go on unless there are none.
+    pub fn doubts(&self) -> Vec<String> {
+        let query = &self.prepared.query;
+        query.notes.iter().chain(&query.guesses).cloned().chain(self.unknown_functions()).collect()
+    }
+
+    fn unknown_functions(&self) -> impl Iterator<Item = String> {
+        self.prepared.query.unknown_functions.iter().take(MAX_UNKNOWN_FUNCTIONS).map(|word| {
+            let word = clipped(word.as_bytes());
+            format!("Unknown function `{word}:`; it was searched as literal text.")
+        })
     }
 
     /// Gives the rows of the page to `sink`, in order and on this thread, and returns the summary.
@@ -102,6 +135,7 @@ impl PreparedSearch {
             grouping: search.grouping,
             groups: largest_first(found.groups, search.grouping),
             facets: found.facets,
+            duplicates: found.duplicates,
             scopes: self.scopes().cloned().collect(),
             sort: search.sort.clone(),
         };
@@ -128,13 +162,7 @@ impl PreparedSearch {
         let skipped = selection.skipped.iter().map(|error| format!("Not searched: {error}."));
         let mut notes: Vec<_> = skipped.chain(prepared.query.notes.iter().cloned()).collect();
         if is_empty || self.instance.profile.suggests {
-            let unknown = prepared.query.unknown_functions.iter().take(MAX_UNKNOWN_FUNCTIONS);
-            notes.extend(unknown.map(|word| {
-                format!(
-                    "Unknown function `{}:`; it was searched as literal text.",
-                    clipped(word.as_bytes())
-                )
-            }));
+            notes.extend(self.unknown_functions());
         }
         notes
     }

@@ -1,6 +1,6 @@
 //! Tries other queries in the place of the one that was asked.
 
-use everfind_query::{Activity, Columns, Filter, Page, RawPath, Row, Search, Sort, SortKey};
+use everfind_query::{Activity, Columns, Dupes, Filter, Page, RawPath, Row, Search, Sort, SortKey};
 
 use crate::prepare::{Preparer, narrowed};
 use crate::summary::relative;
@@ -30,7 +30,7 @@ impl Probe<'_> {
     pub fn find_with(&self, query: &str, conditions: &[Filter]) -> Option<Found> {
         let query = self.preparer.prepare(query).ok()?.query;
         let filter = narrowed(narrowed(query.filter, conditions), self.conditions);
-        if filter.columns().intersects(Columns::DISK) {
+        if filter.columns().intersects(Columns::DISK) || query.dupes.contains(Dupes::CONTENT) {
             return None;
         }
         let key = if filter.fuzzy_words().is_empty() { SortKey::Relevance } else { SortKey::Best };

@@ -69,7 +69,7 @@ pub fn stat(from: BorrowedFd, path: &[u8], ask_server: bool) -> Result<Stat, Err
     let time = |time: StatxTimestamp| [time.tv_sec, time.tv_nsec.into()];
     Ok(Stat {
         kind: FileType::from_raw_mode(stat.stx_mode.into()),
-        is_writable: stat.stx_mode & 0o222 != 0,
+        permissions: stat.stx_mode.into(),
         is_placeholder: false,
         size: stat.stx_size,
         blocks: stat.stx_blocks,
@@ -88,7 +88,7 @@ fn stat_without_statx(from: BorrowedFd, path: &[u8]) -> Result<Stat, Errno> {
     let stat = rustix::fs::statat(from, path, AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH)?;
     Ok(Stat {
         kind: FileType::from_raw_mode(stat.st_mode),
-        is_writable: stat.st_mode & 0o222 != 0,
+        permissions: stat.st_mode,
         is_placeholder: false,
         size: stat.st_size as u64,
         blocks: stat.st_blocks as u64,

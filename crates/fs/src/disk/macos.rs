@@ -35,7 +35,7 @@ pub fn stat(from: BorrowedFd, path: &[u8], _ask_server: bool) -> Result<Stat, Er
     }?;
     Ok(Stat {
         kind: FileType::from_raw_mode(stat.st_mode),
-        is_writable: stat.st_mode & 0o222 != 0,
+        permissions: stat.st_mode.into(),
         is_placeholder: stat.st_flags & SF_DATALESS != 0,
         size: stat.st_size.cast_unsigned(),
         blocks: stat.st_blocks.cast_unsigned(),

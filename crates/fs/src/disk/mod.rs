@@ -2,6 +2,7 @@
 //!
 //! Each system provides `Folder`, an open folder, and the functions re-exported here.
 
+mod file_id;
 #[cfg(target_os = "macos")]
 pub(crate) mod firmlinks;
 #[cfg(target_os = "linux")]
@@ -18,6 +19,7 @@ mod windows;
 
 use everfind_query::RawPath;
 
+pub use self::file_id::{FileId, file_id};
 #[cfg(target_os = "linux")]
 pub(crate) use self::linux::ignores_case;
 pub use self::listing::{DirStat, Listing, ScanError};

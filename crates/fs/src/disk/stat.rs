@@ -13,7 +13,7 @@ const CLOCK_TICK: u64 = 50_000;
 /// What `stat` says, in the same form on every Unix. Times are seconds and nanoseconds.
 pub struct Stat {
     pub kind: FileType,
-    pub is_writable: bool,
+    pub permissions: u32,
     /// The data is in the cloud, and reading it would fetch it.
     pub is_placeholder: bool,
     pub size: u64,
@@ -45,7 +45,10 @@ impl Stat {
         let mut flags = bare_meta(name, Flags::empty()).flags;
         flags.set(Flags::FOLDER, is_folder);
         flags.set(Flags::LINK, self.kind == FileType::Symlink);
-        flags.set(Flags::READ_ONLY, !self.is_writable);
+        let is_regular = self.kind == FileType::RegularFile;
+        flags.set(Flags::DEVICE, !is_regular && !flags.intersects(Flags::FOLDER | Flags::LINK));
+        flags.set(Flags::READ_ONLY, self.permissions & 0o222 == 0);
+        flags.set(Flags::EXECUTABLE, is_regular && self.permissions & 0o111 != 0);
         flags.set(Flags::OFFLINE, self.is_placeholder);
         flags.set(Flags::SKIPPED, self.is_placeholder && is_folder);
         let number = digest([0, self.inode.cast_signed(), self.born[0], self.born[1]]);

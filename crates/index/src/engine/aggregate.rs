@@ -53,7 +53,7 @@ pub fn groups(all: &[Matches], grouping: Grouping) -> Vec<Group> {
 }
 
 /// `path`, up to the end of the first name after `scope`.
-fn child_of_scope<'a>(path: &'a [u8], scope: &RawPath) -> &'a [u8] {
+pub fn child_of_scope<'a>(path: &'a [u8], scope: &RawPath) -> &'a [u8] {
     let is_separator = |at: &usize| path[*at] == RawPath::SEPARATOR;
     let end = (scope.0.len()..path.len()).skip_while(is_separator).find(is_separator);
     &path[..end.unwrap_or(path.len())]

@@ -12,6 +12,7 @@ mod plan;
 mod scan;
 mod set;
 mod terms;
+mod usage;
 mod view;
 mod visible;
 
@@ -53,7 +54,9 @@ pub fn evaluate(
 
     let found: u64 = all.iter().map(|matches| matches.set.count() as u64).sum();
     let total = found.min(search.max_results.unwrap_or(u64::MAX));
-    let mut summary = if total < found && (search.grouping.is_some() || search.facets) {
+    let mut summary = if let Some(measure) = search.usage {
+        usage::answer(&all, measure, sink)?
+    } else if total < found && (search.grouping.is_some() || search.facets) {
         // Groups and facets cover the rows that `count:` keeps, so those must be picked first.
         let mut rows = Vec::new();
         page::send(&all, search, Page::default().within(total), &mut rows)?;

@@ -172,7 +172,7 @@ impl Check<'_> {
             return !differences.intersects(Flags::FOLDER | Flags::LINK);
         }
         let is_indexed_file = !known.flags.intersects(Flags::FOLDER | Flags::EXCLUDED);
-        !differences.intersects(Flags::ATTRIBUTES)
+        !differences.intersects(Flags::ATTRIBUTES | Flags::EXECUTABLE)
             && known.modified == found.modified
             && (!is_indexed_file || Meta { flags: known.flags, ..found } == known)
     }

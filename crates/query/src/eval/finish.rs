@@ -20,6 +20,11 @@ pub fn finish(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> Searc
         keep_dupes(&mut rows, search.dupes);
     }
     Order::new(search).sort(&mut rows);
+    finish_sorted(rows, search, sink)
+}
+
+/// The same for the final matches in their final order.
+pub fn finish_sorted(mut rows: Vec<Row>, search: &Search, sink: &mut dyn Sink) -> SearchSummary {
     rows.truncate(search.max_results.map_or(usize::MAX, |most| most as usize));
 
     let total = rows.len() as u64;

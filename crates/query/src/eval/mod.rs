@@ -9,7 +9,7 @@ mod pushdown;
 mod ranking;
 
 pub use evaluator::{Evaluator, Resolved};
-pub use finish::finish;
+pub use finish::{finish, finish_sorted};
 pub use highlight::Highlighter;
 pub use order::Order;
 pub use ranking::{Ranker, Ranking};

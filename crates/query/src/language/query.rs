@@ -40,4 +40,6 @@ pub struct Query {
     pub unknown_functions: Vec<String>,
     /// A sentence for each term that is valid but probably a mistake.
     pub notes: Vec<String>,
+    /// A sentence for each further reading that depends on which names exist, and needs no note.
+    pub guesses: Vec<String>,
 }

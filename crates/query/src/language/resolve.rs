@@ -28,7 +28,7 @@ impl Syntax {
             fuzzy_words: 0,
         };
         let filter = resolver.expr(&self.root, false)?;
-        let mut query = Query { filter, ..resolver.query };
+        let mut query = Query { filter, guesses: resolver.patterns.guesses, ..resolver.query };
         query.unknown_functions.dedup();
         for note in resolver.patterns.notes {
             if query.notes.len() < MAX_NOTES && !query.notes.contains(&note) {
@@ -249,7 +249,7 @@ impl Resolver<'_> {
                 self.query.dupes |= shared;
                 self.query.dupes.set(Dupes::CASE, case);
                 let key = match shared {
-                    Dupes::SIZE => SortKey::Size,
+                    Dupes::SIZE | Dupes::CONTENT => SortKey::Size,
                     Dupes::MODIFIED => SortKey::Modified,
                     _ => SortKey::Name,
                 };
@@ -314,10 +314,10 @@ fn shared_property(name: &str) -> Result<Dupes, String> {
         Ok(SortKey::Size) => Ok(Dupes::SIZE),
         Ok(SortKey::Modified) => Ok(Dupes::MODIFIED),
         _ if is_same_name(name, "stem") || is_same_name(name, "namepart") => Ok(Dupes::STEM),
-        _ => {
-            Err("`dupe:` can compare only `name`, `stem`, `size` and `dm`, as in `dupe:name;size`"
-                .into())
-        }
+        _ if name.eq_ignore_ascii_case("content") => Ok(Dupes::CONTENT),
+        _ => Err("`dupe:` can compare only `name`, `stem`, `size`, `dm` and `content`, as in \
+                  `dupe:name;size`"
+            .into()),
     }
 }
 

@@ -49,7 +49,8 @@ impl Filter {
             Filter::Not(inner) | Filter::Related(_, inner) => inner.columns(),
             Filter::Text(Field::Content, _) => Columns::CONTENTS,
             Filter::Flags(flags) => {
-                let attributes = Flags::ATTRIBUTES - Flags::FOLDER - Flags::LINK;
+                let attributes =
+                    (Flags::ATTRIBUTES | Flags::EXECUTABLE) - Flags::FOLDER - Flags::LINK;
                 Columns::ATTRIBUTES.only_if(flags.intersects(attributes))
                     | Columns::LINK.only_if(flags.contains(Flags::LINK))
                     | Columns::IGNORED.only_if(flags.contains(Flags::IGNORED))
@@ -118,6 +119,8 @@ impl Search {
     fn arranging_columns(&self) -> Columns {
         self.sort.key.columns()
             | Columns::SIZE.only_if(self.grouping.is_some() || self.dupes.contains(Dupes::SIZE))
+            | Columns::SIZE.only_if(self.usage.is_some())
+            | Columns::CONTENTS.only_if(self.dupes.contains(Dupes::CONTENT))
             | Columns::MODIFIED.only_if(self.dupes.contains(Dupes::MODIFIED))
             | Columns::PROJECT.only_if(self.facets)
     }

@@ -21,6 +21,6 @@ pub use name::{extension, stem, utf16_length};
 pub use raw_path::RawPath;
 pub use row::{Flags, Micros, Row};
 pub use search::{
-    Activity, CheckPolicy, Dupes, GitEnvironment, Grouping, Page, Pick, Scope, Search, Sort,
-    SortKey, WaitLimits,
+    Activity, CheckPolicy, Dupes, GitEnvironment, Grouping, Measure, Page, Pick, Scope, Search,
+    Sort, SortKey, WaitLimits,
 };

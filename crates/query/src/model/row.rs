@@ -22,7 +22,7 @@ bitflags::bitflags! {
         const FOLDER = 0x10;
         /// A.
         const ARCHIVE = 0x20;
-        /// V.
+        /// V. Outside Windows: a device, a pipe or a socket.
         const DEVICE = 0x40;
         /// N.
         const NORMAL = 0x80;
@@ -39,8 +39,10 @@ bitflags::bitflags! {
         /// E.
         const ENCRYPTED = 0x4000;
         /// Every Windows attribute, named here or not.
-        const ATTRIBUTES = 0x00FF_FFFF;
+        const ATTRIBUTES = 0x00FF_FFF7;
 
+        /// Outside Windows: a regular file that somebody may run. No Windows file has this bit.
+        const EXECUTABLE = 0x8;
         /// Git ignores it, or it is part of `.git`.
         const IGNORED = 1 << 24;
         /// It lies in `node_modules`, a virtual environment or a tagged cache folder.

@@ -35,6 +35,9 @@ pub struct Search {
     pub grouping: Option<Grouping>,
     /// Also say where the matches are, if the page does not hold them all.
     pub facets: bool,
+    /// Answer as `du` does, in place of filtering: with a row for each child of the one scope, in no
+    /// order, whose size is the space that it takes, and with one group for the scope itself.
+    pub usage: Option<Measure>,
     /// How long to wait for the index.
     pub wait_limits: WaitLimits,
     /// Where the caller's git finds its configuration, which decides what is ignored.
@@ -137,6 +140,8 @@ bitflags::bitflags! {
         const CASE = 16;
         /// `!dupe:` keeps the matches that share them with no other.
         const UNIQUE = 32;
+        /// The bytes. No backend compares these: the caller reads the files.
+        const CONTENT = 64;
     }
 }
 
@@ -219,6 +224,16 @@ pub enum Grouping {
     /// By the absolute path of the scope's child folder that is or holds the match. Files directly
     /// in the scope go under the scope's own path.
     Folder,
+}
+
+/// How the space that files take is measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Measure {
+    /// The blocks that they occupy, those of folders included.
+    #[default]
+    Allocated,
+    /// Their lengths. A folder has none of its own.
+    Apparent,
 }
 
 /// How long a search waits for the index before it answers with a warning.

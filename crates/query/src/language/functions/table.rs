@@ -134,7 +134,7 @@ pub static KEYWORDS: &[Keyword] = &[
     row(&["content", "utf8content"], Text(Field::Content), Disk, "ext:rs content:TODO",
         "Text in the file, read from the disk after every other term."),
     row(&["dupe"], Dupes, Indexed, "dupe:name;size",
-        "Shares its name, or the listed `name`, `stem`, `size` and `dm`, with another match."),
+        "Shares its name, or the listed `name`, `stem`, `size`, `dm` and `content`, with another match."),
     row(&["sizedupe"], Switch(S::Dupes(D::SIZE)), Indexed, "sizedupe:", "As `dupe:size`."),
     row(&["namepartdupe"], Switch(S::Dupes(D::STEM)), Indexed, "namepartdupe:", "As `dupe:stem`."),
     row(&["outermost"], Switch(S::Outermost), Indexed, "outermost: wfn:node_modules",

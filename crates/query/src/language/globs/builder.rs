@@ -44,13 +44,14 @@ pub(crate) struct PatternBuilder<'a> {
     /// The current term was written with quotes.
     pub quoted: bool,
     pub notes: Vec<String>,
+    pub guesses: Vec<String>,
     probes: Vec<(Filter, bool)>,
 }
 
 impl<'a> PatternBuilder<'a> {
     pub fn new(context: &'a Context, lookup: &'a dyn Lookup, dialect: Dialect) -> Self {
-        let (notes, probes) = Default::default();
-        PatternBuilder { context, lookup, dialect, negated: false, quoted: false, notes, probes }
+        let (negated, quoted, notes, guesses, probes) = Default::default();
+        PatternBuilder { context, lookup, dialect, negated, quoted, notes, guesses, probes }
     }
 
     /// Matches `text` against the target, under the term's modifiers.
@@ -137,6 +138,10 @@ impl<'a> PatternBuilder<'a> {
                 ));
             }
         };
+        self.guesses.push(format!(
+            "`{kind}({})` was read as an extended glob, because no name contains it as text.",
+            excerpt(&written(inside))
+        ));
         let whole = Term { on: term.on | M::WILDCARDS, ..term.clone() };
         let each =
             |middle: &[Lexeme]| self.extended(target, &whole, &[head, middle, tail].concat());

@@ -90,6 +90,9 @@ impl Term {
 
     /// The term's cost class, from its function and modifiers.
     pub fn cost(&self) -> Cost {
+        if self.calls("dupe") && self.items().any(|item| item.eq_ignore_ascii_case("content")) {
+            return Cost::Disk;
+        }
         // With a function, the only modifiers that count are those that read the disk.
         let modifiers = KEYWORDS.iter().filter(|keyword| match keyword.role {
             Role::On(flag) => {
