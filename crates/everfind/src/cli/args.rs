@@ -7,7 +7,9 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use everfind_core::CancelToken;
 
 use super::changes_flags::ChangesFlags;
+use super::du::DuArgs;
 use super::examples;
+use super::exec::ExecArgs;
 use super::filters::FilterArgs;
 use super::grep_flags::GrepArgs;
 use crate::install::Host;
@@ -39,6 +41,9 @@ pub enum Command {
     /// List what was created, modified, deleted or renamed
     #[command(after_help = examples::CHANGES)]
     Changes(ChangesArgs),
+    /// Show where the space in a folder went
+    #[command(after_help = examples::DU)]
+    Du(DuArgs),
     /// Show what is indexed and what is wrong, or why a path is missing
     #[command(after_help = examples::STATUS)]
     Status {
@@ -72,6 +77,12 @@ pub enum Command {
     // It ignores --root, so that the line that installed can be run again with one word changed.
     #[command(mut_arg("roots", |root| root.hide(true)))]
     Uninstall(InstallArgs),
+    /// Stop the daemon, and delete all that everfind has stored; config.toml stays
+    Purge {
+        /// Show what would be deleted, and delete nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Explain the query language
     Syntax {
         /// One topic, such as size, date or operators
@@ -96,6 +107,7 @@ impl Command {
         match self {
             Command::Search(SearchArgs { json, .. })
             | Command::Count(CountArgs { json, .. })
+            | Command::Du(DuArgs { json, .. })
             | Command::Status { json, .. } => *json,
             Command::Changes(arguments) => arguments.flags.json,
             _ => false,
@@ -128,7 +140,8 @@ pub struct ScopeArgs {
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Matching")]
 pub struct QueryArgs {
-    /// What to find; several words are joined by spaces. See `everfind syntax`
+    /// What to find; several words are joined by spaces. See `everfind syntax`. Last words that are
+    /// paths of folders, such as . or ~/notes, stand for --in
     #[arg(help_heading = None)]
     pub query: Vec<String>,
     /// Letter case must agree
@@ -163,6 +176,9 @@ pub struct QueryArgs {
     /// Require a folder for content:, and if that is a home folder or a drive, skip its subfolders
     #[arg(long, help_heading = "Limits")]
     pub guard_content: bool,
+    /// Show no progress, and no notes on what you chose yourself, such as `exclude`
+    #[arg(long, help_heading = "Output")]
+    pub quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -227,9 +243,14 @@ pub struct SearchArgs {
     /// Print a table: csv for a spreadsheet, efu for --file-list and Everything
     #[arg(long, conflicts_with_all = ["json", "long", "null"], help_heading = "Output")]
     pub format: Option<Format>,
+    /// Give paths from the current folder
+    #[arg(long, conflicts_with_all = ["format", "file_list"], help_heading = "Output")]
+    pub relative: bool,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
     pub color: ColorChoice,
+    #[command(flatten)]
+    pub exec: ExecArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -247,6 +268,12 @@ pub struct CountArgs {
     /// Tally the files by extension, or the matches by the child of the scope that holds them
     #[arg(long, help_heading = "Output")]
     pub by: Option<By>,
+    /// Order the lines by this [default: count for extensions, size for folders]
+    #[arg(long, value_name = "KEY", requires = "by", help_heading = "Output")]
+    pub sort: Option<GroupOrder>,
+    /// Print only the first N lines
+    #[arg(long, short = 'n', value_name = "N", requires = "by", help_heading = "Output")]
+    pub limit: Option<usize>,
     /// Print one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -266,6 +293,12 @@ pub struct ChangesArgs {
     pub scope: ScopeArgs,
     #[command(flatten)]
     pub query: QueryArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum GroupOrder {
+    Count,
+    Size,
 }
 
 #[derive(Debug, Subcommand)]

@@ -39,8 +39,11 @@ pub fn run(ChangesArgs { scope, query, flags }: &ChangesArgs) -> Outcome {
     if flags.follow {
         return follow(session.everfind.follow(request, &cancel), flags);
     }
-    let changes =
-        session.everfind.changes_until(request, &cancel, &mut Progress::before(&mut Vec::new()))?;
+    let changes = session.everfind.changes_until(
+        request,
+        &cancel,
+        &mut Progress::before(&mut Vec::new()).hidden_if(query.quiet),
+    )?;
     if flags.json {
         output::json(&json::changes(&changes, Names::Exact))?;
         return Ok(SUCCESS);

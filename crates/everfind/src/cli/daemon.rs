@@ -7,7 +7,7 @@ use everfind_core::{Everfind, Request, host};
 
 use super::args::DaemonCommand;
 use super::outcome::{Outcome, SUCCESS, failed};
-use super::output::{self, shown};
+use super::output::{self, printable_path};
 use crate::install::login;
 use crate::setup;
 
@@ -25,7 +25,7 @@ pub fn run(command: &DaemonCommand) -> Outcome {
         },
         DaemonCommand::Run => host::run_daemon(everfind).map_err(failed)?,
         DaemonCommand::Enable => {
-            let entry = shown(&login::enable()?);
+            let entry = printable_path(&login::enable()?);
             writeln!(io::stdout(), "Wrote {entry}\nThe daemon will start at each login.")?;
             if login::lacks_manager() {
                 output::note(
@@ -35,7 +35,7 @@ pub fn run(command: &DaemonCommand) -> Outcome {
             }
         }
         DaemonCommand::Disable => match login::disable()? {
-            Some(entry) => writeln!(io::stdout(), "Deleted {}", shown(&entry))?,
+            Some(entry) => writeln!(io::stdout(), "Deleted {}", printable_path(&entry))?,
             None => writeln!(io::stdout(), "The daemon was not enabled; nothing changed.")?,
         },
     }

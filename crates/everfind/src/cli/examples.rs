@@ -14,7 +14,9 @@ Examples:
   everfind search 'size:>1gb' --sort size -l       The largest files first
   everfind search dm:today --in ~/notes            What changed today in one folder
   everfind search ext:rs content:unsafe            Read the files that the other terms leave
-  everfind search -0 ext:log | xargs -0 wc -l      Hand the paths to another program
+  everfind search -e log -X wc -l                  Hand the paths to another program
+  everfind search -e wav -x flac {} -o {.}.flac    Run a command for each match
+  everfind search dupe:content 'size:>1mb' ~       Files with the same bytes, in groups
   everfind search --in /mnt/usb --format efu >usb.efu
   everfind search holiday --file-list usb.efu      Search that drive while it is unplugged
 
@@ -24,7 +26,14 @@ pub const COUNT: &str = "\
 Examples:
   everfind count ext:py                 How many Python files
   everfind count --by extension         How many files of each type
-  everfind count --by folder --in ~     What takes the space";
+  everfind count --by extension --sort size -n 10
+                                        The ten types that hold the most bytes";
+
+pub const DU: &str = "\
+Examples:
+  everfind du ~                  Walk through the home folder, largest first
+  everfind du -n 10              Print the ten largest here
+  everfind du /var --json        Exact bytes, for a script";
 
 pub const CHANGES: &str = "\
 Examples:

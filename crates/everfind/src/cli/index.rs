@@ -7,7 +7,7 @@ use everfind_core::escape::printable;
 use everfind_core::{Everfind, IndexReport};
 
 use super::args::{IndexCommand, ScopeArgs};
-use super::listing::shown;
+use super::listing::escaped_if;
 use super::outcome::{Outcome, SUCCESS};
 use super::output;
 use super::progress::Progress;
@@ -46,7 +46,7 @@ fn list(everfind: &Everfind) -> Outcome {
     for folder in everfind.added_folders() {
         let path = folder.as_os_str().as_encoded_bytes();
         out.write_all(
-            &[&shown(path, out.is_terminal() || path.contains(&b'\n')), &b"\n"[..]].concat(),
+            &[&escaped_if(path, out.is_terminal() || path.contains(&b'\n')), &b"\n"[..]].concat(),
         )?;
     }
     Ok(SUCCESS)

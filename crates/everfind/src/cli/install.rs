@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::args::InstallArgs;
 use super::outcome::{Outcome, SUCCESS, failed};
 use super::output;
-use super::output::{BAD, FAINT, GOOD, STRONG, WARNING, shown};
+use super::output::{BAD, FAINT, GOOD, STRONG, WARNING, printable_path};
 use crate::install::{self, Change, Host, Plan, Server};
 use crate::setup;
 use everfind_core::Everfind;
@@ -45,7 +45,7 @@ pub fn install(arguments: &InstallArgs) -> Outcome {
 fn describe_access(roots: &[PathBuf], everfind: &Everfind) -> Outcome<String> {
     let folders = match roots {
         [] => "the `roots` of config.toml".to_owned(),
-        _ => escape::list(roots.iter().map(|root| shown(root)), 5),
+        _ => escape::list(roots.iter().map(|root| printable_path(root)), 5),
     };
     let exceptions = match everfind.policy()?.has_default_rules() {
         true => {
@@ -98,7 +98,7 @@ fn describe(change: &Change) -> String {
         (_, None) => "delete",
         _ => "update",
     };
-    let mut text = format!("{STRONG}{verb} {}{STRONG:#}\n", shown(&change.path));
+    let mut text = format!("{STRONG}{verb} {}{STRONG:#}\n", printable_path(&change.path));
     for line in &change.lines {
         let style = if line.starts_with('+') { GOOD } else { BAD };
         text += &format!("  {style}{}{style:#}\n", printable(line.as_bytes()));

@@ -7,8 +7,11 @@ mod changes;
 mod changes_flags;
 mod count;
 mod daemon;
+mod du;
 mod examples;
+mod exec;
 mod filters;
+mod folder_words;
 mod grep;
 mod grep_flags;
 mod index;
@@ -20,6 +23,8 @@ mod output;
 mod parse;
 mod pick;
 mod progress;
+mod purge;
+mod relative;
 mod search;
 mod session;
 mod status;
@@ -58,6 +63,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Count(arguments) => count::run(&arguments),
         Command::Grep(arguments) => grep::run(&arguments),
         Command::Changes(arguments) => changes::run(&arguments),
+        Command::Du(arguments) => du::run(&arguments),
         Command::Status { path, json } => status::run(path.as_deref(), json),
         Command::Index(command) => index::run(&command),
         Command::Daemon(command) => daemon::run(&command),
@@ -66,6 +72,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Es { .. } => Ok(es::run(2)),
         Command::Install(arguments) => install::install(&arguments),
         Command::Uninstall(arguments) => install::uninstall(&arguments),
+        Command::Purge { dry_run } => purge::run(dry_run),
         Command::Syntax { topic } => manual::syntax(topic.as_deref()),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man_pages(&folder),

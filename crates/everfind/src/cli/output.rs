@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use everfind_core::{Freshness, Summary};
+use everfind_core::{Freshness, Gap, Summary, Warning};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
@@ -65,6 +65,17 @@ pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{WARNING}note:{WARNING:#} {text}");
 }
 
+/// Takes out the notes that only repeat what the user chose. What `exclude` left out is still said
+/// where it may explain an empty answer, and to a reader who `wants_all`, such as a program.
+pub fn drop_expected_notes(summary: &mut Summary, quiet: bool, wants_all: bool) {
+    let says_exclusions = !quiet && (wants_all || summary.total == 0);
+    summary.drop_warnings(|warning| match warning {
+        Warning::Gap { kind: Gap::Excluded, .. } => !says_exclusions,
+        Warning::FileList(_) | Warning::FilesRead(..) => quiet,
+        _ => false,
+    });
+}
+
 /// Tells the user what the rows or the count do not. `stale` and `partial` bring their own notes.
 pub fn notes(summary: &Summary) {
     if summary.freshness == Freshness::Recent {
@@ -86,7 +97,7 @@ pub fn error(text: &str) {
     let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {text}");
 }
 
-/// A path as it is safe to print.
-pub fn shown(path: &std::path::Path) -> String {
+/// A whole path, as it is safe to print.
+pub fn printable_path(path: &std::path::Path) -> String {
     everfind_core::escape::printable(path.as_os_str().as_encoded_bytes()).into_owned()
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use super::args::{Cli, QueryArgs, ScopeArgs};
-use super::listing::shown;
+use super::listing::escaped_if;
 use super::outcome::{ERROR, Outcome, SUCCESS};
 use super::session::Session;
 use crate::tui::{self, End};
@@ -24,7 +24,7 @@ pub fn run(scope: &ScopeArgs) -> Outcome {
     match tui::run(session.everfind.clone(), session.request(&QueryArgs::default())?)? {
         End::Picked(path) => {
             let mut out = io::stdout().lock();
-            out.write_all(&shown(path.as_bytes(), out.is_terminal()))?;
+            out.write_all(&escaped_if(path.as_bytes(), out.is_terminal()))?;
             out.write_all(b"\n")?;
             Ok(SUCCESS)
         }

@@ -1,4 +1,4 @@
-//! The bar that shows on a terminal while a first index is built.
+//! The bar that shows on a terminal while a first index is built, or files are compared.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -16,11 +16,20 @@ pub struct Progress<'a> {
     rows: &'a mut dyn Sink,
     start: Instant,
     bar: Option<ProgressBar>,
+    is_hidden: bool,
 }
 
 impl Progress<'_> {
     pub fn before(rows: &mut dyn Sink) -> Progress<'_> {
-        Progress { rows, start: Instant::now(), bar: None }
+        Progress { rows, start: Instant::now(), bar: None, is_hidden: false }
+    }
+
+    pub fn hidden_if(self, is_hidden: bool) -> Self {
+        Progress { is_hidden, ..self }
+    }
+
+    fn is_due(&self) -> bool {
+        !self.is_hidden && self.start.elapsed() >= QUIET
     }
 }
 
@@ -33,11 +42,26 @@ impl Sink for Progress<'_> {
     }
 
     fn indexing(&mut self, entries: u64) {
-        if self.start.elapsed() >= QUIET {
+        if self.is_due() {
             let start = self.start;
             self.bar.get_or_insert_with(|| bar(start)).set_position(entries);
         }
     }
+
+    fn comparing(&mut self, done: u64, all: u64) {
+        if self.is_due() {
+            self.bar.take_if(|bar| bar.length().is_none());
+            self.bar.get_or_insert_with(|| comparison_bar(all)).set_position(done);
+        }
+    }
+}
+
+fn comparison_bar(bytes: u64) -> ProgressBar {
+    let template = format!("Comparing {{bar:{WIDTH}}} {{bytes}} of {{total_bytes}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    ProgressBar::new(bytes)
+        .with_style(style.progress_chars("━─"))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// How many entries there are is known only at the end, so the block sweeps instead of growing.

@@ -1,15 +1,20 @@
 //! `everfind search`.
 
 use std::io::{self, IsTerminal};
+use std::process::ExitCode;
 
-use everfind_core::{CancelToken, Page, PreparedSearch, SortKey, Summary};
+use everfind_core::escape::clipped;
+use everfind_core::{CancelToken, Page, PreparedSearch, Row, Sink, SortKey, Summary};
 use jiff::tz::TimeZone;
 
-use super::args::{Format, SearchArgs};
+use super::args::{Format, QueryArgs, SearchArgs};
+use super::exec::Exec;
+use super::folder_words;
 use super::listing::{Layout, Listing};
-use super::outcome::{NOTHING_FOUND, Outcome, SUCCESS, exit_status, failed};
+use super::outcome::{ERROR, NOTHING_FOUND, Outcome, SUCCESS, exit_status, failed};
 use super::output::{self, Output};
 use super::progress::Progress;
+use super::relative::Relative;
 use super::session::Session;
 use crate::render::human;
 use crate::render::json::{self, Field, Names};
@@ -17,53 +22,131 @@ use crate::render::json::{self, Field, Names};
 pub fn run(arguments: &SearchArgs) -> Outcome {
     let SearchArgs { format, fields, .. } = arguments;
     let sort = arguments.sort.as_deref().map(str::parse).transpose().map_err(failed)?;
-    let session = Session::open(&arguments.scope)?;
-    let mut request = session.request(&arguments.query)?;
+    let exec = arguments.exec.command()?;
+    let (mut scope, mut query) = (arguments.scope.clone(), arguments.query.clone());
+    let folder_word = folder_words::take(&mut query, &mut scope);
+    let session = Session::open(&scope)?;
+    let mut request = session.request(&query)?;
     request.sort = sort;
     request.descending = (arguments.asc || arguments.desc).then_some(arguments.desc);
     request.page = Page { offset: arguments.offset.unwrap_or_default(), limit: arguments.limit };
     request.details = arguments.long || format.is_some() || fields.iter().any(Field::is_detail);
     request.all_times = *format == Some(Format::Efu) || fields.iter().any(Field::is_on_disk);
+    // A command must get no file that has gone, and miss none that has come.
+    request.fresh |= exec.is_some();
     // Guesses cost further searches, which a script that reads only paths would wait for.
     request.guesses = arguments.json || io::stderr().is_terminal();
 
-    let cancel = arguments.query.cancel_token();
+    let cancel = query.cancel_token();
     let search = session.everfind.prepare(request, &cancel)?;
-    let summary = match arguments.json {
-        true => print_object(&search, arguments)?,
-        false => print_rows(&search, arguments, cancel)?,
+    let relative = arguments.relative.then(Relative::to_current_folder).transpose()?;
+    let run = |rows: &mut dyn Sink| {
+        let mut summary = search.run(&mut Progress::before(rows).hidden_if(query.quiet))?;
+        output::drop_expected_notes(&mut summary, query.quiet, arguments.json);
+        if summary.total == 0 {
+            summary.notes.extend(folder_words::note(&query, &scope));
+        }
+        Ok(summary)
     };
-    let usual = if summary.total > 0 { SUCCESS } else { NOTHING_FOUND };
-    Ok(exit_status(&summary, &arguments.query, arguments.json, usual))
+    let collect = || -> Outcome<(Vec<Row>, Summary)> {
+        let mut rows = Vec::new();
+        let summary = run(&mut rows)?;
+        relative.iter().for_each(|relative| relative.rewrite(&mut rows));
+        Ok((rows, summary))
+    };
+
+    let summary = if let Some(exec) = exec {
+        refuse_guesses(&search, folder_word)?;
+        let (rows, summary) = collect()?;
+        return run_command(&exec, &rows, &summary, &query);
+    } else if arguments.json {
+        let (rows, summary) = collect()?;
+        let names = if arguments.escape { Names::Printable } else { Names::Exact };
+        let fields = if arguments.long { Field::DETAILS } else { &arguments.fields };
+        output::json(&json::search(&summary, &rows, fields, names))?;
+        summary
+    } else {
+        print_rows(&search, run, arguments, relative, cancel)?
+    };
+    Ok(exit_status(&summary, &query, arguments.json, usual_status(&summary)))
 }
 
-fn print_object(search: &PreparedSearch, arguments: &SearchArgs) -> Outcome<Summary> {
-    let mut rows = Vec::new();
-    let summary = search.run(&mut Progress::before(&mut rows))?;
-    let names = if arguments.escape { Names::Printable } else { Names::Exact };
-    let fields = if arguments.long { Field::DETAILS } else { &arguments.fields };
-    output::json(&json::search(&summary, &rows, fields, names))?;
-    Ok(summary)
+fn usual_status(summary: &Summary) -> ExitCode {
+    if summary.total > 0 { SUCCESS } else { NOTHING_FOUND }
+}
+
+/// A command may do what cannot be undone, so it runs only on a query that has one reading.
+fn refuse_guesses(search: &PreparedSearch, folder_word: Option<String>) -> Outcome<()> {
+    if let Some(word) = folder_word.map(|word| clipped(word.as_bytes())) {
+        return Err(failed(format!(
+            "nothing was run, because `{word}` may be a folder or a part of the query; write \
+             `--in {word}`"
+        )));
+    }
+    match &search.doubts()[..] {
+        [] => Ok(()),
+        doubts => Err(failed(format!(
+            "nothing was run, because the query may not mean what you intend. {} Write it without \
+             that: alternatives as in `*.{{c,h}}`, or plain text after `nowildcards:name:`.",
+            doubts.join(" ")
+        ))),
+    }
+}
+
+fn run_command(exec: &Exec, rows: &[Row], summary: &Summary, query: &QueryArgs) -> Outcome {
+    output::notes(summary);
+    if exit_status(summary, query, false, SUCCESS) != SUCCESS {
+        return Err(failed("nothing was run, because the search was cut short"));
+    }
+    let paths: Vec<_> = rows.iter().map(|row| row.path.to_path()).collect();
+    Ok(if exec.run(&paths)? { usual_status(summary) } else { ExitCode::from(ERROR) })
 }
 
 fn print_rows(
     search: &PreparedSearch,
+    run: impl Fn(&mut dyn Sink) -> Outcome<Summary>,
     arguments: &SearchArgs,
+    relative: Option<Relative>,
     cancel: CancelToken,
 ) -> Outcome<Summary> {
     let output = Output::new(arguments.color);
-    let is_terminal = output.is_terminal;
+    let says_rest = output.is_terminal && !arguments.query.quiet;
     let mut listing =
-        Listing::new(output, layout(arguments, &search.sort().key), search.filter(), cancel);
-    let summary = search.run(&mut Progress::before(&mut listing));
+        Listing::new(output, layout(arguments, &search.sort().key), search.filter(), cancel)
+            .relative_to(relative);
+    let summary = match search.groups_duplicates() {
+        true => list_duplicates(run, &mut listing),
+        false => run(&mut listing),
+    };
     listing.check()?;
     let summary = summary?;
     let end = summary.offset.saturating_add(listing.finish()?);
-    if is_terminal && end < summary.total {
+    if says_rest && end < summary.total {
         let total = human::counted(summary.total, "match", "matches");
         output::note(&format!("{total} in all; --offset {end} shows the next."));
     }
+    if let (Some(groups @ [_, ..]), false) = (summary.duplicates.as_deref(), arguments.query.quiet)
+    {
+        let groups = human::counted(groups.len() as u64, "group", "groups");
+        let bytes = human::size(summary.reclaimable().unwrap_or_default());
+        output::note(&format!("{groups} of equal files; keeping one of each would free {bytes}."));
+    }
     output::notes(&summary);
+    Ok(summary)
+}
+
+fn list_duplicates(
+    run: impl Fn(&mut dyn Sink) -> Outcome<Summary>,
+    listing: &mut Listing,
+) -> Outcome<Summary> {
+    let mut rows = Vec::new();
+    let summary = run(&mut rows)?;
+    for (group, rows) in summary.duplicates_in(&rows) {
+        listing.heading(group)?;
+        if rows.iter().try_for_each(|row| listing.row(row)).is_break() {
+            break;
+        }
+    }
     Ok(summary)
 }
 

@@ -27,6 +27,13 @@ pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{} {}", number(count), if count == 1 { one } else { many })
 }
 
+/// A bar of `width` cells that shows `part` of `whole`, in eighths of a cell. Anything above zero shows.
+pub fn bar(part: u64, whole: u64, width: usize) -> String {
+    let eighths = (part as f64 / whole.max(1) as f64 * (width * 8) as f64).ceil() as usize;
+    let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    format!("{bar:width$}")
+}
+
 /// An instant to the minute, or nothing if it is unknown.
 pub fn minute(time: Option<Micros>, zone: &TimeZone) -> String {
     spell(time, zone, "%Y-%m-%d %H:%M")

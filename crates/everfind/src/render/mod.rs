@@ -5,5 +5,6 @@ pub mod file_list;
 pub mod human;
 pub mod json;
 mod palette;
+pub mod usage;
 
 pub use palette::Palette;

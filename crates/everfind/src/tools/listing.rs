@@ -19,6 +19,16 @@ pub fn search(found: &Found, rows: &[Row], summary: &Summary, details: bool) -> 
     let mut text = matches(found.total_count, summary);
     text += &position(found.total_count, summary.offset, rows.len() as u64, found.next_offset);
     let skip = heading(&mut text, &found.notes, NAMES, rows.iter().map(|row| row.path.as_bytes()));
+    if summary.duplicates.is_some() {
+        for (group, rows) in summary.duplicates_in(rows) {
+            let _ = write!(text, "\n{} equal files of {}:", group.count, size(group.size));
+            for row in rows {
+                text.push_str("\n\t");
+                write_name(&mut text, row, skip);
+            }
+        }
+        return text;
+    }
     if rows.len() > MAX_FLAT_ROWS && !details {
         write_by_folder(&mut text, rows, skip, &summary.sort.key);
         return text;
@@ -90,7 +100,8 @@ pub fn count(counted: &Counted, summary: &Summary) -> String {
 }
 
 fn matches(count: u64, summary: &Summary) -> String {
-    let amount = format!("{count} {}", if count == 1 { "match" } else { "matches" });
+    let mut amount = format!("{count} {}", if count == 1 { "match" } else { "matches" });
+    amount.extend(summary.reclaimable().map(|bytes| format!(", {} to be freed", size(bytes))));
     match (summary.freshness, summary.checked_at.and_then(date)) {
         (Freshness::Recent, Some(time)) => {
             format!(

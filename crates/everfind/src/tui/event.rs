@@ -3,12 +3,23 @@
 use everfind_core::{Error, Filter, RawPath, Row, Summary};
 use ratatui::crossterm::event;
 
+use super::screen::Input;
+
 pub enum Event {
     Input(event::Event),
     /// From the search that has this number.
     Reply(u64, Reply),
     /// A signal, or the loss of the terminal.
     Quit,
+}
+
+impl From<Input> for Event {
+    fn from(input: Input) -> Event {
+        match input {
+            Input::Event(event) => Event::Input(event),
+            Input::Quit => Event::Quit,
+        }
+    }
 }
 
 /// What a search reports.

@@ -4,6 +4,7 @@
 //! from other threads as events, so a slow search never holds up a keystroke.
 
 mod browser;
+pub mod du;
 mod event;
 mod keys;
 mod screen;

@@ -11,7 +11,12 @@ use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
 
-use super::event::Event;
+/// What comes from the terminal.
+pub enum Input {
+    Event(event::Event),
+    /// A signal, or the loss of the terminal.
+    Quit,
+}
 
 pub struct Screen {
     pub terminal: Terminal<CrosstermBackend<BufWriter<Stderr>>>,
@@ -19,7 +24,7 @@ pub struct Screen {
 
 impl Screen {
     /// From now on, what the user does arrives in `events`.
-    pub fn open(events: &Sender<Event>) -> io::Result<Screen> {
+    pub fn open<E: From<Input> + Send + 'static>(events: &Sender<E>) -> io::Result<Screen> {
         #[cfg(unix)]
         forward_signals(events.clone())?;
         let report = std::panic::take_hook();
@@ -38,9 +43,9 @@ impl Screen {
         let events = events.clone();
         thread::spawn(move || {
             while let Ok(input) = event::read() {
-                let _ = events.send(Event::Input(input));
+                let _ = events.send(Input::Event(input).into());
             }
-            events.send(Event::Quit)
+            events.send(Input::Quit.into())
         });
         Ok(screen)
     }
@@ -59,13 +64,13 @@ fn restore() {
 }
 
 #[cfg(unix)]
-fn forward_signals(events: Sender<Event>) -> io::Result<()> {
+fn forward_signals<E: From<Input> + Send + 'static>(events: Sender<E>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     thread::spawn(move || {
         for signal in &mut signals {
             // Once the view has closed, a signal means what it always does.
-            if events.send(Event::Quit).is_err() {
+            if events.send(Input::Quit.into()).is_err() {
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             }
         }

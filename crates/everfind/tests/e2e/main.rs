@@ -7,12 +7,15 @@ mod backend_choice;
 mod changes;
 mod command_line;
 mod config;
+mod disk_usage;
 mod documents;
+mod duplicates;
 mod es;
 #[cfg(windows)]
 mod everything;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fd_habits;
 mod file_lists;
 #[cfg(unix)]
 mod git;
@@ -33,6 +36,7 @@ mod model;
 mod policy;
 mod private;
 mod programs;
+mod purge;
 #[cfg(unix)]
 mod terminal;
 mod tools;

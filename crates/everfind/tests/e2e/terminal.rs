@@ -5,11 +5,11 @@ use std::process::Command;
 use crate::support::{EVERFIND, Runnable, Tree, wait_until};
 
 /// A private tmux server with one pane of 80 by 12.
-struct Pane<'a>(&'a Tree);
+pub struct Pane<'a>(&'a Tree);
 
 impl Pane<'_> {
     /// Runs a shell script in which `$E` is everfind. The pane outlives it.
-    fn open<'a>(tree: &'a Tree, script: &str) -> Pane<'a> {
+    pub fn open<'a>(tree: &'a Tree, script: &str) -> Pane<'a> {
         let pane = Pane(tree);
         let script = format!("{script}; echo \"status $?\"; read line");
         let mut tmux = pane.tmux(&["new-session", "-d", "-x80", "-y12", "sh", "-c", &script]);
@@ -25,13 +25,13 @@ impl Pane<'_> {
         tmux
     }
 
-    fn press(&self, keys: &[&str]) {
+    pub fn press(&self, keys: &[&str]) {
         self.tmux(&["send-keys"]).args(keys).run().success();
     }
 
     /// The screen, once it holds `text`.
     #[track_caller]
-    fn shows(&self, text: &str) -> String {
+    pub fn shows(&self, text: &str) -> String {
         let mut screen = String::new();
         wait_until(&format!("the screen shows {text:?}"), || {
             let now = self.tmux(&["capture-pane", "-p", "-J"]).run().success().stdout;
@@ -49,7 +49,7 @@ impl Pane<'_> {
     }
 
     /// Whether it is on the other screen, reports the mouse, and shows the cursor.
-    fn modes(&self) -> String {
+    pub fn modes(&self) -> String {
         let modes = "#{alternate_on} #{mouse_any_flag} #{cursor_flag}";
         self.tmux(&["display-message", "-p", modes]).run().stdout.trim().to_owned()
     }

@@ -6,6 +6,7 @@ mod item;
 mod lines;
 mod names;
 mod objects;
+mod usage;
 
 pub use changes::{Changed, changes};
 pub use error::ErrorObject;
@@ -13,3 +14,4 @@ pub use item::Field;
 pub use lines::{FileItem, Grepped, LineItem, grep};
 pub use names::Names;
 pub use objects::{Counted, Found, count, describe_backend, search};
+pub use usage::usage;

@@ -25,7 +25,20 @@ pub struct Found<'a> {
     pub warning: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reclaimable_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<Duplicates>>,
     pub items: Vec<Item<'a>>,
+}
+
+/// A run of `count` items that have the same bytes.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Duplicates {
+    pub count: usize,
+    pub size: u64,
+    pub reclaimable_bytes: u64,
 }
 
 /// The answer to a count.
@@ -40,6 +53,8 @@ pub struct Counted<'a> {
     pub warning: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reclaimable_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub groups: Option<Vec<Tally<'a>>>,
 }
@@ -61,6 +76,11 @@ pub fn search<'a>(
 ) -> Found<'a> {
     let mut writer = NameWriter::new(names);
     let items = rows.iter().map(|row| item(row, fields, &mut writer)).collect();
+    let groups = summary.duplicates_in(rows).into_iter().map(|(group, rows)| Duplicates {
+        count: rows.len(),
+        size: group.size,
+        reclaimable_bytes: group.reclaimable,
+    });
     Found {
         total_count: summary.total,
         count_returned: rows.len(),
@@ -70,6 +90,8 @@ pub fn search<'a>(
         checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
         notes: writer.notes(&summary.notes),
+        reclaimable_bytes: summary.reclaimable(),
+        groups: summary.duplicates.is_some().then(|| groups.collect()),
         items,
     }
 }
@@ -87,6 +109,7 @@ pub fn count(summary: &Summary, names: Names) -> Counted<'_> {
         checked_at: summary.checked_at.and_then(date),
         warning: summary.guard_note.as_deref(),
         notes: writer.notes(&summary.notes),
+        reclaimable_bytes: summary.reclaimable(),
         groups: summary.grouping.and(Some(groups)),
     }
 }

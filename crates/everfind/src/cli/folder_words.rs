@@ -1,0 +1,56 @@
+//! Users of fd and find put the folders after the pattern, as in `search pdf .`.
+
+use std::path::{Component, Path};
+
+use everfind_core::escape::clipped;
+
+use super::args::{QueryArgs, ScopeArgs};
+
+/// Moves the query's last words to the scope, if they are spelled as paths and name folders. Returns
+/// the first of them.
+pub fn take(query: &mut QueryArgs, scope: &mut ScopeArgs) -> Option<String> {
+    if !has_default_scope(scope) {
+        return None;
+    }
+    let words = &mut query.query;
+    let folders = words.iter().rev().take_while(|word| is_folder_path(word)).count();
+    // The first word is the pattern, unless flags say what to find.
+    let start = (words.len() - folders).max(usize::from(!query.filters.choose_files()));
+    if start >= words.len() || words[..start].last().is_some_and(|word| needs_operand(word)) {
+        return None;
+    }
+    let taken = words.split_off(start);
+    // To fd, this pattern matches every name.
+    if words[..] == ["."] {
+        words.clear();
+    }
+    scope.scopes.extend(taken.iter().map(Into::into));
+    taken.into_iter().next()
+}
+
+/// For a search that found nothing: the note on a last word that could be meant as a folder.
+pub fn note(query: &QueryArgs, scope: &ScopeArgs) -> Option<String> {
+    let is_after_pattern = query.query.len() > 1 || query.filters.choose_files();
+    let word = query.query.last().filter(|_| is_after_pattern && has_default_scope(scope))?;
+    Path::new(word).is_dir().then(|| {
+        let word = clipped(word.as_bytes());
+        format!(
+            "`{word}` was read as part of the query. To look in that folder, write `--in {word}`."
+        )
+    })
+}
+
+fn has_default_scope(scope: &ScopeArgs) -> bool {
+    scope.scopes.is_empty() && !scope.everywhere && scope.file_list.is_none()
+}
+
+fn is_folder_path(word: &str) -> bool {
+    let path = Path::new(word);
+    let is_dotted =
+        matches!(path.components().next(), Some(Component::CurDir | Component::ParentDir));
+    (is_dotted || path.is_absolute()) && path.is_dir()
+}
+
+fn needs_operand(word: &str) -> bool {
+    word.ends_with(['|', '!', '<', '(']) || matches!(word, "OR" | "AND" | "NOT")
+}
