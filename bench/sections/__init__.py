@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.sections import changes, coverage, grep, indexing, journal, processes, queries, soak
+from bench.sections import (
+    changes,
+    coverage,
+    disk,
+    grep,
+    indexing,
+    journal,
+    processes,
+    queries,
+    soak,
+)
 from bench.stage import Stage
 
 
@@ -27,6 +37,7 @@ SECTIONS = {
     "scope": Section(queries.small_scope, ("large",)),
     "count": Section(processes.count, BIG),
     "print": Section(processes.print_paths, ("large",)),
+    "du": Section(disk.disk_usage, ("home",)),
     "content": Section(processes.content, ("text",)),
     "grep": Section(grep.full_scan, ("linux",)),
     "binaries": Section(grep.binary_files, ("binaries",)),
