@@ -22,11 +22,16 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// The files that the host reads. The first is the one for a new entry.
+    /// The files that the host merges. The first is the one for a new entry.
     pub fn all_of(host: Host) -> Result<Vec<SettingsFile>, Error> {
         let paths = host.paths()?;
         let paths = [paths.settings].into_iter().chain(paths.merged);
         paths.map(|path| SettingsFile::read(host, path)).collect()
+    }
+
+    /// The file that its remote server reads, if this machine may run one.
+    pub fn remote_of(host: Host) -> Result<Option<SettingsFile>, Error> {
+        host.paths()?.remote.map(|path| SettingsFile::read(host, path)).transpose()
     }
 
     fn read(host: Host, path: PathBuf) -> Result<SettingsFile, Error> {

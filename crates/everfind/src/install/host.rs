@@ -44,6 +44,9 @@ pub struct HostPaths {
     pub settings: PathBuf,
     /// A second file that the host merges with it, which may hold an entry too.
     pub merged: Option<PathBuf>,
+    /// The file that is read instead when the host's window is on another machine. It gets an entry
+    /// of its own.
+    pub remote: Option<PathBuf>,
     /// The host's own folder of skills, so that uninstalling from one host does not affect another.
     pub skills: Option<PathBuf>,
 }
@@ -77,7 +80,20 @@ impl Host {
             Host::ClaudeDesktop => "claude-desktop",
         };
         let paths = self.paths()?;
-        Ok(paths.folder.is_dir() || paths.settings.exists() || on_path(command).next().is_some())
+        let is_server = paths.remote.is_some_and(|file| file.parent().is_some_and(Path::is_dir));
+        Ok(paths.folder.is_dir()
+            || paths.settings.exists()
+            || is_server
+            || on_path(command).next().is_some())
+    }
+
+    /// What the user must do so that a change to its settings lasts.
+    pub(super) fn caution(self) -> Option<String> {
+        (self == Host::ClaudeDesktop).then(|| {
+            "A running Claude Desktop overwrites its settings. If it was running, quit it \
+             (closing its window is not enough), and run this command again."
+                .to_owned()
+        })
     }
 
     /// The key that holds its servers.
@@ -145,6 +161,7 @@ impl Host {
         let in_folder = |folder: PathBuf, settings: &str| HostPaths {
             settings: folder.join(settings),
             merged: None,
+            remote: None,
             skills: Some(folder.join("skills")),
             folder,
         };
@@ -177,7 +194,11 @@ impl Host {
             Host::Vscode => {
                 let folder = app_data(&home).join("Code").join("User");
                 let skills = Some(home.join(".copilot").join("skills"));
-                HostPaths { skills, ..in_folder(folder, "mcp.json") }
+                let server = home.join(".vscode-server");
+                let is_remote = server.is_dir()
+                    || ["WSL_DISTRO_NAME", "SSH_CONNECTION"].into_iter().any(is_set);
+                let remote = is_remote.then(|| server.join("data").join("User").join("mcp.json"));
+                HostPaths { skills, remote, ..in_folder(folder, "mcp.json") }
             }
             Host::ClaudeDesktop => {
                 let (name, usual) = ("claude_desktop_config.json", app_data(&home).join("Claude"));
@@ -231,6 +252,10 @@ fn msix_claude_folder() -> Option<PathBuf> {
 
 pub(super) fn xdg_config(home: &Path) -> PathBuf {
     path_variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
+}
+
+fn is_set(name: &str) -> bool {
+    path_variable(name).is_some()
 }
 
 fn path_variable(name: &str) -> Option<PathBuf> {

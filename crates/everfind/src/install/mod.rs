@@ -30,21 +30,28 @@ pub fn install(host: Host, server: &Server) -> Result<Plan, Error> {
             plan.add(settings.with_entry(server)?)?;
         }
     }
+    if let Some(remote) = SettingsFile::remote_of(host)? {
+        plan.add(remote.with_entry(server)?)?;
+    }
     skill::install(host, &mut plan)?;
+    plan.warnings.extend(host.caution().filter(|_| !plan.changes.is_empty()));
     Ok(plan)
 }
 
 /// The plan that undoes [`install`].
 pub fn uninstall(host: Host) -> Result<Plan, Error> {
     let mut plan = Plan::default();
-    for settings in SettingsFile::all_of(host)?.into_iter().filter(SettingsFile::has_entry) {
+    let files = SettingsFile::all_of(host)?.into_iter().chain(SettingsFile::remote_of(host)?);
+    for settings in files.filter(SettingsFile::has_entry) {
         plan.add(settings.without_entry())?;
     }
     skill::uninstall(host, &mut plan)?;
+    plan.warnings.extend(host.caution().filter(|_| !plan.changes.is_empty()));
     Ok(plan)
 }
 
 /// Whether the host's settings have an entry for everfind.
 pub fn is_registered(host: Host) -> Result<bool, Error> {
-    Ok(SettingsFile::all_of(host)?.iter().any(SettingsFile::has_entry))
+    Ok(SettingsFile::all_of(host)?.iter().any(SettingsFile::has_entry)
+        && SettingsFile::remote_of(host)?.is_none_or(|remote| remote.has_entry()))
 }

@@ -200,6 +200,30 @@ fn an_entry_in_both_of_opencodes_files_is_updated_and_removed_in_both() {
     assert!(files.iter().all(|file| !file.exists()));
 }
 
+#[test]
+fn a_remote_vs_code_gets_the_entry_in_its_servers_file() {
+    for sign in ["none", "folder", "WSL_DISTRO_NAME", "SSH_CONNECTION"] {
+        let tree = Tree::new().with_env(sign, "1");
+        let file = tree.home().join(".vscode-server/data/User/mcp.json");
+        if sign == "folder" {
+            tree.mkdir(file.parent().unwrap());
+            assert!(tree.run(["install"]).stdout.contains("everfind install vscode"));
+        }
+        install(&tree, "vscode").success();
+        let text = fs::read_to_string(&file).unwrap_or_default();
+        assert_eq!(text.contains(r#""servers""#) && text.contains("--root"), sign != "none");
+        tree.run(["uninstall", "vscode"]).success();
+        assert!(!file.exists());
+    }
+}
+
+#[test]
+fn claude_desktop_must_be_quit_for_a_change_to_last() {
+    let tree = Tree::new();
+    assert!(install(&tree, "claude-desktop").success().stderr.contains("quit it"));
+    assert_eq!(install(&tree, "claude-desktop").success().stderr, "");
+}
+
 #[cfg(windows)]
 #[test]
 fn a_packaged_claude_desktop_gets_the_entry_in_the_file_that_it_reads() {

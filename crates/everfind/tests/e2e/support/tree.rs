@@ -16,7 +16,7 @@ use super::{Answer, Run, Runnable};
 pub const EVERFIND: &str = env!("CARGO_BIN_EXE_everfind");
 
 /// Variables that start with these would let the developer's own settings into a test.
-const PERSONAL: [&str; 10] = [
+const PERSONAL: [&str; 12] = [
     "EVERFIND_",
     "EVERYTHING_",
     "XDG_",
@@ -24,6 +24,8 @@ const PERSONAL: [&str; 10] = [
     "CODEX_",
     "GEMINI_",
     "OPENCODE_",
+    "WSL_DISTRO_NAME",
+    "SSH_CONNECTION",
     "NO_COLOR",
     "CLICOLOR",
     "LS_COLORS",
