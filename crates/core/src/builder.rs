@@ -130,7 +130,8 @@ impl Builder {
         Builder { file_list: Some((list.into(), folders)), ..self }
     }
 
-    /// Finishes. Apart from a file list, nothing is read or started until the first call.
+    /// Finishes. Apart from a file list, and on Windows the move of an earlier release's folder,
+    /// nothing is read or started until the first call.
     pub fn build(self) -> Result<Everfind> {
         let Builder { environment, profile, .. } = self;
         let dirs = Dirs::new(self.data_dir, &environment)?;

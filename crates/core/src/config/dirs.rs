@@ -7,6 +7,7 @@ use std::path::{self, Path, PathBuf};
 
 use everfind_daemon::HOME_VARIABLE;
 
+use super::migration::migrate;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 
@@ -28,7 +29,8 @@ impl Dirs {
         }
         let home = absolute(environment.home.as_deref().ok_or(Error::NoDataDir)?)?;
         Ok(if cfg!(windows) {
-            both(home.join(r"AppData\Local\everfind"))
+            // Not in `AppData`, of which a packaged host's children write to a private copy.
+            both(migrate(home.join(r"AppData\Local\everfind"), home.join(".everfind"))?)
         } else {
             Dirs {
                 config: home.join(".config/everfind"),

@@ -4,6 +4,7 @@ pub mod defaults;
 mod dirs;
 mod file;
 pub mod globs;
+mod migration;
 mod parse;
 pub mod stored;
 mod values;
