@@ -19,7 +19,7 @@ mod transport;
 
 pub use config::{EverythingConfig, NOT_ES_STATUS, REAL_ES_VARIABLE, RowClassifier, Transport};
 pub use connection::{Connection, Everything};
-pub use query::is_unknown_function;
+pub use query::{is_foreign_content, is_unknown_function};
 pub use status::{EverythingStatus, Version};
 #[cfg(windows)]
 pub use transport::serve_sdk_if_asked;

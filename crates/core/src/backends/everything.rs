@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use everfind_everything::{Connection, Everything, EverythingConfig, EverythingStatus, Transport};
 use everfind_query::{CancelToken, Error, ErrorKind, EverythingError, Search};
+use parking_lot::Mutex;
 
 use crate::environment::Environment;
 use crate::profile::EverythingOptions;
@@ -31,6 +32,8 @@ pub struct Transports {
     falls_back: bool,
     waits_for_database: bool,
     variables: Variables,
+    /// Why the latest search was kept from a running Everything, if for its owner.
+    distrust: Mutex<Option<Error>>,
 }
 
 /// Who answers, and the state of Everything.
@@ -120,7 +123,8 @@ impl Transports {
         };
         let ways = transports.map(|transports| transports.into_iter().map(way).collect());
         let falls_back = options.falls_back_to_index && name.is_none_or(|name| name == "auto");
-        Ok(Transports { ways, falls_back, waits_for_database: options.waits, variables })
+        let (waits_for_database, distrust) = (options.waits, Mutex::default());
+        Ok(Transports { ways, falls_back, waits_for_database, variables, distrust })
     }
 
     /// The Everything that is to answer `search`; `None` leaves it to our index.
@@ -132,9 +136,11 @@ impl Transports {
         // Only Everything has a whole of its own to search.
         let falls_back = self.falls_back && !search.scopes.is_empty();
         let wait = search.wait_limits.indexing.filter(|_| !falls_back && self.waits_for_database);
-        let found = match self.connect(wait.unwrap_or_default(), cancel) {
+        let found = self.connect(wait.unwrap_or_default(), cancel);
+        *self.distrust.lock() = found.as_ref().err().filter(|it| is_untrusted(it)).cloned();
+        let found = match found {
             Ok(found) => found,
-            Err(error) if falls_back && is_unavailable(&error) => None,
+            Err(error) if falls_back && error.kind() == ErrorKind::Unavailable => None,
             Err(error) => return Err(error),
         };
         let Some((_, connection)) = found else { return Ok(None) };
@@ -146,11 +152,17 @@ impl Transports {
         Ok(Some(connection))
     }
 
+    /// What to tell the user if our index has just stood in for an Everything that is not trusted,
+    /// as a portable copy is not.
+    pub fn note_on_distrust(&self) -> Option<String> {
+        let distrust = self.distrust.lock();
+        distrust.as_ref().map(|cause| format!("everfind's own index answered, because {cause}."))
+    }
+
     /// Whether a search with no scope is Everything's to answer, if only with an error.
     pub fn takes_unscoped(&self) -> bool {
         match self.connect(Duration::ZERO, &CancelToken::default()) {
             Ok(found) => found.is_some(),
-            Err(error) if is_untrusted(&error) => true,
             Err(_) => !self.falls_back,
         }
     }
@@ -176,7 +188,6 @@ impl Transports {
             Err(Error::Everything(EverythingError::NotRunning)) if self.falls_back => {
                 ("index", None, None)
             }
-            Err(error) if is_untrusted(&error) => ("none", None, Some(error.to_string())),
             Err(reason) => (otherwise, None, Some(reason.to_string())),
         };
         let is_everything_installed = everything.is_some()
@@ -210,7 +221,7 @@ fn is_untrusted(error: &Error) -> bool {
     matches!(error, Error::Everything(EverythingError::Untrusted { .. }))
 }
 
-/// Whether another backend may answer instead. An impostor is always reported.
+/// Whether another transport may be tried. None may go to a window that is not trusted.
 fn is_unavailable(error: &Error) -> bool {
     error.kind() == ErrorKind::Unavailable && !is_untrusted(error)
 }

@@ -68,6 +68,11 @@ impl Backends {
         self.everything().is_ok_and(Transports::takes_unscoped)
     }
 
+    /// See [`Transports::note_on_distrust`].
+    pub fn note_on_distrust(&self) -> Option<String> {
+        self.everything().ok()?.note_on_distrust()
+    }
+
     /// Who would answer, and the state of Everything.
     pub fn describe(&self, cancel: &CancelToken) -> BackendStatus {
         self.everything().map_or_else(BackendStatus::misconfigured, |it| it.describe(cancel))

@@ -1,7 +1,6 @@
 //! Runs a search on its backend, and on the disk for what that backend cannot do.
 
-use everfind_everything::is_unknown_function;
-use everfind_query::language::{Cost, Keyword};
+use everfind_everything::{is_foreign_content, is_unknown_function};
 use everfind_query::{
     Backend, Columns, Dupes, Filter, Flags, Row, Search, SearchSummary, Sink, Warning,
 };
@@ -108,10 +107,4 @@ fn may_open_files(search: &Search) -> bool {
     search.filter.columns().contains(Columns::CONTENTS)
         || search.filter.contains(&is_foreign_content)
         || (search.denied.is_empty() && search.filter.contains(&is_unknown_function))
-}
-
-/// Whether this is `ansicontent:` or another of Everything's own functions that read files.
-fn is_foreign_content(filter: &Filter) -> bool {
-    let reads_disk = |word| Keyword::named(word).is_some_and(|keyword| keyword.cost == Cost::Disk);
-    matches!(filter, Filter::Foreign(term) if term.split(':').rev().skip(1).any(reads_disk))
 }

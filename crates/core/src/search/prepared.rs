@@ -172,6 +172,7 @@ impl PreparedSearch {
         let PreparedSearch { request, selection, prepared, search, .. } = self;
         let (is_empty, suggests) = (summary.total == 0, context.profile.suggests);
         let mut notes = self.notes_on_request(is_empty);
+        notes.extend(context.backends.note_on_distrust());
         if suggests {
             let preparer = preparer(context, request, selection);
             notes.extend(suggest::notes(

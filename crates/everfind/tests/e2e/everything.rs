@@ -101,9 +101,13 @@ fn a_backend_can_be_forced() {
 }
 
 #[test]
-fn an_impostor_is_an_error_and_no_reason_to_fall_back() {
+fn an_everything_that_is_not_trusted_gets_no_query_and_our_index_answers() {
     let (tree, mut everything) = with_everything("well");
     let tree = tree.with_env("EVERYTHING_EXE", "");
+    let answer = tree.search("disk");
+    assert!(answer.total() == 2 && answer.notes().contains("stand_in.exe"), "{}", answer.json);
+    assert_eq!(tree.status()["backend"], "index");
+    let tree = tree.with_env(BACKEND, "native");
     assert!(tree.run(["search", "t"]).error().contains("stand_in.exe"));
     assert_eq!(tree.status()["backend"], "none");
     assert_eq!(everything.queries(), "");

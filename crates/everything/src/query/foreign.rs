@@ -1,6 +1,6 @@
 //! Terms that only Everything understands. They pass through, as exactly one term each.
 
-use everfind_query::language::Keyword;
+use everfind_query::language::{self, Keyword};
 use everfind_query::{Field, Filter, GlobToken, Pattern, PatternKind};
 
 use super::expr::{Bounds, Cost, Expr};
@@ -23,6 +23,13 @@ pub fn print(term: &str) -> Bounds {
     let sign = if quoted.is_empty() { "" } else { sign };
     // What it costs is unknown, so it comes last.
     Bounds::exact(Expr::term(format!("{functions}{sign}{quoted}"), Cost::Contents))
+}
+
+/// Whether this is `ansicontent:` or another of Everything's own functions that read files.
+pub fn is_foreign_content(filter: &Filter) -> bool {
+    let reads_disk =
+        |word| Keyword::named(word).is_some_and(|keyword| keyword.cost == language::Cost::Disk);
+    matches!(filter, Filter::Foreign(term) if term.split(':').rev().skip(1).any(reads_disk))
 }
 
 /// Whether `filter` is a `foo:bar` that our language took for text.

@@ -19,7 +19,7 @@ mod tests;
 use everfind_query::{Error, Field, Filter, Flags, Relation, Scope};
 
 pub use expr::{Bounds, Cost, Expr};
-pub use foreign::is_unknown_function;
+pub use foreign::{is_foreign_content, is_unknown_function};
 pub use paths::{below_matches, exactly, folder_query, matches};
 pub use syntax::Syntax;
 
@@ -62,6 +62,9 @@ impl Printer {
                 _ if *field == Field::RelativePath => {
                     relative::print(pattern, &self.scopes, &self.syntax)
                 }
+                _ if *field == Field::Content => {
+                    self.if_on_disk(glob::print(*field, pattern, &self.syntax))
+                }
                 _ => glob::print(*field, pattern, &self.syntax),
             },
             Filter::Flags(flags) => Bounds::all(flags.iter().map(flag)),
@@ -70,8 +73,19 @@ impl Printer {
             }
             Filter::Related(relation, inner) => self.related(*relation, inner),
             Filter::Fuzzy(_) => Bounds::UNKNOWN,
+            Filter::Foreign(term) if is_foreign_content(filter) => {
+                self.if_on_disk(foreign::print(term))
+            }
             Filter::Foreign(term) => foreign::print(term),
         }
+    }
+
+    /// Keeps a term that opens files from cloud placeholders, which Everything would download. `M`
+    /// is `RECALL_ON_DATA_ACCESS`, which 1.4 has no letter for.
+    fn if_on_disk(&self, term: Bounds) -> Bounds {
+        let letters = if self.syntax.is_v15() { "OM" } else { "O" }.chars();
+        let lacks = |letter| Bounds::exact(!Expr::term(format!("attrib:{letter}"), Cost::Metadata));
+        Bounds::all(letters.map(lacks).chain([term]))
     }
 
     fn related(&self, relation: Relation, inner: &Filter) -> Bounds {

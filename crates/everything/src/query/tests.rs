@@ -38,7 +38,7 @@ fn old() -> Syntax {
 fn both_versions_get_the_same_where_they_agree() {
     for (query, sent) in [
         ("main|lib !test", r#"< "main" | "lib" > !"test""#),
-        ("content:todo path:src main ext:rs", r#"ext:rs "main" path:"src" content:"todo""#),
+        ("path:src main ext:rs", r#"ext:rs "main" path:"src""#),
         ("ext:ts;tsx|lib", r#"ext:ts;tsx | "lib""#),
         ("m?in*.rs", r#"wfn:"m?in*.rs""#),
         ("case:diacritics:Café", r#"case:diacritics:"Café""#),
@@ -123,8 +123,20 @@ fn a_relative_term_cannot_match_the_scope_or_the_folders_above_it() {
 }
 
 #[test]
+fn contents_are_read_last_and_never_from_the_cloud() {
+    for (query, sent) in [
+        ("content:todo ext:rs", r#"ext:rs !attrib:O !attrib:M content:"todo""#),
+        ("!content:todo", r#"!< !attrib:O !attrib:M content:"todo" >"#),
+        ("ansicontent:todo", "!attrib:O !attrib:M ansicontent:todo"),
+    ] {
+        assert_eq!(printed(Syntax::V15, query), sent);
+    }
+    assert_eq!(printed(old(), "content:todo"), r#"!attrib:O content:"todo""#);
+}
+
+#[test]
 fn anchors_in_a_regex_on_contents_hold_at_each_line() {
-    let sent = r#"regex:content:"(*ANYCRLF)(?m)^import""#;
+    let sent = r#"!attrib:O !attrib:M regex:content:"(*ANYCRLF)(?m)^import""#;
     assert_eq!(printed(Syntax::V15, "regex:content:^import"), sent);
 }
 
