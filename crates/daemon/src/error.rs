@@ -44,6 +44,11 @@ pub enum DaemonError {
     NewerProtocol,
     #[error("the everfind program is from an older release than this library; upgrade it")]
     OlderProtocol,
+    #[error(
+        "a daemon started from this elevated shell would shut out your other programs; use an ordinary \
+         shell"
+    )]
+    Elevated,
     #[error("the daemon has too many clients")]
     TooManyClients,
     #[error("the daemon has stopped answering; run `everfind daemon stop`")]

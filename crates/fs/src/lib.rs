@@ -7,5 +7,6 @@ pub mod disk;
 pub mod ignore;
 pub mod mounts;
 pub mod paths;
+pub mod skipped;
 pub mod system;
 pub mod watch;

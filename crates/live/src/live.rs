@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use everfind_fs::disk;
 use everfind_fs::mounts::{self, MountKind};
@@ -147,6 +147,11 @@ impl Live {
             watch_budget: usage.budget,
             system_watch_budget: usage.system_budget,
         }
+    }
+
+    /// Lets go of the folders that are not added, and have not been searched within `time`.
+    pub fn close_idle(&self, time: Duration) {
+        self.registry.close_idle(time);
     }
 
     /// Saves what is worth saving, and stops every root.

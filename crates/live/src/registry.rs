@@ -1,6 +1,7 @@
 //! The roots that are in memory, and which of them serves a scope.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use everfind_query::{Error, PathRule, RawPath};
 use parking_lot::Mutex;
@@ -10,6 +11,7 @@ use crate::root::Root;
 use crate::store::files::{MAX_CACHED_ROOTS, Store, added_roots};
 use crate::sync::shared::{Context, Origin};
 use everfind_fs::mounts::{self, MountKind};
+use everfind_fs::skipped;
 
 pub struct Registry {
     pub context: Arc<Context>,
@@ -49,6 +51,9 @@ impl Registry {
     /// The root to ask about `scope`: the outermost that watches it, else the innermost that may
     /// hold it, in memory or saved, else a new one.
     pub fn for_scope(&self, scope: &RawPath, excluded: &[PathRule]) -> Result<Arc<Root>, Error> {
+        if skipped::needs_own_index(scope) {
+            return self.at(scope, excluded);
+        }
         let mut around = self.all();
         around.retain(|root| scope.below(root.path()).is_some());
         around.retain(|root| self.keep_if_healthy(root) && root.may_cover(scope));
@@ -103,6 +108,14 @@ impl Registry {
         let closed: Vec<_> = self.roots.lock().extract_if(.., |root| root.path() == path).collect();
         closed.iter().for_each(|root| root.close());
         !closed.is_empty()
+    }
+
+    /// Saves and stops the roots that were only searched, and not within `time`.
+    pub fn close_idle(&self, time: Duration) {
+        for root in self.all().into_iter().filter(|it| !it.is_added() && it.is_idle_for(time)) {
+            root.save_if_worthwhile();
+            self.drop_root(&root);
+        }
     }
 
     fn start(

@@ -213,6 +213,12 @@ impl Root {
         self.shared.is_added()
     }
 
+    /// Whether it has been crawled, and its last query began at least `time` ago.
+    pub fn is_idle_for(&self, time: Duration) -> bool {
+        let coverage = &self.shared.state.lock().coverage;
+        coverage.is_complete && coverage.last_query.is_some_and(|at| at.elapsed() >= time)
+    }
+
     pub fn set_added(&self) {
         self.shared.set_added();
     }

@@ -125,7 +125,7 @@ impl<'a> Router<'a> {
         for point in remote.into_iter().map(|mount| &mount.point) {
             let listed = parts.iter_mut().find_map(|SyncedScope { index, .. }| {
                 let id = index.find(point.below(index.root())?)?;
-                let reasons = index.flags(id) & (Flags::REMOTE | Flags::EXCLUDED);
+                let reasons = index.flags(id) & (Flags::REMOTE | Flags::EXCLUDED | Flags::SKIPPED);
                 (reasons == Flags::REMOTE).then_some((index, id))
             });
             let Some((outer, id)) = listed else { continue };

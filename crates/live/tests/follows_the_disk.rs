@@ -107,3 +107,23 @@ fn with_too_few_watches() {
 fn under_the_best_watcher_allowed() {
     churn(WatcherKind::Auto, None);
 }
+
+#[test]
+fn an_idle_root_is_let_go_unless_it_was_added() {
+    let temporary = tempfile::tempdir().unwrap();
+    let base = everfind_fs::disk::resolve(temporary.path()).unwrap();
+    let [added, searched, store] = ["added", "searched", "store"].map(|name| base.join(name));
+    [&added, &searched].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+    let live = Live::new(Settings { store, ..Settings::default() });
+    live.add(&added.as_path().into(), &[], &CancelToken::default(), &mut Vec::new()).unwrap();
+    ask(&live, &searched);
+    let loaded_after = |time| {
+        live.close_idle(time);
+        let loaded = live.status().roots.into_iter().filter(|root| root.loaded);
+        loaded.map(|root| root.path.to_path()).collect::<Vec<_>>()
+    };
+    assert_eq!(loaded_after(Duration::from_secs(600)), [added.clone(), searched.clone()]);
+    assert_eq!(loaded_after(Duration::ZERO), [added]);
+    fs::write(searched.join("later"), "x").unwrap();
+    assert_eq!(ask(&live, &searched), Some(walk(&searched)));
+}

@@ -93,6 +93,21 @@ fn a_quick_check_makes_a_small_scope_live() {
 }
 
 #[test]
+#[cfg(target_os = "macos")]
+fn a_file_that_is_still_open_shows_its_present_size() {
+    let tree = Watched::new();
+    let mut log = fs::File::create(tree.root.join("log")).unwrap();
+    tree.comes_to(&["log"]);
+    std::io::Write::write_all(&mut log, b"a line").unwrap();
+    let scopes = vec![Scope { identity: None, path: tree.root.as_path().into() }];
+    let wait_limits = WaitLimits::unchecked(Duration::from_secs(60));
+    let search = Search { scopes, wait_limits, details: true, ..Search::default() };
+    let mut rows = Vec::<Row>::new();
+    tree.live.search(&search, &CancelToken::default(), &mut rows).unwrap();
+    assert_eq!(rows[0].size, Some(6));
+}
+
+#[test]
 fn a_change_of_letter_case_leaves_no_second_entry() {
     let tree = Watched::new();
     fs::write(tree.root.join("readme"), "").unwrap();

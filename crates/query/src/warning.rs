@@ -126,8 +126,11 @@ pub enum Gap {
     Unreadable,
     /// An `exclude` rule matches it.
     Excluded,
-    /// It is a pseudo filesystem, a folder of snapshots or a cloud placeholder.
+    /// It is a pseudo filesystem, or is searched only as a scope: snapshots, a cloud drive, or a
+    /// folder that macOS hides or protects.
     Skipped,
+    /// Some of its entries are in the cloud, and listing them would fetch them.
+    PartlyInCloud,
 }
 
 /// Why a file's contents were not searched.
@@ -212,7 +215,8 @@ impl fmt::Display for Warning {
             // Any backend.
             Warning::Gap { kind, count, examples } => {
                 let (what, names) = (kind.phrase(*count), sample(examples, *count));
-                write!(f, "{count} {what}, so matches there are missing: {names}")
+                write!(f, "{count} {what}, so matches there are missing: {names}")?;
+                f.write_str(kind.remedy(cfg!(target_os = "macos")))
             }
             Warning::Absent(path) => {
                 write!(f, "{} does not exist, so it was not searched.", name(path))
@@ -366,12 +370,21 @@ impl Gap {
             (Gap::Unreadable, _) => "folders could not be read",
             (Gap::Excluded, 1) => "entry is excluded by config.toml",
             (Gap::Excluded, _) => "entries are excluded by config.toml",
-            (Gap::Skipped, 1) => {
-                "folder was skipped (a pseudo filesystem, snapshots or a cloud placeholder)"
+            (Gap::Skipped, 1) => "folder was skipped (system data, snapshots or a cloud drive)",
+            (Gap::Skipped, _) => "folders were skipped (system data, snapshots or cloud drives)",
+            (Gap::PartlyInCloud, 1) => "folder has entries that are only in the cloud",
+            (Gap::PartlyInCloud, _) => "folders have entries that are only in the cloud",
+        }
+    }
+
+    fn remedy(self, is_macos: bool) -> &'static str {
+        match self {
+            Gap::Unreadable if is_macos => {
+                ". If macOS refused, allow your terminal or agent host in System Settings, under \
+                 Privacy & Security."
             }
-            (Gap::Skipped, _) => {
-                "folders were skipped (pseudo filesystems, snapshots or cloud placeholders)"
-            }
+            Gap::Skipped => ". To search a drive or folder among them, name it as the scope.",
+            _ => "",
         }
     }
 }

@@ -89,8 +89,8 @@ fn warnings(root: &RootStatus, all: &[RootStatus]) -> Vec<String> {
     };
     let mut warnings = root.warnings.clone();
     warnings.retain_mut(|warning| match warning {
-        // An excluded folder that was added by itself is searched after all.
-        Warning::Gap { kind: Gap::Excluded, count, examples } => {
+        // Such a folder is searched after all if it was added by itself.
+        Warning::Gap { kind: Gap::Excluded | Gap::Skipped, count, examples } => {
             *count = count.saturating_sub(examples.extract_if(.., is_added).count() as u64);
             *count > 0
         }

@@ -44,6 +44,10 @@ impl Launcher {
         if running(state, |&version| version > VERSION).next().is_some() {
             return Err(DaemonError::NewerProtocol.into());
         }
+        #[cfg(windows)]
+        if sys::would_shut_out_user() {
+            return Err(DaemonError::Elevated.into());
+        }
         if if_absent == IfAbsent::Fail && !stopped_older {
             return Err(ClientError::NotRunning);
         }

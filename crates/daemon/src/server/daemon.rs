@@ -16,6 +16,10 @@ use crate::sys::{self, ExitReason};
 
 /// How long an exiting daemon goes on with the calls that it has begun.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
+/// On Windows a watch keeps the folders above it from being renamed, so one that is only a cache is
+/// dropped this long after its last search, or up to twice as long.
+const IDLE_WATCH_TIME: Option<Duration> =
+    if cfg!(windows) { Some(Duration::from_secs(150)) } else { None };
 /// The most connections at once. Any further client searches in its own process.
 const MAX_CLIENTS: usize = 256;
 
@@ -61,9 +65,11 @@ impl Daemon {
             if idle >= idle_timeout {
                 break ExitReason::Idle;
             }
-            if let Ok(reason) = requests.recv_timeout(idle_timeout - idle) {
+            let wait = (idle_timeout - idle).min(IDLE_WATCH_TIME.unwrap_or(Duration::MAX));
+            if let Ok(reason) = requests.recv_timeout(wait) {
                 break reason;
             }
+            IDLE_WATCH_TIME.into_iter().for_each(|time| self.live.close_idle(time));
         };
         self.exiting.store(true, Ordering::Relaxed);
         reason

@@ -2,6 +2,8 @@
 
 mod exit_reason;
 mod rights;
+#[cfg(any(windows, test))]
+mod token;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

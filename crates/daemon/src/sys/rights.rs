@@ -27,6 +27,8 @@ pub enum Sandbox {
     NoNewPrivileges,
     Seccomp,
     UserNamespace,
+    /// On Windows: a job object that kills it, unsaved, when the job's owner exits.
+    Job,
 }
 
 impl Rights {

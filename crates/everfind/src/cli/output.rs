@@ -71,6 +71,8 @@ pub fn drop_expected_notes(summary: &mut Summary, quiet: bool, wants_all: bool) 
     let says_exclusions = !quiet && (wants_all || summary.total == 0);
     summary.drop_warnings(|warning| match warning {
         Warning::Gap { kind: Gap::Excluded, .. } => !says_exclusions,
+        // Every home folder has some there.
+        Warning::Gap { kind: Gap::Skipped, .. } if cfg!(target_os = "macos") => !says_exclusions,
         Warning::FileList(_) | Warning::FilesRead(..) => quiet,
         _ => false,
     });

@@ -30,6 +30,7 @@ pub fn cells(usage: &DiskUsage, child: &Row, largest: u64, bar_width: usize) -> 
         remark: match child.flags {
             flags if flags.contains(Flags::UNREADABLE) => "  (cannot be read)",
             flags if flags.contains(Flags::SKIPPED) => "  (not entered)",
+            flags if flags.contains(Flags::PARTIAL_FOLDER) => "  (partly in the cloud)",
             _ => "",
         },
     }

@@ -35,6 +35,9 @@ pub struct Listing {
 pub(super) struct Listed {
     name_start: usize,
     name_end: usize,
+    /// Its kind as the listing gave it, for when its metadata cannot be read.
+    #[cfg(unix)]
+    pub kind: everfind_query::Flags,
     /// `None` until it has been read, and if it vanished meanwhile.
     pub meta: Option<Meta>,
 }
@@ -44,7 +47,13 @@ impl Listing {
     pub fn push(&mut self, name: &[u8], meta: Option<Meta>) {
         let name_start = self.names.len();
         self.names.extend_from_slice(name);
-        self.entries.push(Listed { name_start, name_end: self.names.len(), meta });
+        self.entries.push(Listed {
+            name_start,
+            name_end: self.names.len(),
+            #[cfg(unix)]
+            kind: everfind_query::Flags::empty(),
+            meta,
+        });
     }
 
     /// The number of names.

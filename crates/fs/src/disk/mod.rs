@@ -2,8 +2,10 @@
 //!
 //! Each system provides `Folder`, an open folder, and the functions re-exported here.
 
+#[cfg(any(windows, test))]
+mod attributes;
 mod file_id;
-#[cfg(target_os = "macos")]
+#[cfg(any(target_os = "macos", all(test, unix)))]
 pub(crate) mod firmlinks;
 #[cfg(target_os = "linux")]
 mod linux;

@@ -17,7 +17,7 @@ use super::linux as os;
 use super::listing::{DirStat, Listed, Listing, ScanError};
 #[cfg(target_os = "macos")]
 use super::macos as os;
-use super::stat::bare_meta;
+use super::stat::{Stat, bare_meta};
 
 /// Entries that one thread stats; a larger folder is split between threads.
 const STAT_CHUNK: usize = 1024;
@@ -65,16 +65,20 @@ impl Folder {
         if os::is_misspelled(self.fd.as_fd(), name) {
             return Ok(None);
         }
-        self.listed_entry(name)
+        meta_of(name, os::stat(self.fd.as_fd(), name, self.is_remote), || self.listed_kind(name))
     }
 
-    fn listed_entry(&self, name: &[u8]) -> Result<Option<Meta>, ScanError> {
-        match os::stat(self.fd.as_fd(), name, self.is_remote) {
-            Ok(stat) => Ok(Some(stat.meta(name))),
-            Err(Errno::NOENT) => Ok(None),
-            Err(Errno::ACCESS) => Err(ScanError::Denied),
-            Err(_) => Ok(Some(bare_meta(name, Flags::empty()))),
-        }
+    fn listed_kind(&self, name: &[u8]) -> Flags {
+        let mut found = Flags::empty();
+        // Reading names moves a descriptor's position, so this needs one of its own.
+        let _ = open_folder(self.fd.as_fd(), b"").and_then(|folder| {
+            os::read_names(folder.as_fd(), |listed, kind| {
+                if listed == name {
+                    found = kind_flags(kind);
+                }
+            })
+        });
+        found
     }
 
     /// Whether `a` is still found after a rename to `A`, so that only a listing shows the change.
@@ -92,6 +96,7 @@ impl Folder {
             if name != b"." && name != b".." {
                 let is_folder = kind == FileType::Directory && os::FOLDERS_NEED_NO_STAT;
                 listing.push(name, is_folder.then(|| bare_meta(name, Flags::FOLDER)));
+                listing.entries.last_mut().expect("it was just added").kind = kind_flags(kind);
             }
             heartbeat();
         })?;
@@ -99,7 +104,9 @@ impl Folder {
         let stat_all = |entries: &mut [Listed]| {
             entries.iter_mut().filter(|entry| entry.meta.is_none()).try_for_each(|entry| {
                 heartbeat();
-                self.listed_entry(entry.name(names)).map(|meta| entry.meta = meta)
+                let name = entry.name(names);
+                let stat = os::stat(self.fd.as_fd(), name, self.is_remote);
+                meta_of(name, stat, || entry.kind).map(|meta| entry.meta = meta)
             })
         };
         // Outside the crawlers' pool, splitting would take the queries' threads.
@@ -109,6 +116,29 @@ impl Folder {
             stat_all(entries)
         }?;
         Ok(listing)
+    }
+}
+
+/// What the outcome of `stat` says of an entry. macOS's privacy settings refuse single entries, with
+/// `EPERM`, and these keep the kind that their folder's listing gives.
+fn meta_of(
+    name: &[u8],
+    stat: Result<Stat, Errno>,
+    listed_kind: impl FnOnce() -> Flags,
+) -> Result<Option<Meta>, ScanError> {
+    match stat {
+        Ok(stat) => Ok(Some(stat.meta(name))),
+        Err(Errno::NOENT) => Ok(None),
+        Err(Errno::ACCESS) => Err(ScanError::Denied),
+        Err(_) => Ok(Some(bare_meta(name, listed_kind()))),
+    }
+}
+
+fn kind_flags(kind: FileType) -> Flags {
+    match kind {
+        FileType::Directory => Flags::FOLDER,
+        FileType::Symlink => Flags::LINK,
+        _ => Flags::empty(),
     }
 }
 
@@ -214,6 +244,24 @@ impl From<Errno> for ScanError {
             Errno::NOENT | Errno::NOTDIR | Errno::LOOP => ScanError::Gone,
             Errno::ACCESS | Errno::PERM => ScanError::Denied,
             _ => ScanError::Failed,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_macos_refuses_to_describe_keeps_its_kind() {
+        let temporary = tempfile::tempdir().unwrap();
+        let path = resolve(temporary.path()).unwrap();
+        std::fs::create_dir(path.join("Mail")).unwrap();
+        std::os::unix::fs::symlink("Mail", path.join("link")).unwrap();
+        let folder = Folder::open_root(&path.as_path().into(), false).unwrap();
+        for (name, kind) in [(b"Mail", Flags::FOLDER), (b"link", Flags::LINK)] {
+            let meta = meta_of(name, Err(Errno::PERM), || folder.listed_kind(name));
+            assert_eq!(meta.unwrap().unwrap().flags, kind);
         }
     }
 }

@@ -21,6 +21,9 @@ const PSEUDO: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs dev
 const LOCAL: &str = "apfs aufs bcachefs cramfs ecryptfs erofs exfat ext2 ext3 ext4 f2fs hfs hfsplus \
                      iso9660 jffs2 jfs lxfs minix msdos nilfs2 ntfs ntfs3 overlay ramfs reiserfs \
                      romfs rootfs squashfs tmpfs ubifs udf ufs vfat wslfs xfs";
+/// FUSE filesystems for which each listing is a request to a cloud service, and each read a download.
+const CLOUD: &str = "blobfuse blobfuse2 gcsfuse geesefs google-drive-ocamlfuse goofys gvfsd-fuse \
+                     kio-fuse mountpoint-s3 onedriver rclone s3fs";
 
 /// The table as of now. Unless the kernel flags a change, that costs one `poll`.
 pub fn current() -> Arc<MountTable> {
@@ -118,15 +121,20 @@ impl Line<'_> {
         else {
             return None;
         };
-        let filesystem = back.split(|byte| b" .".contains(byte)).next()?;
-        let is_in = |list: &str| list.split(' ').any(|name| name.as_bytes() == filesystem);
+        let [full_type, source] = [0, 1].map(|at| back.split_str(" ").nth(at).unwrap_or_default());
+        // A FUSE filesystem that gives no subtype has its name as the source.
+        let (filesystem, subtype) = full_type.split_once_str(".").unwrap_or((full_type, source));
+        let has = |list: &str, wanted: &[u8]| list.split(' ').any(|it| it.as_bytes() == wanted);
+        let is_in = |list| has(list, filesystem);
         let kind = match () {
             () if is_in(PSEUDO) => MountKind::Pseudo,
             () if is_in(LOCAL) => MountKind::Local,
             () if is_in("btrfs zfs") => MountKind::Snapshotting,
             () => MountKind::Remote,
         };
-        let mount = Mount { point: unescape(point), kind, source: [device, subtree].concat() };
+        let is_skipped = filesystem == b"fuse" && has(CLOUD, subtype);
+        let source = [device, subtree].concat();
+        let mount = Mount { point: unescape(point), kind, is_skipped, source };
         Some(Line { id, parent, mount })
     }
 }
@@ -173,6 +181,25 @@ mod tests {
             let line = format!("29 21 0:46 / /work rw - {name} /run/host rw\n");
             let table = parse(&[MOUNTS, line.as_bytes()].concat());
             assert_eq!(table.kind_at(&path("/work/app")), MountKind::Remote, "{name}");
+        }
+    }
+
+    #[test]
+    fn cloud_drives_are_skipped_and_other_remote_mounts_are_not() {
+        for (mounted, expected) in [
+            ("fuse.rclone gdrive:", true),
+            ("fuse.onedriver onedriver", true),
+            ("fuse.gvfsd-fuse gvfsd-fuse", true),
+            ("fuse mountpoint-s3", true),
+            ("fuse.sshfs me@host:", false),
+            ("fuse.gocryptfs /home/me/.vault", false),
+            ("nfs4 rclone", false),
+        ] {
+            let line = format!("29 23 0:46 / /home/me/x rw,nosuid shared:9 - {mounted} rw\n");
+            let table = parse(&[MOUNTS, line.as_bytes()].concat());
+            let (home, point) = (path("/home/me"), path("/home/me/x"));
+            assert_eq!(crate::skipped::is_skipped(&table, &home, &point), expected, "{mounted}");
+            assert_eq!(table.kind_at(&point), MountKind::Remote);
         }
     }
 

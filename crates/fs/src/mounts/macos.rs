@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use everfind_query::RawPath;
 
-use super::table::{Mount, MountKind, MountTable};
-use crate::disk::firmlinks::{DATA_VOLUME, through_firmlinks};
+use super::macos_volume::describe;
+use super::table::{Mount, MountTable};
 
 /// The table as of now. No filesystem is asked, so a hung one does no harm.
 pub fn current() -> Arc<MountTable> {
@@ -32,17 +32,6 @@ fn mount(found: &libc::statfs) -> Mount {
     let text = |field: &[c_char]| -> Vec<u8> {
         field.iter().map(|byte| byte.cast_unsigned()).take_while(|byte| *byte != 0).collect()
     };
-    let (point, filesystem) = (RawPath(text(&found.f_mntonname).into()), text(&found.f_fstypename));
-    let kind = match &filesystem[..] {
-        b"devfs" | b"autofs" => MountKind::Pseudo,
-        _ if point.0 == DATA_VOLUME => MountKind::Pseudo,
-        _ if found.f_flags & libc::MNT_LOCAL.cast_unsigned() == 0 => MountKind::Remote,
-        b"apfs" | b"hfs" | b"msdos" | b"exfat" | b"ntfs" | b"cd9660" | b"udf" => MountKind::Local,
-        _ => MountKind::Remote,
-    };
-    Mount {
-        point: through_firmlinks(&point).unwrap_or(point),
-        kind,
-        source: text(&found.f_mntfromname),
-    }
+    let point = RawPath(text(&found.f_mntonname).into());
+    describe(point, &text(&found.f_fstypename), found.f_flags, text(&found.f_mntfromname))
 }

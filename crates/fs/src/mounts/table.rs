@@ -24,6 +24,8 @@ pub struct Mount {
     pub point: RawPath,
     /// How it is to be treated.
     pub kind: MountKind,
+    /// It is searched only if the scope lies in it: a cloud drive, or a volume that macOS hides.
+    pub is_skipped: bool,
     /// Identifies what is mounted there.
     pub source: Vec<u8>,
 }

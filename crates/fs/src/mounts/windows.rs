@@ -41,5 +41,5 @@ pub fn mount_id(_point: &RawPath) -> u64 {
 }
 
 fn mount(point: &[u8], kind: MountKind) -> Mount {
-    Mount { point: point.into(), kind, source: Vec::new() }
+    Mount { point: point.into(), kind, ..Mount::default() }
 }

@@ -15,6 +15,11 @@ pub fn relative(root: &RawPath, path: &RawPath) -> Option<RawPath> {
     indexed.iter().chain([path]).find_map(|path| path.below(root)).map(RawPath::from)
 }
 
+/// A stream keeps no volume busy.
+pub fn may_watch(_root: &RawPath) -> bool {
+    true
+}
+
 pub fn reports_changes_in(_folder: &RawPath) -> bool {
     true
 }

@@ -8,6 +8,8 @@ mod kind;
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+#[cfg(any(windows, test))]
+mod removable;
 mod usage;
 mod watcher;
 #[cfg(any(windows, target_os = "macos"))]

@@ -68,11 +68,11 @@ impl Allocator {
         Allocator { kind, ..Allocator::default() }
     }
 
-    /// `None` if no events are wanted.
+    /// `None` if no events are wanted, or a watch would be in the user's way.
     pub fn watcher(self: &Arc<Self>, root: &RawPath) -> Option<Box<dyn Watcher>> {
         let buffer = Arc::new(EventBuffer { state: Mutex::default(), allocator: self.clone() });
         let watcher = WholeTree { root: root.clone(), tree_watch: Mutex::default(), buffer };
-        (self.kind != WatcherKind::Poll).then(|| Box::new(watcher) as _)
+        (self.kind != WatcherKind::Poll && os::may_watch(root)).then(|| Box::new(watcher) as _)
     }
 
     /// Sleeps until some root has events, or [`Allocator::wake`] is called.

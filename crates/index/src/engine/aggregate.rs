@@ -123,12 +123,12 @@ impl<'a> SubtreeCounter<'a> {
     }
 }
 
-/// The excluded entries of a view, less those that are searched as scopes of their own.
-fn unsearched(view: &View, all: &[Matches]) -> Vec<Id> {
+/// These entries of a view, less those that are searched as scopes of their own.
+fn unsearched(ids: impl Iterator<Item = Id>, view: &View, all: &[Matches]) -> Vec<Id> {
     let find = |it: &Matches| view.index.find(it.view.folder_path.below(view.index.root())?);
     let mut searched: Vec<_> = all.iter().filter_map(find).collect();
     searched.sort_unstable();
-    view.excluded.iter().copied().filter(|id| searched.binary_search(id).is_err()).collect()
+    ids.filter(|id| searched.binary_search(id).is_err()).collect()
 }
 
 pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Warning> {
@@ -136,12 +136,17 @@ pub fn gaps(all: &[Matches]) -> impl Iterator<Item = Warning> {
         (Gap::Unreadable, Flags::UNREADABLE),
         (Gap::Excluded, Flags::EXCLUDED),
         (Gap::Skipped, Flags::SKIPPED),
+        (Gap::PartlyInCloud, Flags::PARTIAL_FOLDER),
     ];
     kinds.into_iter().filter_map(|(kind, flag)| {
         let (mut count, mut examples) = (0, Vec::new());
-        for Matches { view, .. } in all.iter().filter(|matches| matches.view.index.may_have(flag)) {
+        let may_have_gap = |it: &&Matches| it.view.index.may_have(flag - Flags::FOLDER);
+        for Matches { view, .. } in all.iter().filter(may_have_gap) {
             let mut ids = match kind {
-                Gap::Excluded => unsearched(view, all),
+                Gap::Excluded => unsearched(view.excluded.iter().copied(), view, all),
+                Gap::Skipped => {
+                    unsearched(flags::with_flags(view, &view.visible, flag).iter(), view, all)
+                }
                 _ => flags::with_flags(view, &view.visible, flag).iter().collect(),
             };
             ids.extend(view.index.flags(view.folder).contains(flag).then_some(view.folder));

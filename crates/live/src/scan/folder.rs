@@ -2,7 +2,8 @@
 
 use everfind_fs::disk::{DirStat, Folder, Listing, ScanError};
 use everfind_fs::ignore::{IgnoreStack, is_ignore_input};
-use everfind_fs::mounts::{MountKind, MountTable};
+use everfind_fs::mounts::{Mount, MountKind, MountTable};
+use everfind_fs::skipped::is_skipped;
 use everfind_fs::watch::Watcher;
 use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, RawPath, Rules};
@@ -82,12 +83,11 @@ impl Scanner<'_> {
 
     /// Why a folder is not entered, if it is not.
     fn reason_to_skip(&self, absolute: &RawPath) -> Flags {
-        match self.mounts.0.iter().find(|mount| mount.point == *absolute).map(|mount| mount.kind) {
-            Some(MountKind::Remote) => Flags::REMOTE,
-            Some(MountKind::Pseudo) => Flags::SKIPPED,
-            _ if self.mounts.holds_snapshots(absolute) => Flags::SKIPPED,
-            _ => Flags::empty(),
-        }
+        let is_remote = |it: &Mount| it.point == *absolute && it.kind == MountKind::Remote;
+        let mut reasons = Flags::empty();
+        reasons.set(Flags::REMOTE, self.mounts.0.iter().any(is_remote));
+        reasons.set(Flags::SKIPPED, is_skipped(self.mounts, self.index.root(), absolute));
+        reasons
     }
 }
 
@@ -216,6 +216,14 @@ impl FolderScan<'_> {
         meta.flags = (meta.flags - NOT_ENTERED) | kept | more;
         if (Meta { size: old.size, ..meta }) != old {
             self.diff.changes.updated.push((id, meta));
+        }
+        // It was downloaded or evicted. Its parent's scan decides whether it is entered.
+        if id != ROOT
+            && (meta.flags ^ old.flags).contains(Flags::OFFLINE)
+            && let Some(parent) = self.scanner.index.find(self.path.split().0)
+        {
+            let (path, target) = (self.path.split().0.into(), Target::Known(parent));
+            self.diff.next.push(FollowUp::new(path, target, ScanFlags::LIST));
         }
     }
 

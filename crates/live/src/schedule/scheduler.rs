@@ -15,6 +15,8 @@ const BATCH_SIZE: usize = 512;
 const BACKLOG_SHARE: usize = 4;
 /// Renames that may wait to be applied in memory. Further ones are crawled.
 const MAX_MOVES: usize = 64;
+/// How long before a loss of events is reported it may have begun.
+const LOSS_MARGIN: Micros = 10_000_000;
 
 /// Why a folder is to be scanned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub enum WorkClass {
     Changes,
     /// A query needs a whole subtree verified.
     Checks,
-    /// A saved index is being verified and watched again after a restart.
+    /// An index is being verified and watched again, after a restart or a loss of late events.
     Rescan,
 }
 
@@ -68,6 +70,8 @@ impl Batch {
 pub struct Scheduler {
     /// The next query's epoch.
     pub epoch: Epoch,
+    /// If lost events began the rescan, the time up to which all had arrived.
+    pub events_lost_at: Micros,
     pub moves: Vec<Move>,
     pub waiters: Vec<Waiter>,
     pub running: Option<Arc<Batch>>,
@@ -83,6 +87,7 @@ impl Scheduler {
     pub fn new(affects_siblings: fn(&[u8]) -> bool) -> Scheduler {
         Scheduler {
             epoch: 0,
+            events_lost_at: 0,
             moves: Vec::new(),
             waiters: Vec::new(),
             running: None,
@@ -124,6 +129,14 @@ impl Scheduler {
         } else {
             self.push_name(WorkClass::Changes, path.split(), below, epoch);
         }
+    }
+
+    /// Has the whole root verified after a loss of events, with no query waiting for all of that.
+    pub fn push_rescan(&mut self) {
+        if !self.has_any(WorkClass::Rescan) {
+            self.events_lost_at = system::now() - LOSS_MARGIN;
+        }
+        self.push(WorkClass::Rescan, b"", ScanFlags::CRAWL);
     }
 
     pub fn push_move(&mut self, from: RawPath, to: RawPath) {

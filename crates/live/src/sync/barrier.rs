@@ -221,7 +221,8 @@ impl<'a> Barrier<'a> {
         }
         let is_recent = checked_at.is_some() || (self.has_late_events() && !is_verified);
         let may_show_old_rows = checked_at.is_some()
-            || (!is_verified && !is_unplugged && request.full_level() > request.level);
+            || (!is_verified && !is_unplugged && request.full_level() > request.level)
+            || (!is_verified && !is_unplugged && self.may_miss_writes());
         Ok(SyncedScope {
             index,
             folder,
@@ -279,7 +280,7 @@ impl<'a> Barrier<'a> {
 
     /// That of verifying all the scope's rows; `None` if all of it is watched.
     fn check_cost(&mut self) -> Option<Cost> {
-        if self.state.scheduler.awaits_rescan(self.relative) {
+        if self.state.scheduler.awaits_rescan(self.relative) || self.may_miss_writes() {
             return Some(Cost::MAX);
         }
         let unwatched = &mut self.state.coverage.unwatched;

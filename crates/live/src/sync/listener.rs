@@ -31,14 +31,14 @@ pub fn drain(shared: &Shared, scheduler: &mut Scheduler) {
     let mut has_events = false;
     watcher.drain(&mut |event| {
         has_events = true;
-        schedule(scheduler, event);
+        schedule(scheduler, event, watcher.is_synchronous());
     });
     if has_events {
         shared.has_work.notify_one();
     }
 }
 
-fn schedule(scheduler: &mut Scheduler, event: Event) {
+fn schedule(scheduler: &mut Scheduler, event: Event, is_synchronous: bool) {
     match event {
         Event::Entry { folder, name, action } => {
             let (below, causes) = match action {
@@ -55,8 +55,33 @@ fn schedule(scheduler: &mut Scheduler, event: Event) {
         }
         Event::Folder(folder) => scheduler.push(WorkClass::Changes, folder, ScanFlags::LIST),
         Event::Moved { from, to } => scheduler.push_move(from, to),
+        // One `npm install` overflows Windows' buffer, and late events promise only `recent`.
+        Event::Lost(b"") if !is_synchronous => scheduler.push_rescan(),
         Event::Lost(folder) => {
             scheduler.push_change(&folder.into(), ScanFlags::CRAWL, scheduler.epoch)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_loss_of_synchronous_events_holds_every_query_up() {
+        for is_synchronous in [true, false] {
+            let mut scheduler = Scheduler::new(|_| false);
+            schedule(&mut scheduler, Event::Lost(b""), is_synchronous);
+            assert_eq!(scheduler.has_any(WorkClass::Changes), is_synchronous);
+            assert_eq!(scheduler.awaits_rescan(&b"src"[..].into()), !is_synchronous);
+        }
+    }
+
+    #[test]
+    fn a_loss_during_a_rescan_does_not_make_the_index_look_newer() {
+        let mut scheduler = Scheduler::new(|_| false);
+        scheduler.push(WorkClass::Rescan, b"src", ScanFlags::CRAWL);
+        schedule(&mut scheduler, Event::Lost(b""), false);
+        assert_eq!(scheduler.events_lost_at, 0);
     }
 }

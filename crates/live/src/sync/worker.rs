@@ -316,7 +316,7 @@ impl Worker<'_> {
                 }
                 (Target::Added(_), _) => unreachable!("adding an entry edits the index"),
             };
-            let stack_above = diff.stack.clone().filter(|_| next.path != path);
+            let stack_above = diff.stack.clone().filter(|_| next.path.0.len() > path.0.len());
             let job = state.scheduler.queue(class).push(next.path, next.flags, epoch);
             job.hint = Some(Hint { generation, id, stack_above });
             (job.is_reported, job.arrived) =

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const NOT_CONTENT_INDEXED = 0x2000;
         /// E.
         const ENCRYPTED = 0x4000;
+        /// On Windows: a folder with some of its entries in the cloud. Only the others are listed.
+        const PARTIAL_FOLDER = 0x40_0000 | Flags::FOLDER.bits();
         /// Every Windows attribute, named here or not.
         const ATTRIBUTES = 0x00FF_FFF7;
 
@@ -53,7 +55,7 @@ bitflags::bitflags! {
         const UNREADABLE = 1 << 26;
         /// An `exclude` rule matches it: it is in no answer, and was not entered.
         const EXCLUDED = 1 << 27;
-        /// A folder not entered on purpose: a pseudo filesystem, snapshots or a placeholder.
+        /// A folder not entered on purpose: a pseudo filesystem, snapshots, a cloud drive and so on.
         const SKIPPED = 1 << 28;
         /// The mount point of a network or FUSE filesystem, which has an index of its own.
         const REMOTE = 1 << 29;

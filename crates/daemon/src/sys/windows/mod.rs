@@ -14,17 +14,22 @@ use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{fs, mem, thread};
+use std::{fs, mem, ptr, thread};
 
 use parking_lot::Mutex;
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation, WAIT_OBJECT_0};
+use windows_sys::Win32::System::JobObjects::{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+    QueryInformationJobObject,
+};
 use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS, PROCESS_SYNCHRONIZE,
     PROCESS_TERMINATE, TerminateProcess, WaitForSingleObject,
 };
 
 use super::exit_reason::ExitReason;
-use super::rights::Rights;
+use super::rights::{Rights, Sandbox};
+use super::token::is_fatal_job;
 pub use pipe::Stream;
 use user::{User, open_process};
 use win32::{millis, succeeded};
@@ -147,7 +152,19 @@ pub fn reset_inherited_limits() {}
 
 /// What a token allows shows only when a folder is opened.
 pub fn read_rights() -> Rights {
-    Rights::default()
+    let mut job = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+    let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&job) as u32);
+    // SAFETY: at most `size` bytes are written. Outside a job the call fails, and leaves no limits.
+    unsafe {
+        QueryInformationJobObject(ptr::null_mut(), class, (&raw mut job).cast(), size, &mut 0)
+    };
+    let sandbox = is_fatal_job(job.BasicLimitInformation.LimitFlags).then_some(Sandbox::Job);
+    Rights { sandboxes: sandbox.into_iter().collect(), ..Rights::default() }
+}
+
+/// Whether a daemon started from here would refuse the user's other programs.
+pub fn would_shut_out_user() -> bool {
+    User::own().is_ok_and(|own| User::of_desktop().is_some_and(|desktop| own.shuts_out(&desktop)))
 }
 
 /// A write past a quota is an ordinary error here.

@@ -11,16 +11,10 @@ use windows_sys::Win32::Security::{
 use windows_sys::Win32::System::Threading::{
     OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
 };
+use windows_sys::Win32::UI::WindowsAndMessaging::{GetShellWindow, GetWindowThreadProcessId};
 
 use super::win32::succeeded;
-
-/// An elevated process can list other folders than its user's ordinary ones, so it counts as
-/// someone else.
-#[derive(PartialEq, Eq)]
-pub struct User {
-    sid: Vec<u8>,
-    is_elevated: bool,
-}
+pub use crate::sys::token::User;
 
 impl User {
     pub fn own() -> io::Result<&'static User> {
@@ -29,6 +23,14 @@ impl User {
             Some(own) => Ok(own),
             None => User::of(process::id()).map(|own| OWN.get_or_init(|| own)),
         }
+    }
+
+    /// The user of this session's desktop, if it has one.
+    pub fn of_desktop() -> Option<User> {
+        let mut process = 0;
+        // SAFETY: `process` is writable, and with no window the call fails.
+        let thread = unsafe { GetWindowThreadProcessId(GetShellWindow(), &mut process) };
+        (thread != 0).then(|| User::of(process).ok())?
     }
 
     pub fn of(process: u32) -> io::Result<User> {

@@ -142,3 +142,21 @@ fn a_read_that_hangs_ends_at_the_deadline_and_holds_up_no_other_call() {
     let local = mcp.search(local).answer();
     assert_eq!((local.total(), local.freshness()), (1, "live"));
 }
+
+#[test]
+#[ignore = "needs root"]
+fn a_cloud_drive_is_searched_only_if_it_is_named() {
+    let mounts = Mounts::with_files(["a.txt"]);
+    let (tree, server) = (&mounts.tree, mounts.tree.outside("server"));
+    tree.write(server.join("sub/b.txt"), "");
+    let _remote = Remote::mount_as("rclone", &mounts, &server, "drive");
+    let answer = tree.search("txt");
+    assert_eq!((answer.paths(), answer.freshness()), (vec!["a.txt".into()], "live"));
+    assert!(answer.notes().contains(&tree.text("drive")), "{}", answer.json);
+    assert_eq!(tree.search("empty: folder:").total(), 0);
+    assert_eq!(tree.search_with("txt", &["--in", "drive/sub"]).paths(), ["drive/sub/b.txt"]);
+
+    let both = tree.search_with("txt", &["--in", ".", "--in", "drive"]);
+    assert_eq!(both.paths(), ["a.txt", "drive/sub/b.txt"]);
+    assert_eq!(both.notes(), "");
+}

@@ -3,27 +3,26 @@
 use std::fs::File;
 use std::io;
 use std::mem::offset_of;
-use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::ptr::{null, null_mut};
 
 use everfind_query::{Flags, Identity, Meta, Micros, RawPath, from_filetime};
-use windows_sys::Wdk::Storage::FileSystem::{FileIdBothDirectoryInformation, NtQueryDirectoryFile};
+use windows_sys::Wdk::Storage::FileSystem::{
+    FileIdBothDirectoryInformation, NtQueryDirectoryFile, NtQueryDirectoryFileEx,
+};
 use windows_sys::Win32::Foundation::{RtlNtStatusToDosError, UNICODE_STRING};
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS, FILE_ATTRIBUTE_RECALL_ON_OPEN,
-    FILE_FLAG_BACKUP_SEMANTICS, FILE_ID_BOTH_DIR_INFO, FILE_LIST_DIRECTORY,
+    FILE_FLAG_BACKUP_SEMANTICS, FILE_ID_BOTH_DIR_INFO, FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES,
 };
 use windows_sys::Win32::System::IO::IO_STATUS_BLOCK;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::win32::{Aligned, verbatim};
+use crate::disk::attributes::flags;
 
-/// The data is elsewhere: to open or list it would download it.
-pub const PLACEHOLDER: u32 =
-    FILE_ATTRIBUTE_OFFLINE | FILE_ATTRIBUTE_RECALL_ON_OPEN | FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS;
-/// In a reparse tag: it stands for another place, as a junction or a symbolic link does.
-const NAME_SURROGATE: u32 = 0x2000_0000;
+const SL_RESTART_SCAN: u32 = 1;
+const SL_RETURN_ON_DISK_ENTRIES_ONLY: u32 = 8;
 
 /// The metadata in a `FILE_ID_BOTH_DIR_INFO`, and the distance to the next. The name goes to `name`.
 pub fn read_record(record: &[u8], name: &mut RawPath) -> Option<(Meta, usize)> {
@@ -50,19 +49,6 @@ pub fn read_record(record: &[u8], name: &mut RawPath) -> Option<(Meta, usize)> {
         blocks: field!(AllocationSize: u64).div_ceil(512).try_into().unwrap_or(u32::MAX),
     };
     Some((meta, field!(NextEntryOffset: u32) as usize))
-}
-
-pub fn flags(attributes: u32, reparse_tag: u32) -> Flags {
-    let mut flags = Flags::from_bits_retain(attributes) & Flags::ATTRIBUTES;
-    // Other reparse points, such as the folders of a cloud drive, hold entries of their own.
-    let is_link = flags.contains(Flags::LINK) && reparse_tag & NAME_SURROGATE != 0;
-    if is_link {
-        flags -= Flags::FOLDER;
-    } else if attributes & PLACEHOLDER != 0 {
-        flags |= Flags::OFFLINE;
-        flags.set(Flags::SKIPPED, flags.is_folder());
-    }
-    flags
 }
 
 pub fn time(filetime: i64) -> Micros {
@@ -93,63 +79,73 @@ pub fn find(path: &RawPath) -> io::Result<(RawPath, Meta)> {
     let (parent, name) = path.split();
     // A handle keeps the first name that it was asked for, so each look-up needs its own.
     let folder = File::options()
-        .access_mode(FILE_LIST_DIRECTORY)
+        .access_mode(FILE_LIST_DIRECTORY | FILE_READ_ATTRIBUTES)
         .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
         .open(RawPath::from(parent).join(b"").to_path())?;
     let mut units = RawPath::from(name).to_utf16();
     let length = u16::try_from(units.len() * 2).ok().filter(|&length| length > 0);
     let length = length.ok_or(io::ErrorKind::InvalidFilename)?;
     let name = UNICODE_STRING { Length: length, MaximumLength: length, Buffer: units.as_mut_ptr() };
-    let (mut record, mut outcome) = (Aligned([0; 1024]), IO_STATUS_BLOCK::default());
-    // SAFETY: the handle is open and synchronous, `name` points at `units`, and the buffer is aligned
-    // and has that size.
-    let status = unsafe {
-        NtQueryDirectoryFile(
-            folder.as_raw_handle(),
-            null_mut(),
-            None,
-            null(),
-            &mut outcome,
-            record.0.as_mut_ptr().cast(),
-            record.0.len() as u32,
-            FileIdBothDirectoryInformation,
-            true,
-            &name,
-            true,
-        )
-    };
-    if status < 0 {
-        // SAFETY: it only looks a number up.
-        let error = unsafe { RtlNtStatusToDosError(status) };
-        return Err(io::Error::from_raw_os_error(error.cast_signed()));
+    let mut record = Aligned([0; 1024]);
+    if is_partial(&folder)? {
+        read_on_disk(&folder, Some(&name), true, &mut record)?;
+    } else {
+        // SAFETY: the handle is open and synchronous, `name` points at `units`, and the buffer is
+        // aligned and has that size.
+        nt_succeeded(unsafe {
+            NtQueryDirectoryFile(
+                folder.as_raw_handle(),
+                null_mut(),
+                None,
+                null(),
+                &mut IO_STATUS_BLOCK::default(),
+                record.0.as_mut_ptr().cast(),
+                record.0.len() as u32,
+                FileIdBothDirectoryInformation,
+                true,
+                &name,
+                true,
+            )
+        })?;
     }
     let mut name = RawPath::default();
     let (meta, _) = read_record(&record.0, &mut name).ok_or(io::ErrorKind::InvalidData)?;
     Ok((name, meta))
 }
 
-/// Wine can make neither junctions nor placeholders, so these are tested on their attributes.
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Whether an ordinary listing of the folder would fetch entries from the cloud.
+pub fn is_partial(folder: &File) -> io::Result<bool> {
+    Ok(flags(folder.metadata()?.file_attributes(), 0).contains(Flags::PARTIAL_FOLDER))
+}
 
-    const FOLDER: u32 = 0x10;
-    const REPARSE_POINT: u32 = 0x400;
+/// Reads the next records of such a folder, of only the entries that are on the disk.
+pub fn read_on_disk<const N: usize>(
+    folder: &File,
+    name: Option<&UNICODE_STRING>,
+    restarts: bool,
+    records: &mut Aligned<N>,
+) -> io::Result<()> {
+    // SAFETY: the handle is open and synchronous, and the buffer is aligned and has that size.
+    nt_succeeded(unsafe {
+        NtQueryDirectoryFileEx(
+            folder.as_raw_handle(),
+            null_mut(),
+            None,
+            null(),
+            &mut IO_STATUS_BLOCK::default(),
+            records.0.as_mut_ptr().cast(),
+            N as u32,
+            FileIdBothDirectoryInformation,
+            SL_RETURN_ON_DISK_ENTRIES_ONLY | if restarts { SL_RESTART_SCAN } else { 0 },
+            name.map_or(null(), std::ptr::from_ref),
+        )
+    })
+}
 
-    #[test]
-    fn a_junction_is_a_link_but_a_cloud_folder_is_a_folder() {
-        let (junction, symbolic_link, cloud) = (0xA000_0003, 0xA000_000C, 0x9000_001A);
-        assert_eq!(flags(FOLDER | REPARSE_POINT, junction), Flags::LINK);
-        assert_eq!(flags(FOLDER | REPARSE_POINT, symbolic_link), Flags::LINK);
-        assert_eq!(flags(FOLDER | REPARSE_POINT, cloud), Flags::FOLDER | Flags::LINK);
-        assert_eq!(flags(FOLDER, junction), Flags::FOLDER, "that was a size, not a tag");
+fn nt_succeeded(status: i32) -> io::Result<()> {
+    if status >= 0 {
+        return Ok(());
     }
-
-    #[test]
-    fn a_placeholder_folder_is_not_entered() {
-        for attribute in [0x1000, 0x4_0000, 0x40_0000] {
-            assert!(flags(FOLDER | attribute, 0).contains(Flags::OFFLINE | Flags::SKIPPED));
-            assert!(flags(attribute, 0).contains(Flags::OFFLINE));
-        }
-    }
+    // SAFETY: it only looks a number up.
+    Err(io::Error::from_raw_os_error(unsafe { RtlNtStatusToDosError(status) }.cast_signed()))
 }

@@ -18,10 +18,11 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::attributes::flags;
 use super::listing::{DirStat, Listing, ScanError};
 use crate::system;
 pub use entry::stored_name;
-use entry::{find, flags, identity, placeholder, read_record, time};
+use entry::{find, identity, is_partial, placeholder, read_on_disk, read_record, time};
 pub use open::{Opener, resolve};
 use open::{final_path, is_at, open};
 use win32::{Aligned, succeeded, verbatim};
@@ -120,16 +121,22 @@ impl Folder {
         let (mut listing, mut name) = (Listing::default(), RawPath::default());
         // The most that a network share accepts.
         let mut buffer = Aligned([0; 64 << 10]);
+        let is_partial = is_partial(&self.file)?;
         for class in [FileIdBothDirectoryRestartInfo]
             .into_iter()
             .chain(std::iter::repeat(FileIdBothDirectoryInfo))
         {
-            let (handle, place, size) =
-                (self.file.as_raw_handle(), buffer.0.as_mut_ptr(), buffer.0.len() as u32);
-            // SAFETY: the handle is open, and the buffer is aligned and has that size.
-            match succeeded(unsafe {
-                GetFileInformationByHandleEx(handle, class, place.cast(), size)
-            }) {
+            let outcome = if is_partial {
+                read_on_disk(&self.file, None, class == FileIdBothDirectoryRestartInfo, &mut buffer)
+            } else {
+                let (handle, place, size) =
+                    (self.file.as_raw_handle(), buffer.0.as_mut_ptr(), buffer.0.len() as u32);
+                // SAFETY: the handle is open, and the buffer is aligned and has that size.
+                succeeded(unsafe {
+                    GetFileInformationByHandleEx(handle, class, place.cast(), size)
+                })
+            };
+            match outcome {
                 // The root of an empty volume has not even `.` in it, and finds no file.
                 Err(error)
                     if is(&error, ERROR_NO_MORE_FILES) || error.kind() == ErrorKind::NotFound =>

@@ -17,8 +17,9 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_GENERIC_READ, FILE_READ_ATTRIBUTES, GetFinalPathNameByHandleW,
 };
 
-use super::entry::{PLACEHOLDER, placeholder};
+use super::entry::placeholder;
 use super::win32::verbatim;
+use crate::disk::attributes::PLACEHOLDER;
 
 /// Opens files for reading.
 #[derive(Default)]

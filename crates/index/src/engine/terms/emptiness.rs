@@ -20,7 +20,7 @@ pub fn unlisted(view: &View, set: &EntrySet) -> EntrySet {
             unlisted.put(*point, false);
         }
     }
-    for flag in [Flags::UNREADABLE, Flags::SKIPPED] {
+    for flag in [Flags::UNREADABLE, Flags::SKIPPED, Flags::PARTIAL_FOLDER] {
         unlisted.union_with(&with_flags(view, set, flag));
     }
     unlisted

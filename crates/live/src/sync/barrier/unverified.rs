@@ -29,6 +29,11 @@ impl Barrier<'_> {
         self.shared.watcher.as_ref().is_some_and(|watcher| !watcher.is_synchronous())
     }
 
+    /// FSEvents and NTFS report a write only when the file is closed, which for a log is hours later.
+    pub(super) fn may_miss_writes(&self) -> bool {
+        self.has_late_events() && self.request.full_level() == CheckLevel::Metadata
+    }
+
     /// Whether a crawl or a subtree check that is younger than the query covers the scope.
     pub(super) fn is_read_since_query_began(&self) -> bool {
         let (State { origin, coverage, .. }, request) = (&*self.state, self.request);
@@ -123,7 +128,8 @@ impl Barrier<'_> {
         if is_done(&self.state) {
             return Ok(None);
         }
-        let verified_at = self.state.coverage.verified_at(scope, level);
+        let State { coverage, scheduler, .. } = &*self.state;
+        let verified_at = coverage.verified_at(scope, level).max(scheduler.events_lost_at);
         let deadline = match self.policy() {
             CheckPolicy::Never => return Ok(Some(verified_at)),
             CheckPolicy::IfQuick if verified_at > system::now() - NEARLY_TOO_OLD => {

@@ -27,10 +27,17 @@ pub struct Remote {
 impl Remote {
     /// Shows `server` at `point`, which is in the tree.
     pub fn mount(mounts: &Mounts, server: &Path, point: &str) -> Remote {
+        Remote::mount_as("mirror", mounts, server, point)
+    }
+
+    /// The same, under the name of a FUSE program.
+    pub fn mount_as(name: &str, mounts: &Mounts, server: &Path, point: &str) -> Remote {
+        let mut config = Config::default();
+        config.mount_options.push(fuser::MountOption::FSName(name.into()));
         mounts.tree.mkdir(point);
         let delay = Arc::new(AtomicU64::new(0));
         let mirror = Mirror { paths: Mutex::new(vec![server.into()]), delay: delay.clone() };
-        let session = fuser::spawn_mount(mirror, mounts.tree.path(point), &Config::default());
+        let session = fuser::spawn_mount(mirror, mounts.tree.path(point), &config);
         Remote { delay, _session: session.unwrap() }
     }
 
