@@ -17,7 +17,7 @@ pub fn is_skipped(mounts: &MountTable, root: &RawPath, folder: &RawPath) -> bool
         || (IS_MACOS && is_protected_on_macos(root, folder))
 }
 
-/// Whether a crawl from above enters `scope`, but skips what a search of it must not.
+/// Whether `scope` is a Mac's `~/Library`. The home folder's index has it, but not its folders.
 pub fn needs_own_index(scope: &RawPath) -> bool {
     IS_MACOS && in_mac_home(scope) == Some(b"Library")
 }

@@ -5,50 +5,77 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// What is everfind's in the folder `state`, in path order: the indexes of names and contents, the
-/// journals, the text of documents, the picker's history, and the daemon's files.
+/// The path of each file. `%` is 16 hexadecimal digits, `#` a number, and `?` the six random
+/// characters of a temporary file.
+const FILES: [&str; 19] = [
+    "daemon.log",
+    "daemon.replaced",
+    "daemon-#.lock",
+    "daemon-#.start",
+    "daemon-#.sock",
+    "daemon-#.pipe",
+    "index/%.root",
+    "index/%.lock",
+    "index/%.new",
+    "index/%.writer",
+    "index/%-%.index",
+    "index/%-%.journal",
+    "index/contents/lock",
+    "index/contents/new",
+    "index/contents/%/%.segment",
+    "documents/text-%%",
+    "documents/text-?",
+    "history/picker.json",
+    "history/.tmp?",
+];
+
+/// What is everfind's in the folder `state`, in path order. A folder that holds nothing else stands
+/// for its files.
 pub fn entries(state: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for (name, path) in list(state)? {
-        let is_ours: fn(&str) -> bool = match name.as_str() {
-            "index" => |name| name == "contents" || starts_with_key(name),
-            "documents" => |name| name.starts_with("text-"),
-            "history" => |_| true,
-            _ => {
-                found.extend(is_daemon_file(&name).then_some(path));
-                continue;
-            }
-        };
-        let (ours, others): (Vec<_>, Vec<_>) =
-            list(&path)?.into_iter().partition(|(name, _)| is_ours(name));
-        // Deleting a link would leave what it leads to.
-        if others.is_empty() && path.symlink_metadata()?.is_dir() {
-            found.push(path);
-        } else {
-            found.extend(ours.into_iter().map(|(_, path)| path));
-        }
-    }
+    let mut found = own_entries(state, &FILES)?.0;
     found.sort();
     Ok(found)
 }
 
-fn list(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+/// The entries of `folder` that `patterns` name, and whether it has no others.
+fn own_entries(folder: &Path, patterns: &[&str]) -> io::Result<(Vec<PathBuf>, bool)> {
     use io::ErrorKind::{NotADirectory, NotFound};
-    let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into(), entry.path());
-    match fs::read_dir(folder) {
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(Vec::new()),
-        listed => listed?.map(|entry| entry.map(named)).collect(),
+    let (mut found, mut is_all) = (Vec::new(), true);
+    let entries = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
+            return Ok((found, false));
+        }
+        listed => listed?,
+    };
+    for entry in entries {
+        let entry = entry?;
+        let (name, is_folder) = (entry.file_name(), entry.file_type()?.is_dir());
+        let has_name = |pattern: &str| fits(name.as_encoded_bytes(), pattern);
+        let split = patterns.iter().filter_map(|pattern| pattern.split_once('/'));
+        let inner: Vec<_> = split.filter(|(first, _)| has_name(first)).map(|it| it.1).collect();
+        let (below, is_own) = match inner[..] {
+            [] => (Vec::new(), !is_folder && patterns.iter().any(|pattern| has_name(pattern))),
+            // The user may have moved a folder away and left a link, which stays.
+            _ => {
+                own_entries(&entry.path(), &inner).map(|(it, is_all)| (it, is_all && is_folder))?
+            }
+        };
+        found.extend(if is_own { vec![entry.path()] } else { below });
+        is_all &= is_own;
     }
+    Ok((found, is_all))
 }
 
-/// A root's snapshots, journal and locks are named for the hash of its path.
-fn starts_with_key(name: &str) -> bool {
-    let key = name.split(['-', '.']).next().unwrap_or(name);
-    key.len() == 16 && key.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn is_daemon_file(name: &str) -> bool {
-    let versioned = name.strip_prefix("daemon-").and_then(|rest| rest.split_once('.'));
-    matches!(name, "daemon.log" | "daemon.replaced")
-        || versioned.is_some_and(|(version, _)| version.parse::<u32>().is_ok())
+fn fits(name: &[u8], pattern: &str) -> bool {
+    let rest = pattern.bytes().try_fold(name, |rest, symbol| {
+        let run = |class: fn(&u8) -> bool| rest.iter().take_while(|&byte| class(byte)).count();
+        let length = match symbol {
+            b'%' => (run(u8::is_ascii_hexdigit) >= 16).then_some(16),
+            b'?' => (run(u8::is_ascii_alphanumeric) >= 6).then_some(6),
+            b'#' => Some(run(u8::is_ascii_digit)).filter(|&digits| digits > 0),
+            _ => rest.starts_with(&[symbol]).then_some(1),
+        };
+        Some(&rest[length?..])
+    });
+    rest.is_some_and(<[u8]>::is_empty)
 }

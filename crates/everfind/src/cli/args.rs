@@ -137,6 +137,13 @@ pub struct ScopeArgs {
 }
 
 // What to look for.
+impl ScopeArgs {
+    /// Whether no flag says where to look.
+    pub fn is_default(&self) -> bool {
+        self.scopes.is_empty() && !self.everywhere && self.file_list.is_none()
+    }
+}
+
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Matching")]
 pub struct QueryArgs {

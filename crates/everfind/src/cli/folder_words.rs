@@ -9,7 +9,7 @@ use super::args::{QueryArgs, ScopeArgs};
 /// Moves the query's last words to the scope, if they are spelled as paths and name folders. Returns
 /// the first of them.
 pub fn take(query: &mut QueryArgs, scope: &mut ScopeArgs) -> Option<String> {
-    if !has_default_scope(scope) {
+    if !scope.is_default() {
         return None;
     }
     let words = &mut query.query;
@@ -31,17 +31,13 @@ pub fn take(query: &mut QueryArgs, scope: &mut ScopeArgs) -> Option<String> {
 /// For a search that found nothing: the note on a last word that could be meant as a folder.
 pub fn note(query: &QueryArgs, scope: &ScopeArgs) -> Option<String> {
     let is_after_pattern = query.query.len() > 1 || query.filters.choose_files();
-    let word = query.query.last().filter(|_| is_after_pattern && has_default_scope(scope))?;
+    let word = query.query.last().filter(|_| is_after_pattern && scope.is_default())?;
     Path::new(word).is_dir().then(|| {
         let word = clipped(word.as_bytes());
         format!(
             "`{word}` was read as part of the query. To look in that folder, write `--in {word}`."
         )
     })
-}
-
-fn has_default_scope(scope: &ScopeArgs) -> bool {
-    scope.scopes.is_empty() && !scope.everywhere && scope.file_list.is_none()
 }
 
 fn is_folder_path(word: &str) -> bool {

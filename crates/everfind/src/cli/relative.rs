@@ -6,6 +6,11 @@ use everfind_core::{RawPath, Row, host};
 
 use super::outcome::{Outcome, failed};
 
+/// Whether a program may take this argument for an option. vim and less run what follows a `+`.
+pub fn looks_like_option(argument: &[u8]) -> bool {
+    matches!(argument.first(), Some(b'-' | b'+'))
+}
+
 pub struct Relative {
     /// The current folder and each above it, with the steps that lead there.
     folders: Vec<(RawPath, RawPath)>,
@@ -26,7 +31,7 @@ impl Relative {
         let found = self.folders.iter().find_map(|(folder, up)| Some((up, path.below(folder)?)));
         let Some((up, rest)) = found else { return Default::default() };
         let mut prefix = up.clone();
-        if prefix.0.is_empty() && matches!(rest.first(), None | Some(b'-' | b'+')) {
+        if prefix.0.is_empty() && (rest.is_empty() || looks_like_option(rest)) {
             prefix.0.push(b'.');
         }
         if !prefix.0.is_empty() && !rest.is_empty() {

@@ -4,10 +4,12 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use everfind_core::escape::clipped;
-use everfind_core::{CancelToken, Page, PreparedSearch, Row, Sink, SortKey, Summary};
+use everfind_core::{
+    CancelToken, Page, PreparedSearch, RawPath, Row, Sink, SortKey, Summary, host,
+};
 use jiff::tz::TimeZone;
 
-use super::args::{Format, QueryArgs, SearchArgs};
+use super::args::{Format, ScopeArgs, SearchArgs};
 use super::exec::Exec;
 use super::folder_words;
 use super::listing::{Layout, Listing};
@@ -51,16 +53,16 @@ pub fn run(arguments: &SearchArgs) -> Outcome {
     let collect = || -> Outcome<(Vec<Row>, Summary)> {
         let mut rows = Vec::new();
         let summary = run(&mut rows)?;
-        relative.iter().for_each(|relative| relative.rewrite(&mut rows));
         Ok((rows, summary))
     };
 
     let summary = if let Some(exec) = exec {
         refuse_guesses(&search, folder_word)?;
         let (rows, summary) = collect()?;
-        return run_command(&exec, &rows, &summary, &query);
+        return run_command(&exec, &rows, &summary, relative.as_ref(), &scope);
     } else if arguments.json {
-        let (rows, summary) = collect()?;
+        let (mut rows, summary) = collect()?;
+        relative.iter().for_each(|relative| relative.rewrite(&mut rows));
         let names = if arguments.escape { Names::Printable } else { Names::Exact };
         let fields = if arguments.long { Field::DETAILS } else { &arguments.fields };
         output::json(&json::search(&summary, &rows, fields, names))?;
@@ -83,6 +85,12 @@ fn refuse_guesses(search: &PreparedSearch, folder_word: Option<String>) -> Outco
              `--in {word}`"
         )));
     }
+    if search.groups_duplicates() {
+        return Err(failed(
+            "nothing was run, because `dupe:content` matches every copy, the one to keep included; \
+             choose from the `groups` of --json",
+        ));
+    }
     match &search.doubts()[..] {
         [] => Ok(()),
         doubts => Err(failed(format!(
@@ -93,12 +101,32 @@ fn refuse_guesses(search: &PreparedSearch, folder_word: Option<String>) -> Outco
     }
 }
 
-fn run_command(exec: &Exec, rows: &[Row], summary: &Summary, query: &QueryArgs) -> Outcome {
+fn run_command(
+    exec: &Exec,
+    rows: &[Row],
+    summary: &Summary,
+    relative: Option<&Relative>,
+    scope: &ScopeArgs,
+) -> Outcome {
     output::notes(summary);
-    if exit_status(summary, query, false, SUCCESS) != SUCCESS {
+    if summary.is_cut_short() {
         return Err(failed("nothing was run, because the search was cut short"));
     }
-    let paths: Vec<_> = rows.iter().map(|row| row.path.to_path()).collect();
+    // To users of fd, a command stays in the current folder; the added folders may be all they have.
+    let here = host::current_folder().map(|folder| RawPath::from(folder.as_path()));
+    let is_outside = |row: &&Row| here.as_ref().is_none_or(|here| row.path.below(here).is_none());
+    if let Some(row) = rows.iter().find(is_outside).filter(|_| scope.is_default()) {
+        return Err(failed(format!(
+            "nothing was run, because {} matches, and lies outside the current folder; write \
+             `--in .`, or name the folders that you mean with --in",
+            clipped(row.path.as_bytes())
+        )));
+    }
+    let path = |row: &Row| match relative {
+        Some(relative) => relative.path(&row.path).to_path(),
+        None => row.path.to_path(),
+    };
+    let paths: Vec<_> = rows.iter().map(path).collect();
     Ok(if exec.run(&paths)? { usual_status(summary) } else { ExitCode::from(ERROR) })
 }
 

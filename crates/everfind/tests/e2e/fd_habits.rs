@@ -135,6 +135,7 @@ mod commands {
         }
         assert_eq!(tree.run(["search", "none", "-X", "echo", "ran"]).exits(1).stdout, "");
         assert!(tree.run(["search", "-x", "no-such-program"]).error().contains("cannot run"));
+        assert!(tree.run(["search", "-j257", "-x", "echo"]).exits(2).stderr.contains("256"));
         assert!(tree.run(["search", "-X", "mv", "{}", "{.}"]).error().contains("use -x"));
     }
 
@@ -145,6 +146,30 @@ mod commands {
         let counts = output(&tree, &["-X", "sh", "-c", "echo $#", "sh", &long]);
         let counts: Vec<u32> = counts.lines().map(|count| count.parse().unwrap()).collect();
         assert!(counts.len() > 1 && counts.iter().sum::<u32>() == 200, "{counts:?}");
+    }
+
+    #[test]
+    fn a_part_of_a_name_is_never_the_folder_above_an_option_or_a_program_on_the_path() {
+        let tree = Tree::with_files(["...zip", "+cmd.zip", "true"]);
+        let stems = output(&tree, &["zip", "--sort", "path", "-X", "echo", "{/.}"]);
+        let mut stems: Vec<_> = stems.split_whitespace().collect();
+        stems.sort_unstable();
+        assert_eq!(stems, ["...zip", "./+cmd"]);
+        assert!(tree.run(["search", "true", "-x", "{/}"]).error().contains("cannot run `./true`"));
+    }
+
+    #[test]
+    fn a_command_leaves_the_current_folder_only_if_told_to() {
+        let tree = Tree::with_files(["here/a.log", "there/b.log"]);
+        tree.run(["index", "add", "."]).success();
+        let run = |words: &[&str]| {
+            let mut command = tree.command(["search"]);
+            command.args(words).args(["-X", "echo", "{/}"]).current_dir(tree.path("here")).run()
+        };
+        assert!(run(&["log"]).error().contains("`--in .`"));
+        assert_eq!(run(&["a.log"]).stdout, "a.log\n");
+        assert_eq!(run(&["log", "--in", ".."]).stdout, "a.log b.log\n");
+        assert!(run(&["dupe:content", "--in", ".."]).error().contains("every copy"));
     }
 
     #[test]

@@ -35,16 +35,16 @@ fn nothing_of_everfinds_is_left_and_the_next_search_starts_afresh() {
 fn the_settings_and_other_files_in_that_folder_stay() {
     let tree = used();
     tree.configure("exclude = ['cache']");
-    for name in ["daemon-notes.txt", "documents/thesis.pdf"] {
-        tree.write(tree.state().join(name), "");
-    }
+    let own = [
+        "daemon-1.2.tar.gz",
+        "documents/text-of-speech.docx",
+        "history/essays/rome.md",
+        "index/2024010112000000.jpg",
+        "index/contents/toc.md",
+    ];
+    own.iter().for_each(|name| tree.write(tree.state().join(name), ""));
     assert!(tree.run(["purge"]).success().stderr.contains("config.toml"));
-    let left = |folder: &str| {
-        let entries = fs::read_dir(tree.state().join(folder)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
-        names.sort();
-        names
-    };
-    assert_eq!(left(""), ["config.toml", "daemon-notes.txt", "documents"]);
-    assert_eq!(left("documents"), ["thesis.pdf"]);
+    assert!(own.iter().all(|name| tree.state().join(name).exists()));
+    let count = |folder: &str| fs::read_dir(tree.state().join(folder)).unwrap().count();
+    assert_eq!(["", "documents", "index"].map(count), [5, 1, 2]);
 }

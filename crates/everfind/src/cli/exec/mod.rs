@@ -4,7 +4,6 @@ mod template;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
@@ -16,6 +15,7 @@ use parking_lot::Mutex;
 use super::outcome::{CommandError, Outcome, failed};
 use template::Template;
 
+const MAX_THREADS: i64 = 256;
 const OTHER_OUTPUTS: [&str; 5] = ["json", "long", "null", "format", "file_list"];
 
 #[derive(Debug, Args)]
@@ -34,7 +34,8 @@ pub struct ExecArgs {
     exec_batch: Vec<OsString>,
     /// With -x, run N commands at once, and print each one's output when it ends [default: 1]
     #[arg(long, short = 'j', value_name = "N", requires = "exec")]
-    threads: Option<NonZeroUsize>,
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
 }
 
 /// A command that is ready for its paths.
@@ -59,7 +60,7 @@ impl ExecArgs {
                  run the command for each match",
             ));
         }
-        Ok(Some(Exec { template, is_batch, threads: self.threads.map_or(1, NonZeroUsize::get) }))
+        Ok(Some(Exec { template, is_batch, threads: self.threads.map_or(1, usize::from) }))
     }
 }
 

@@ -6,14 +6,16 @@ use std::process::Command;
 
 use everfind_core::RawPath;
 
+use crate::cli::relative::looks_like_option;
+
 const TOKENS: [(&str, Part); 7] = [
     ("{{", Part::Byte(b'{')),
     ("}}", Part::Byte(b'}')),
     ("{}", Part::Path(|path| path.into())),
     ("{/}", Part::Path(|path| name(path).into())),
     ("{//}", Part::Path(parent)),
-    ("{.}", Part::Path(|path| path.with_extension(""))),
-    ("{/.}", Part::Path(|path| Path::new(name(path)).with_extension(""))),
+    ("{.}", Part::Path(without_extension)),
+    ("{/.}", Part::Path(|path| without_extension(name(path).as_ref()))),
 ];
 
 #[derive(Clone, Copy)]
@@ -24,6 +26,14 @@ enum Part {
 
 fn name(path: &Path) -> &OsStr {
     path.file_name().unwrap_or(path.as_os_str())
+}
+
+fn without_extension(path: &Path) -> PathBuf {
+    // Without its extension, `...zip` would name the folder above.
+    match path.file_stem().is_some_and(|stem| stem == "." || stem == "..") {
+        true => path.into(),
+        false => path.with_extension(""),
+    }
 }
 
 fn parent(path: &Path) -> PathBuf {
@@ -61,7 +71,7 @@ impl Argument {
         }
         // A name must not pass for an option.
         let is_from_name = matches!(self.0.first(), Some(Part::Path(_)));
-        match is_from_name && text.0.starts_with(b"-") {
+        match is_from_name && looks_like_option(&text.0) {
             true => Path::new(".").join(text.to_path()).into(),
             false => text.to_path().into(),
         }
@@ -90,7 +100,8 @@ impl Template {
     /// The command for these paths. An argument with a placeholder is repeated for each.
     pub fn command(&self, paths: &[PathBuf]) -> Command {
         // A bare name would be looked up on PATH, and so run another program.
-        let mut command = Command::new(self.0[0].fill(&Path::new(".").join(&paths[0])));
+        let folder = Path::new(if self.0[0].has_path() { "." } else { "" });
+        let mut command = Command::new(folder.join(self.0[0].fill(&paths[0])));
         for argument in &self.0[1..] {
             let count = if argument.has_path() { paths.len() } else { 1 };
             command.args(paths[..count].iter().map(|path| argument.fill(path)));
