@@ -5,3 +5,4 @@
 pub mod documents;
 pub mod encoding;
 pub mod lines;
+pub mod ngrams;

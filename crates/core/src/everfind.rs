@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use everfind_query::{CancelToken, Measure, Page, RawPath, Sink};
+use everfind_query::{CancelToken, Filter, Flags, Measure, Page, RawPath, Sink};
 
 use crate::backends::BackendStatus;
 use crate::changes::{self, Changes, ChangesRequest, Follow};
+use crate::content_index;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::explain::{self, IndexReport, PathDiagnosis, Status};
@@ -272,6 +273,23 @@ impl Everfind {
         progress: &mut dyn Sink,
     ) -> Result<IndexReport> {
         self.build_index(folder.as_ref(), false, progress)
+    }
+
+    /// Builds the content index of a folder now, for its ignored and vendored files too. Returns when
+    /// that is saved. A search of contents has the same done in the background.
+    pub fn index_contents(&self, folder: impl AsRef<Path>) -> Result<IndexReport> {
+        let root = RawPath::from(self.resolve_folder(folder)?.as_path());
+        self.0.call(&CancelToken::default(), |context| {
+            // The index brings a flag up to date only for a search that tests it.
+            let ignored = Filter::Flags(Flags::IGNORED);
+            let all = Filter::Any(vec![ignored.clone(), !ignored]);
+            let mut search = context.search(&[scope::scope_at(root.clone())], all);
+            search.wait_limits = search.wait_limits.fresh(None);
+            let has_room = content_index::update(context, &search, true)?;
+            let mut report = explain::index_report(context, &root)?;
+            report.notes.extend(content_index::note(&root, has_room));
+            Ok(report)
+        })
     }
 
     /// Indexes a folder again from nothing. Returns when its index is saved.

@@ -43,6 +43,7 @@ mod builder;
 pub mod changes;
 mod child;
 mod config;
+mod content_index;
 mod context;
 mod duplicates;
 mod environment;

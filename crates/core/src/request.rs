@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use everfind_query::language::{Options, Syntax};
-use everfind_query::{Filter, Grouping, Page, Pick, SortKey};
+use everfind_query::{ContentQuery, Filter, Grouping, Page, Pick, SortKey};
 
 /// A search or a count. The default lists all of the default scope.
 ///
@@ -60,6 +60,8 @@ pub struct Request {
     /// Check all unwatched folders first, for as long as the call may take, so that the answer is
     /// never merely [`Recent`](crate::Freshness::Recent).
     pub fresh: bool,
+    /// What a search for lines will look for in the matches.
+    pub(crate) contents: Option<Box<ContentQuery>>,
 }
 
 impl Request {

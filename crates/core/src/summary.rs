@@ -44,6 +44,8 @@ pub struct Summary {
     pub scopes: Vec<RawPath>,
     /// The order of the rows.
     pub sort: Sort,
+    /// The files that a content index left out of the total.
+    pub(crate) ruled_out: u64,
 }
 
 impl Summary {

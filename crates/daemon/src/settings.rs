@@ -11,6 +11,7 @@ use everfind_fs::watch::WatcherKind;
 use everfind_live::Live;
 use everfind_query::{Error, GitEnvironment};
 
+use crate::program::Program;
 use crate::state::StateDir;
 
 /// The variable that puts all of everfind's files in one folder.
@@ -77,8 +78,15 @@ pub struct DaemonSettings {
 }
 
 impl DaemonSettings {
-    /// Opens the indexes that are stored in `state`, in this process.
-    pub fn open(&self, state: &StateDir, git: GitEnvironment) -> Live {
+    /// Opens the indexes that are stored in `state`, in this process. `program` extracts the text of
+    /// documents. Only a process that `is_long_lived` builds content indexes in the background.
+    pub fn open(
+        &self,
+        state: &StateDir,
+        git: GitEnvironment,
+        program: Option<&Program>,
+        is_long_lived: bool,
+    ) -> Live {
         // If the folder cannot be created, searches still work; nothing is saved.
         let _ = state.create();
         Live::new(everfind_live::Settings {
@@ -87,6 +95,8 @@ impl DaemonSettings {
             watcher: self.watcher,
             max_watches: self.max_watches,
             git,
+            is_long_lived,
+            documents: program.and_then(|it| it.path().ok()).map(|it| (it, state.documents())),
         })
     }
 }

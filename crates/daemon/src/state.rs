@@ -25,6 +25,11 @@ impl StateDir {
         self.0.join("index")
     }
 
+    /// The folder in which the text of documents is cached.
+    pub fn documents(&self) -> PathBuf {
+        self.0.join("documents")
+    }
+
     /// The daemon's log.
     pub fn log_file(&self) -> PathBuf {
         self.0.join("daemon.log")

@@ -2,14 +2,22 @@
 
 use std::ops::Range;
 
+/// A bit past the end is not set.
 #[inline]
 pub fn get(words: &[u64], bit: usize) -> bool {
     words.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
 }
 
+/// Sets a bit.
 #[inline]
 pub fn set(words: &mut [u64], bit: usize) {
     words[bit / 64] |= 1 << (bit % 64);
+}
+
+/// A bit past the end is clear already.
+#[inline]
+pub fn clear(words: &mut [u64], bit: usize) {
+    words.get_mut(bit / 64).into_iter().for_each(|word| *word &= !(1 << (bit % 64)));
 }
 
 /// The words that a range of bits touches, each with the mask of its bits in the range.
@@ -29,20 +37,20 @@ fn split(bits: Range<usize>) -> (impl Iterator<Item = (usize, u64)>, Range<usize
     (masks(bits.start..start).chain(masks(end..bits.end)), start / 64..end / 64)
 }
 
-pub fn fill(words: &mut [u64], bits: Range<usize>, value: bool) {
+pub(crate) fn fill(words: &mut [u64], bits: Range<usize>, value: bool) {
     let all = if value { u64::MAX } else { 0 };
     let (partial, whole) = split(bits);
     partial.for_each(|(word, mask)| words[word] = words[word] & !mask | all & mask);
     words[whole].fill(all);
 }
 
-pub fn count_in(words: &[u64], bits: Range<usize>) -> usize {
+pub(crate) fn count_in(words: &[u64], bits: Range<usize>) -> usize {
     let (partial, whole) = split(bits);
     let partial: u32 = partial.map(|(word, mask)| (words[word] & mask).count_ones()).sum();
     partial as usize + count(&words[whole])
 }
 
-pub fn count(words: &[u64]) -> usize {
+pub(crate) fn count(words: &[u64]) -> usize {
     crate::simd::vectorized(
         #[inline(always)]
         || words.iter().map(|word| word.count_ones() as usize).sum(),

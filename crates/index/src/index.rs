@@ -1,6 +1,6 @@
 //! One tree: a snapshot seen through its overlay. This file reads it; `edit` changes it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use everfind_query::{Collator, Flags, Micros, RawPath};
 
@@ -53,6 +53,16 @@ impl Index {
     /// The snapshot under the overlay.
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
+    }
+
+    /// Versions of an index for which this is the same pointer give an id to the same entry.
+    pub fn numbering(&self) -> Weak<Snapshot> {
+        Arc::downgrade(&self.snapshot)
+    }
+
+    /// The entries that were added or updated since the snapshot, removed ones too.
+    pub fn edited(&self) -> impl Iterator<Item = Id> {
+        self.overlay.patches.keys().copied().chain(self.first_added..self.end())
     }
 
     /// The files and folders below the root.
@@ -173,7 +183,7 @@ impl Index {
     }
 
     /// The id that the next added entry will get.
-    pub(crate) fn end(&self) -> Id {
+    pub fn end(&self) -> Id {
         self.first_added + self.overlay.added.len() as Id
     }
 
@@ -244,7 +254,7 @@ impl Index {
     }
 
     /// The entry's absolute path.
-    pub(crate) fn path(&self, id: Id) -> RawPath {
+    pub fn path(&self, id: Id) -> RawPath {
         let trail: Vec<Id> = self.ancestors(id).take_while(|&id| id != ROOT).collect();
         let mut path = self.root.clone();
         trail.iter().rev().for_each(|&id| path.push(self.name(id)));

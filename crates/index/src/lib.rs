@@ -6,7 +6,7 @@
 //!
 //! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
-mod bits;
+pub mod bits;
 mod compact;
 mod deny_cache;
 mod edit;
@@ -20,7 +20,7 @@ mod simd;
 mod snapshot;
 
 pub use compact::Renumbering;
-pub use engine::{Subtree, evaluate, supports};
+pub use engine::{Selection, Subtree, evaluate, evaluate_with, supports};
 pub use entry::{Id, Meta, ROOT, Stamp};
 pub use fixed::FixedIndex;
 pub use index::Index;

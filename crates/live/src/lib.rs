@@ -9,6 +9,8 @@
 mod change_times;
 mod classify;
 mod commit;
+mod content_search;
+mod contents;
 mod coverage;
 mod entry;
 mod history;
@@ -28,6 +30,7 @@ mod store;
 mod sync;
 mod unreadable;
 
+pub use contents::ContentUpdate;
 pub use history::{History, HistoryQuery, Moment};
 pub use journal::{CLOCK_TICK, Difference, Marks};
 pub use live::Live;

@@ -13,6 +13,7 @@ use everfind_query::{
     SearchSummary, Sink, WaitLimits, Warning,
 };
 
+use crate::contents::ContentUpdate;
 use crate::coverage::level::CheckLevel;
 use crate::coverage::mounts::is_unmounted;
 use crate::history::{self, History, HistoryQuery};
@@ -20,10 +21,11 @@ use crate::registry::Registry;
 use crate::root::Root;
 use crate::settings::Settings;
 use crate::status::{RootStatus, Status};
+use crate::store::contents::ContentStore;
 use crate::store::files::{Store, added_roots};
 use crate::sync::barrier::SyncRequest;
 use crate::sync::shared::Context;
-use crate::{search, unreadable};
+use crate::{content_search, search, unreadable};
 
 /// Indexes of any number of folders, each built on first use and kept equal to the disk.
 pub struct Live {
@@ -53,6 +55,9 @@ impl Live {
         };
         let context = Context {
             store: Store::new(&settings.store),
+            contents: ContentStore::new(&settings.store),
+            is_long_lived: settings.is_long_lived,
+            documents: settings.documents,
             state_folders: settings.state.iter().map(resolved).collect(),
             git: settings.git,
             verifiers_rest_until: Instant::now().into(),
@@ -107,12 +112,34 @@ impl Live {
     ) -> Result<(), Error> {
         let began = Instant::now();
         self.ensure_plugged_in(path)?;
-        sync_and_save(&*self.registry.rebuild(path, excluded)?, began, excluded, cancel, sink)
+        let root = self.registry.rebuild(path, excluded)?;
+        self.registry.context.contents.remove(path);
+        sync_and_save(&root, began, excluded, cancel, sink)
+    }
+
+    /// Adds files to the content indexes of their roots. Says whether there was room for all, as far
+    /// as the call waits to see.
+    pub fn index_contents(
+        &self,
+        request: &ContentUpdate,
+        cancel: &CancelToken,
+        sink: &mut dyn Sink,
+    ) -> Result<bool, Error> {
+        let mut has_room = true;
+        let sync = search::sync_request(&request.search, cancel);
+        for updater in content_search::updaters(&self.registry, request, sync, sink)? {
+            match request.is_awaited {
+                true => has_room &= updater.run(cancel)?,
+                false => updater.start()?,
+            }
+        }
+        Ok(has_room)
     }
 
     /// Deletes a folder's index, added or cached, and says whether there was one.
     pub fn remove(&self, path: &RawPath) -> Result<bool, Error> {
         let was_loaded = self.registry.close(path);
+        self.registry.context.contents.remove(path);
         let was_saved =
             self.store().remove(path).map_err(|error| self.store().write_error(&error))?;
         self.registry.added.lock().take();
@@ -137,7 +164,10 @@ impl Live {
                 roots.push(RootStatus { added: true, ..RootStatus::of(&Index::new(path)) });
             }
         }
-        roots.iter_mut().for_each(|root| root.warnings.extend(missing_root(&root.path)));
+        for root in &mut roots {
+            root.warnings.extend(missing_root(&root.path));
+            root.content_index_bytes = self.registry.context.contents.bytes(&root.path);
+        }
         roots.sort_by(|a, b| a.path.cmp(&b.path));
         let usage = self.registry.context.allocator.usage();
         Status {

@@ -10,6 +10,7 @@ use everfind_query::{
     CancelToken, CheckPolicy, Error, Flags, Micros, PathRule, RawPath, Sink, Warning,
 };
 
+use crate::contents::ContentIndex;
 use crate::coverage::check::Check;
 use crate::coverage::level::CheckLevel;
 use crate::coverage::watched::Coverage;
@@ -31,6 +32,9 @@ const MAX_WATCH_WAIT: Duration = Duration::from_secs(5);
 pub struct Root {
     shared: Arc<Shared>,
     balancer: Arc<Balancer>,
+    /// `None` where reading files in the background would not do: over a network, and on Windows,
+    /// which lists old sizes and times for a file that is open for writing.
+    pub contents: Option<Arc<ContentIndex>>,
     _pin: Arc<str>,
 }
 
@@ -44,7 +48,9 @@ impl Root {
         origin: Origin,
     ) -> Result<Root, Error> {
         let shared = Arc::new(Shared::new(path, context, excluded)?);
-        let root = Root { shared, balancer: balancer.clone(), _pin: context.store.pin(path) };
+        let contents = (cfg!(unix) && !shared.is_remote).then(Arc::default);
+        let root =
+            Root { shared, contents, balancer: balancer.clone(), _pin: context.store.pin(path) };
         root.shared.spawn("worker", move |shared| worker::run(shared, origin))?;
         if root.shared.watcher.is_some() {
             balancer.add(&root.shared)?;
@@ -249,6 +255,7 @@ impl Root {
             names_checked_at: checked_at(CheckLevel::Names),
             metadata_checked_at: checked_at(CheckLevel::Metadata),
             saved_at: save.saved_at,
+            content_files_left: self.contents.as_ref().map_or(0, |it| it.files_left()),
             save_error: save.error.clone(),
             ..RootStatus::of(&index)
         };
@@ -303,6 +310,7 @@ impl Root {
     /// Ends its threads, and keeps it from saving anything more.
     pub fn close(&self) {
         self.shared.close();
+        self.contents.iter().for_each(|contents| contents.close());
     }
 }
 

@@ -3,13 +3,14 @@
 use std::time::Instant;
 
 use everfind_fs::ignore::GIT;
-use everfind_index::{Subtree, evaluate, supports};
+use everfind_index::{Selection, Subtree, evaluate_with, supports};
 use everfind_query::{
     CancelToken, CheckPolicy, Columns, Error, Filter, Flags, Property, Rules, Scope, Search,
     SearchSummary, Sink, Warning,
 };
 
 use crate::change_times::add_change_times;
+use crate::content_search::{self, Narrower};
 use crate::coverage::level::CheckLevel;
 use crate::registry::Registry;
 use crate::router::{Part, Router};
@@ -29,6 +30,10 @@ pub fn run(
 ) -> Result<SearchSummary, Error> {
     supports(search)?;
     let mut request = sync_request(search, cancel);
+    let context = &*registry.context;
+    if content_search::has_index(context, search) {
+        request.level = CheckLevel::Metadata;
+    }
     let added =
         search.scopes.is_empty().then(|| Scope::outermost(added_roots(registry.store().folder())));
     let scopes = added.as_ref().unwrap_or(&search.scopes);
@@ -39,12 +44,14 @@ pub fn run(
         for part in &mut parts {
             add_change_times(&search.filter, router.root_of(part), part);
         }
+        let narrower = Narrower { context, router: &router, parts: &parts, level: request.level };
+        let answer = |sink: &mut dyn Sink| answer_narrowed(search, &narrower, cancel, sink);
         let costs = parts.iter().filter_map(|part| part.synced.check_cost);
         let Some(check_cost) = costs.reduce(u64::saturating_add) else {
-            return answer(search, &parts, cancel, sink);
+            return answer(sink);
         };
         let mut held = HeldRows::cheaper_than(check_cost);
-        let mut summary = answer(search, &parts, cancel, &mut held)?;
+        let mut summary = answer(&mut held)?;
         let policy = request.wait_limits.check;
         // "There is none" is the one answer whose rows cannot be looked at.
         if summary.total == 0 && summary.checked_at.is_some() && policy == CheckPolicy::IfQuick {
@@ -70,7 +77,7 @@ pub fn run(
         if policy == CheckPolicy::Never
             || (policy == CheckPolicy::Always && request.level == request.full_level())
         {
-            return answer(search, &parts, cancel, sink);
+            return answer(sink);
         }
         if policy == CheckPolicy::IfQuick {
             request.wait_limits = request.wait_limits.fresh(None);
@@ -95,17 +102,32 @@ pub fn sync_request<'a>(search: &'a Search, cancel: &'a CancelToken) -> SyncRequ
     }
 }
 
+/// Evaluates the search, less the files that content indexes rule out.
+fn answer_narrowed(
+    search: &Search,
+    narrower: &Narrower,
+    cancel: &CancelToken,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary, Error> {
+    let mut narrowed = SearchSummary::default();
+    let narrow = &mut |selection: Selection| narrower.narrow(search, selection, &mut narrowed);
+    let summary = answer(search, narrower.parts, narrow, cancel, sink)?;
+    let SearchSummary { ruled_out, wants_content_index, .. } = narrowed;
+    Ok(SearchSummary { ruled_out, wants_content_index, ..summary })
+}
+
 /// Evaluates the search on the parts as they are.
 pub fn answer(
     search: &Search,
     parts: &[Part],
+    narrow: &mut dyn FnMut(Selection),
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {
     let sources = parts.iter().filter_map(|Part { scope, synced }| {
         Some(Subtree { index: &synced.index, folder: synced.folder?, scope })
     });
-    let mut summary = evaluate(search, &sources.collect::<Vec<_>>(), cancel, sink)?;
+    let mut summary = evaluate_with(search, &sources.collect::<Vec<_>>(), narrow, cancel, sink)?;
     for Part { synced, .. } in parts {
         let is_ignored = |id| synced.index.flags(id).contains(Flags::IGNORED);
         if let Some(facets) =

@@ -19,4 +19,8 @@ pub struct Settings {
     /// The git configuration that entries are classified by. A search may bring another, which
     /// costs more.
     pub git: GitEnvironment,
+    /// The process lives long enough to build content indexes in the background.
+    pub is_long_lived: bool,
+    /// The program that extracts the text of documents, and the folder in which that is cached.
+    pub documents: Option<(PathBuf, PathBuf)>,
 }

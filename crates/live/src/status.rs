@@ -38,6 +38,10 @@ pub struct RootStatus {
     pub folders: u64,
     /// The size of its snapshot.
     pub index_bytes: u64,
+    /// The size of its content index.
+    pub content_index_bytes: u64,
+    /// The files that are yet to be read for that, while it is being built or updated.
+    pub content_files_left: u64,
     /// Changes that the snapshot does not hold yet.
     pub changes: u64,
     /// How changes are noticed: `inotify`, `fanotify` and so on, `poll` or, if not loaded, `none`.

@@ -27,6 +27,7 @@ pub use model::{
     Property, RawPath, Relation, Row, Scope, Search, Skipped, Sort, SortKey, Stamp, WaitLimits,
     extension, from_filetime, stem, to_filetime, utf16_length,
 };
+pub use model::{ContentQuery, ContentSettings, RequiredText};
 pub use summary::{DuplicateGroup, Facets, Group, SearchSummary};
 pub use text::{
     Collator, ContentMatcher, Folding, Matcher, PatternBudget, PatternError, RequiredLiterals,

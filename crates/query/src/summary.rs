@@ -21,6 +21,10 @@ pub struct SearchSummary {
     pub facets: Option<Facets>,
     /// For `dupe:content`, the groups that all the matches fall into, in the order of the rows.
     pub duplicates: Option<Vec<DuplicateGroup>>,
+    /// The files that a content index left out of the matches.
+    pub ruled_out: u64,
+    /// Enough of the matches are in no content index that adding them would pay.
+    pub wants_content_index: bool,
 }
 
 impl SearchSummary {

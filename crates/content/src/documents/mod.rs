@@ -26,6 +26,7 @@ pub use self::child::run_if_child;
 pub use self::document::{Document, ExtractError, Location, Omissions, Outcome};
 pub use self::format::Format;
 pub use self::limits::{Limit, Limits};
+pub(crate) use self::protocol::VERSION;
 use self::worker::Worker;
 
 /// Extracts the text of documents, for any number of threads at once.

@@ -75,6 +75,21 @@ impl<'a> Decoder<'a> {
         &self.buffer.raw[self.pending.clone()]
     }
 
+    /// Whether the file has a byte order mark of UTF-32, which is not decoded. Ask before reading.
+    pub fn is_utf32(&self) -> bool {
+        [b"\xFF\xFE\0\0", b"\0\0\xFE\xFF"].iter().any(|mark| self.head().starts_with(*mark))
+    }
+
+    /// Whether the text so far differs from the file's bytes by more than a byte order mark.
+    pub fn is_transcoding(&self) -> bool {
+        matches!(self.mode, Mode::Transcoding(_))
+    }
+
+    /// The encodings that [`Decoder::find_other_encoding`] would try now.
+    pub fn other_encodings(&self, pattern_is_ascii: bool) -> Vec<&'static Encoding> {
+        self.evidence.alternatives(pattern_is_ascii)
+    }
+
     /// After a search found nothing: another encoding that the file could be in, and in which
     /// `is_match` holds. For most files there is none to try.
     pub fn find_other_encoding(

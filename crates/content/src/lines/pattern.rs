@@ -1,5 +1,6 @@
 //! What a line must match, in ripgrep's dialect.
 
+use everfind_query::RequiredText;
 use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
 
 /// What a line must match: ripgrep's pattern, and the flags that change its meaning.
@@ -59,6 +60,26 @@ impl Pattern {
     pub fn is_ascii(&self) -> bool {
         let has_code = |text: &str| [r"\p", r"\x", r"\u", r"\U"].iter().any(|it| text.contains(it));
         self.alternatives.iter().all(|text| text.is_ascii() && (self.literal || !has_code(text)))
+    }
+
+    /// What a text must contain for a line of it to be found.
+    #[doc(hidden)]
+    pub fn required_text(&self) -> RequiredText {
+        if self.invert {
+            return RequiredText::anything();
+        }
+        // They are joined as the matcher joins them, which makes `a)(b` valid.
+        let group = |text: &String| match self.literal {
+            true => format!("(?:{})", regex_syntax::escape(text)),
+            false => format!("(?:{text})"),
+        };
+        let regex = Vec::from_iter(self.alternatives.iter().map(group)).join("|");
+        let ignores_case: &[bool] = match self.case {
+            Case::Sensitive => &[false],
+            Case::Insensitive => &[true],
+            Case::Smart => &[false, true],
+        };
+        RequiredText::any(ignores_case.iter().map(|&it| RequiredText::of_regex(&regex, it)))
     }
 
     pub(super) fn compile(&self, allows_nul: bool) -> Result<RegexMatcher, PatternError> {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use everfind_daemon::{Call, Client, ClientError, DaemonError, DaemonInfo};
 use everfind_daemon::{IfAbsent, Response, StateDir};
 use everfind_fs::watch::WatcherKind;
-use everfind_live::{History, HistoryQuery, Live};
+use everfind_live::{ContentUpdate, History, HistoryQuery, Live};
 use everfind_query::{Backend, CancelToken, Capabilities, Error, PathRule, RawPath, Search};
 use everfind_query::{SearchSummary, Sink};
 
@@ -76,6 +76,19 @@ impl OwnIndex {
     ) -> Result<History, Error> {
         match self.call(&Call::History(query.into()), IfAbsent::Start, cancel, progress)? {
             Response::History(history) => Ok(history),
+            other => Err(other.unexpected()),
+        }
+    }
+
+    /// Adds files to the content index. Says whether there was room for all.
+    pub fn index_contents(
+        &self,
+        update: ContentUpdate,
+        cancel: &CancelToken,
+    ) -> Result<bool, Error> {
+        let call = Call::IndexContents(update.into());
+        match self.call(&call, IfAbsent::Start, cancel, &mut Vec::new())? {
+            Response::HasRoom(has_room) => Ok(has_room),
             other => Err(other.unexpected()),
         }
     }
@@ -175,7 +188,9 @@ impl OwnIndex {
         if !self.watch {
             settings.watcher = WatcherKind::Poll;
         }
-        Ok(self.in_process.get_or_init(|| settings.open(&self.state, self.environment.git())))
+        let program = self.environment.program.as_ref();
+        let open = || settings.open(&self.state, self.environment.git(), program, self.watch);
+        Ok(self.in_process.get_or_init(open))
     }
 }
 

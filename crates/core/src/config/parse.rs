@@ -13,7 +13,7 @@ use super::globs::{looks_like_several, rules};
 use super::values::{Config, RuleList};
 use crate::environment::Environment;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "roots",
     "deny",
     "private",
@@ -24,6 +24,7 @@ const KEYS: [&str; 10] = [
     "index_wait_seconds",
     "check_wait_seconds",
     "disk_files",
+    "content_index_mb",
 ];
 
 const MAX_LIST: usize = 1000;
@@ -144,6 +145,7 @@ impl ConfigText<'_> {
             "timeout_seconds" => limits.timeout = seconds(0.001)?,
             "index_wait_seconds" => limits.index_wait = seconds(0.0)?,
             "check_wait_seconds" => limits.check_wait = seconds(0.0)?,
+            "content_index_mb" => limits.content_index_bytes = number(0.0, 1e7)? as u64 * 1_000_000,
             _ => limits.disk_files = Some(number(1.0, 1e9)? as u64),
         }
         Ok(())

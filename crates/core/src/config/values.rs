@@ -29,7 +29,7 @@ pub struct RuleList {
     pub own: Vec<PathRule>,
 }
 
-/// The bounds on a call. All but `check_wait` are only for a profile that
+/// The bounds on a call. All but `check_wait` and `content_index_bytes` are only for a profile that
 /// [applies them](crate::Profile::applies_limits).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -46,6 +46,8 @@ pub struct Limits {
     pub check_wait: Duration,
     /// The files that a term such as `content:` may read, if the owner set a bound.
     pub disk_files: Option<u64>,
+    /// The disk space for all content indexes together.
+    pub content_index_bytes: u64,
 }
 
 impl Default for Limits {
@@ -57,6 +59,7 @@ impl Default for Limits {
             index_wait: Duration::from_secs(10),
             check_wait: Duration::from_secs(1),
             disk_files: None,
+            content_index_bytes: 2_000_000_000,
         }
     }
 }

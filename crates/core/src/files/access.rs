@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use everfind_daemon::StateDir;
 use everfind_query::{Backend, Flags, RawPath, Row, Scope, Search, Warning};
 
 use super::candidate::Candidate;
@@ -12,9 +13,6 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::paths::{self, PlaceKind};
 use crate::policy::{PrivateFiles, Resolver};
-
-/// The folder, in everfind's state folder, of the text of documents.
-const CACHE_FOLDER: &str = "documents";
 
 /// One search's access to the disk.
 pub struct FileAccess<'a> {
@@ -38,7 +36,7 @@ impl<'a> FileAccess<'a> {
 
     fn with(context: Context<'a>, scopes: &[Scope], private: Option<PrivateFiles>) -> Self {
         let Resolver { policy, environment, cancel, .. } = context.resolver;
-        let cache = paths::resolved(&policy.dirs.state).join(CACHE_FOLDER).as_path().into();
+        let cache = StateDir::new(paths::resolved(&policy.dirs.state)).documents().as_path().into();
         let reader = FileReader::new(scopes, private, cache, environment.program.as_ref(), cancel);
         let mounts = RemoteMounts::new(environment, cancel);
         FileAccess { resolver: None, mounts, reader: Arc::new(reader) }

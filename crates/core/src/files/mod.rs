@@ -13,6 +13,6 @@ mod tally;
 pub use access::FileAccess;
 pub use candidate::Candidate;
 pub use mounts::RemoteMounts;
-pub use private::private_files;
+pub use private::{private_files, private_files_under};
 pub use reader::{FileReader, Text};
 pub use tally::ReadTally;

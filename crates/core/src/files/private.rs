@@ -1,13 +1,14 @@
 //! Finds the secret files that are links, since their targets are private too.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use everfind_query::{Backend, Filter, Flags, Row, Scope, Search, WaitLimits};
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::policy::{PrivateFiles, links_in};
+use crate::policy::{PrivateFiles, PrivateRules, links_in};
 use crate::request::Request;
 use crate::scope;
 
@@ -20,7 +21,17 @@ pub fn private_files(
     backend: &dyn Backend,
     search: &Search,
 ) -> Result<Option<PrivateFiles>> {
-    let Some(rules) = context.resolver.private_rules()? else { return Ok(None) };
+    let rules = context.resolver.private_rules()?;
+    rules.map(|rules| private_files_under(rules, context, backend, search)).transpose()
+}
+
+/// The files in the scopes of `search` that these rules make private.
+pub fn private_files_under(
+    rules: Arc<PrivateRules>,
+    context: Context,
+    backend: &dyn Backend,
+    search: &Search,
+) -> Result<PrivateFiles> {
     let mut links = indexed_links(context, backend, &search.scopes, search.wait_limits)?;
 
     // The caller chooses the scope, and must not get past `.env -> conf/prod` by naming `conf`.
@@ -40,7 +51,7 @@ pub fn private_files(
             );
         }
     }
-    Ok(Some(PrivateFiles::new(rules, links)))
+    Ok(PrivateFiles::new(rules, links))
 }
 
 fn indexed_links(

@@ -12,9 +12,6 @@ use everfind_query::{CancelToken, Flags, RawPath, Scope, Unread};
 use super::candidate::Candidate;
 use crate::policy::PrivateFiles;
 
-/// Byte order marks of UTF-32, which the decoder does not know.
-const UTF_32: [&[u8]; 2] = [b"\xFF\xFE\0\0", b"\0\0\xFE\xFF"];
-
 /// Reads files for one search, on any number of threads.
 pub struct FileReader {
     scopes: Vec<Scope>,
@@ -55,6 +52,11 @@ impl FileReader {
             || self.private.as_ref().is_some_and(|private| private.contains(path))
     }
 
+    /// What a content index must not rule out, lest the answer tell what a private file holds.
+    pub fn private_link_targets(&self) -> Vec<RawPath> {
+        self.private.as_ref().map(|it| it.link_targets(&self.scopes)).unwrap_or_default()
+    }
+
     pub fn open(&self, candidate: &Candidate, opener: &mut Opener) -> Result<File, Unread> {
         let (Candidate { row, target }, path) = (candidate, candidate.file());
         if self.is_private(&row.path) || (target.is_some() && self.is_private(path)) {
@@ -88,7 +90,7 @@ impl FileReader {
     ) -> Result<(Text<'a>, Option<Unread>), Unread> {
         let decoder = Decoder::new(file, buffer, &self.cancel).map_err(|_| Unread::Failed)?;
         let head = decoder.head();
-        if UTF_32.iter().any(|mark| head.starts_with(mark)) {
+        if decoder.is_utf32() {
             return Err(Unread::Encoding);
         }
         match Format::detect(candidate.file().name(), head) {

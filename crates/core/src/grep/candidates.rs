@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use everfind_content::lines::Binary;
 use everfind_query::{
-    Anchor, CancelToken, CheckPolicy, Field, Filter, Flags, Gap, Page, Pattern, RawPath, Row,
+    Anchor, CancelToken, ContentQuery, Field, Filter, Flags, Gap, Page, Pattern, RawPath, Row,
     Scope, Search, Sink, SortKey, Warning,
 };
 
@@ -25,8 +26,8 @@ use crate::request::Request;
 use crate::search::PreparedSearch;
 use crate::summary::Summary;
 
-/// How long a search with no deadline waits for unwatched folders to be checked.
-const LONGEST_CHECK: Duration = Duration::from_secs(24 * 60 * 60);
+/// The files that are tried first, to see whether the globs and types admit any.
+const FIRST_TRIED: u64 = 32;
 
 /// The files to search.
 pub struct Candidates {
@@ -43,6 +44,8 @@ pub struct Needs {
     pub details: bool,
     /// ripgrep's order of paths within each scope, in place of the index's.
     pub sorted: bool,
+    /// The files that cannot match too.
+    pub all_files: bool,
 }
 
 impl Candidates {
@@ -53,14 +56,40 @@ impl Candidates {
         needs: Needs,
         cancel: &CancelToken,
     ) -> Result<(Candidates, GrepSummary)> {
-        let (policy, filter) = (instance.policy()?, PathFilter::new(request)?);
+        let required = (!needs.all_files).then(|| request.pattern.required_text());
+        let policy = instance.policy()?;
+        let mut contents = required.and_then(|required| policy.content_query(required));
+        if let Some(query) = &mut contents {
+            (query.decodes, query.is_ascii) = (request.documents, request.pattern.is_ascii());
+            query.skips_binary = request.binary == Binary::Skip;
+        }
+        let listed = Candidates::list_with(instance, request, needs, contents.clone(), cancel)?;
+        let except = listed.0.reader.private_link_targets();
+        match contents.filter(|_| !except.is_empty()) {
+            // This is so rare that it is not worth finding the links first.
+            Some(query) => {
+                let contents = Some(Box::new(ContentQuery { except, ..*query }));
+                Candidates::list_with(instance, request, needs, contents, cancel)
+            }
+            None => Ok(listed),
+        }
+    }
+
+    fn list_with(
+        instance: &Arc<Instance>,
+        request: &GrepRequest,
+        needs: Needs,
+        contents: Option<Box<ContentQuery>>,
+        cancel: &CancelToken,
+    ) -> Result<(Candidates, GrepSummary)> {
+        let (policy, filter) = (instance.policy()?, &PathFilter::new(request)?);
         let context = instance.context(&policy, cancel);
         if context.file_list.is_some() {
             return Err(Error::NoContentsInFileList);
         }
         let scopes = scopes(context, request)?;
         let summary = GrepSummary::default();
-        let mut lister = Lister { instance, context, request, needs, filter: &filter, summary };
+        let mut lister = Lister { instance, context, request, needs, filter, contents, summary };
         let (mut rows, mut folders) = (Vec::new(), Vec::new());
         for (at, scope) in scopes.iter().enumerate() {
             let start = rows.len();
@@ -104,7 +133,7 @@ impl Candidates {
         let files: Vec<_> = rows.into_iter().map(|(at, row)| (at, Candidate::from(row))).collect();
         let (reader, mut summary) = (access.reader(), lister.summary);
         summary.warnings.extend(access.warnings());
-        summary.searched = files.len() as u64;
+        summary.searched += files.len() as u64;
         Ok((Candidates { scopes, files, reader }, summary))
     }
 }
@@ -122,6 +151,7 @@ struct Lister<'a> {
     request: &'a GrepRequest,
     needs: Needs,
     filter: &'a PathFilter,
+    contents: Option<Box<ContentQuery>>,
     summary: GrepSummary,
 }
 
@@ -130,7 +160,7 @@ impl Lister<'_> {
     fn list_folder(&mut self, written: &Path, keep: &mut dyn FnMut(&Row)) -> Result<Vec<RawPath>> {
         let mut files = Request::new(&self.request.query).sort(SortKey::Path);
         files.conditions = vec![!Filter::Flags(Flags::FOLDER), !Filter::Flags(Flags::LINK)];
-        files.check_wait = Some(self.check_wait());
+        files.check_wait = self.check_wait();
         files.fresh = true;
         files.details = self.needs.details;
         match written.as_os_str().is_empty() {
@@ -155,28 +185,63 @@ impl Lister<'_> {
             }
         }
         let mut selector = Selector::new(self.filter, ripgrep);
-        let mut list = |unwanted: &[Filter]| {
+        let without = |unwanted: &[Filter]| {
             let mut files = files.clone();
             files.conditions.extend(unwanted.iter().map(|filter| !filter.clone()));
+            files
+        };
+        let mut has_kept = false;
+        let mut list = |unwanted: &[Filter]| {
+            let files = Request { contents: self.contents.clone(), ..without(unwanted) };
             self.run(files, &mut |row| {
                 if selector.admits(row) {
+                    has_kept = true;
                     keep(row)
                 }
+                ControlFlow::Continue(())
             })
         };
         let mut found = list(&unwanted)?;
-        if self.request.include == Include::Project {
-            // Whoever names a vendored folder wants it searched.
-            if found.total == 0 && !written.as_os_str().is_empty() && self.is_vendored(&found)? {
-                unwanted.pop();
-                found = list(&unwanted)?;
-            }
+        let is_project = self.request.include == Include::Project;
+        let is_named_and_empty =
+            found.total + found.ruled_out == 0 && !written.as_os_str().is_empty();
+        // Whoever names a vendored folder wants it searched.
+        if is_project && is_named_and_empty && self.is_vendored(&found)? {
+            unwanted.pop();
+            found = list(&unwanted)?;
+        }
+        if selector.admits_all() {
+            self.summary.searched += found.ruled_out;
+        } else if found.ruled_out > 0 && !has_kept {
+            self.summary.searched += u64::from(self.admits_any(without(&unwanted), &mut selector)?);
+        }
+        if is_project {
             self.count_left_out(files, unwanted)?;
         }
         Ok(self.take_summary(found, &mut selector))
     }
 
-    fn run(&self, request: Request, each: &mut dyn FnMut(&Row)) -> Result<Summary> {
+    /// Whether one of `files` would have been searched, had no content index ruled it out.
+    fn admits_any(&self, files: Request, selector: &mut Selector) -> Result<bool> {
+        let mut is_admitted = false;
+        for limit in [Some(FIRST_TRIED), None] {
+            let files = Request { page: Page { offset: 0, limit }, ..just_checked(files.clone()) };
+            let found = self.run(files, &mut |row| {
+                is_admitted |= selector.admits(row);
+                if is_admitted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            if is_admitted || found.next_offset.is_none() {
+                break;
+            }
+        }
+        Ok(is_admitted)
+    }
+
+    fn run(
+        &self,
+        request: Request,
+        each: &mut dyn FnMut(&Row) -> ControlFlow<()>,
+    ) -> Result<Summary> {
         let search = PreparedSearch::new(self.instance.clone(), request, self.context.cancel())?;
         search.run(&mut EachRow(each))
     }
@@ -184,16 +249,15 @@ impl Lister<'_> {
     /// A search of names that the request's query has no part in.
     fn search(&self, scopes: &[Scope], filter: Filter) -> Search {
         let mut search = self.context.search(scopes, filter);
-        search.wait_limits.checking = self.check_wait();
-        search.wait_limits.check = CheckPolicy::Always;
+        search.wait_limits = search.wait_limits.fresh(self.check_wait());
         // The listing of the files waits for a first index, and says if that was not enough.
         search.wait_limits.indexing = self.context.cancel().remaining().map(|left| left / 8);
         search
     }
 
     /// Half of the time that is left stays for reading.
-    fn check_wait(&self) -> Duration {
-        self.context.cancel().remaining().map_or(LONGEST_CHECK, |left| left / 2)
+    fn check_wait(&self) -> Option<Duration> {
+        self.context.cancel().remaining().map(|left| left / 2)
     }
 
     fn rows(&self, scopes: &[Scope], filter: Filter) -> Result<Vec<Row>> {
@@ -252,8 +316,7 @@ impl Lister<'_> {
     fn count_left_out(&mut self, mut files: Request, unwanted: Vec<Filter>) -> Result<()> {
         let git = Pattern::literal(Anchor::Component, ".git", Anchor::Component);
         files.conditions.extend([Filter::Any(unwanted), !Filter::Text(Field::RelativePath, git)]);
-        // The listing has just checked the scope.
-        (files.details, files.fresh, files.check_wait) = (false, false, Some(Duration::ZERO));
+        files = just_checked(files);
         let (mut all, mut vendored) = (0, 0);
         // Without globs and types the index can count alone, as facets, if it leaves out a row.
         if self.filter.is_empty() {
@@ -265,6 +328,7 @@ impl Lister<'_> {
                 all += 1;
                 vendored += u64::from(row.flags.contains(Flags::VENDORED));
             }
+            ControlFlow::Continue(())
         })?;
         if self.filter.is_empty() {
             (all, vendored) = (found.total, found.facets.map_or(vendored, |it| it.vendored));
@@ -298,17 +362,21 @@ impl Lister<'_> {
     }
 }
 
+/// The same request after the listing has checked its scope.
+fn just_checked(files: Request) -> Request {
+    Request { details: false, fresh: false, check_wait: Some(Duration::ZERO), ..files }
+}
+
 fn folder_row(path: &RawPath, scopes: &[RawPath]) -> Row {
     let relative = scopes.iter().find_map(|scope| path.below(scope)).unwrap_or(path.name());
     let depth = relative.split(|&byte| byte == RawPath::SEPARATOR).count() as u32;
     Row { path: path.clone(), flags: Flags::FOLDER, depth, ..Row::default() }
 }
 
-struct EachRow<'a>(&'a mut dyn FnMut(&Row));
+struct EachRow<'a>(&'a mut dyn FnMut(&Row) -> ControlFlow<()>);
 
 impl Sink for EachRow<'_> {
     fn row(&mut self, row: &Row) -> ControlFlow<()> {
-        self.0(row);
-        ControlFlow::Continue(())
+        self.0(row)
     }
 }

@@ -120,9 +120,14 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// Whether it has nothing to choose by.
+    pub fn admits_all(&self) -> bool {
+        self.ripgrep.is_none() && self.filter.is_empty()
+    }
+
     /// Whether the file is searched, or the folder entered.
     pub fn admits(&mut self, row: &Row) -> bool {
-        if self.ripgrep.is_none() && self.filter.is_empty() {
+        if self.admits_all() {
             return true;
         }
         let path = row.path.as_bytes();

@@ -39,7 +39,8 @@ pub fn print(
     let (started, cancel) = (Instant::now(), instance.deadline(cancel)?);
     let line_numbers = format.line_numbers && matches!(format.layout, Layout::Lines | Layout::Json);
     let searcher = Mutex::new(reader::searcher(&request, &instance.profile, line_numbers)?);
-    let needs = Needs { sorted: format.sorted, ..Needs::default() };
+    let all_files = matches!(format.layout, Layout::Files | Layout::FilesWithoutMatch);
+    let needs = Needs { sorted: format.sorted, all_files, ..Needs::default() };
     let (candidates, mut summary) = Candidates::list(instance, &request, needs, &cancel)?;
     let (candidates, request) = (Arc::new(candidates), Arc::new(request));
 

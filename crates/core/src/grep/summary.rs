@@ -18,7 +18,8 @@ pub struct GrepSummary {
     pub total_is_exact: bool,
     /// The offset of the next page, if one is known to exist.
     pub next_offset: Option<u64>,
-    /// How many files were chosen to be searched.
+    /// How many files were chosen to be searched. Of those that a content index rules out, some may
+    /// not be counted, but it is 0 only if none was chosen.
     pub searched: u64,
     /// The files that [`Include::Project`](super::Include::Project) left out.
     pub left_out: LeftOut,

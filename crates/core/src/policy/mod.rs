@@ -8,6 +8,6 @@ mod private;
 mod resolver;
 mod rules;
 
-pub use private::{PrivateFiles, links_in};
+pub use private::{PrivateFiles, PrivateRules, links_in};
 pub use resolver::Resolver;
 pub use rules::{Access, Policy, Root, Roots};

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use everfind_query::language::Context;
-use everfind_query::{Anchor, Evaluator, Field, Filter, PathRule, Pattern, RawPath};
+use everfind_query::{Anchor, Evaluator, Field, Filter, PathRule, Pattern, RawPath, Scope};
 
 use super::copies;
 use crate::config::{Config, Dirs, defaults};
@@ -108,6 +108,18 @@ impl PrivateFiles {
         self.targets.iter().any(|target| path.below(target).is_some())
             || self.rules.test.matches_path(path)
             || copies::originals(path).any(|original| self.rules.test.matches_path(&original))
+    }
+
+    /// The places in and around these scopes that only a link makes private. The link may be
+    /// younger than what a content index holds of them.
+    pub fn link_targets(&self, scopes: &[Scope]) -> Vec<RawPath> {
+        let is_near = |target: &&RawPath| {
+            scopes.iter().any(|scope| everfind_fs::paths::overlap(target, &scope.path))
+        };
+        // A rule on a file's name says nothing of what lies in a folder of that name.
+        let is_covered =
+            |target: &RawPath| self.rules.test.matches_path(target) && target.to_path().is_file();
+        self.targets.iter().filter(is_near).filter(|it| !is_covered(it)).cloned().collect()
     }
 
     /// The same as a filter, for a backend that reads files itself. `copies` are the files in scope

@@ -1,9 +1,13 @@
 //! The roots and rules that bind one caller. Nothing in a request changes them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{self, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use everfind_query::{Filter, GitEnvironment, PathRule, Rules, Scope, Search};
+use everfind_query::{
+    ContentQuery, ContentSettings, Filter, GitEnvironment, PathRule, RequiredText, Rules, Scope,
+    Search,
+};
 
 use super::private::PrivateRules;
 use crate::config::{Config, Dirs, Limits, defaults, globs};
@@ -67,13 +71,10 @@ impl Policy {
         environment: &Environment,
     ) -> Result<Policy> {
         let invalid = |cause| Error::Config { path: dirs.config_file(), line: None, cause };
-        let mut denied = Vec::new();
-        if access.is_restricted {
-            for name in config.deny.defaults.iter().filter(|_| access.denies_key_stores) {
-                denied.extend(globs::key_store(name, environment).map_err(invalid)?);
-            }
-            denied.extend_from_slice(&config.deny.own);
-        }
+        let denied = match access.is_restricted {
+            true => deny_rules(&config, access.denies_key_stores, environment).map_err(invalid)?,
+            false => Vec::new(),
+        };
         let compile = |rules| Rules::new(rules).map_err(|error| invalid(error.to_string()));
         Ok(Policy {
             roots: match &access.roots {
@@ -122,6 +123,35 @@ impl Policy {
         self.roots.as_ref().is_some_and(|roots| roots.is_empty())
     }
 
+    /// The `private` and `deny` rules at their widest, whoever the caller is.
+    pub(crate) fn strictest_rules(
+        &self,
+        environment: &Environment,
+    ) -> Result<(Arc<PrivateRules>, Vec<PathRule>)> {
+        let invalid = |cause| Error::Config { path: self.dirs.config_file(), line: None, cause };
+        let private = PrivateRules::new(&self.config, &self.dirs, environment, &[])?;
+        Ok((private.into(), deny_rules(&self.config, true, environment).map_err(invalid)?))
+    }
+
+    /// What `config.toml` says of content indexes.
+    pub(crate) fn content_settings(&self) -> ContentSettings {
+        let (Config { deny, private, .. }, mut digest) = (&*self.config, DefaultHasher::new());
+        [deny, private].map(|list| (&list.defaults, written(&list.own))).hash(&mut digest);
+        ContentSettings {
+            rules: digest.finish(),
+            max_bytes: self.config.limits.content_index_bytes,
+        }
+    }
+
+    /// What to tell a content index of a search that decodes all files, unless it would rule none out.
+    pub(crate) fn content_query(&self, required: RequiredText) -> Option<Box<ContentQuery>> {
+        (!required.is_anything()).then(|| {
+            let (except, settings) = (Vec::new(), self.content_settings());
+            let (decodes, skips_binary, is_ascii) = (true, false, false);
+            Box::new(ContentQuery { required, decodes, skips_binary, is_ascii, except, settings })
+        })
+    }
+
     /// A search of what the caller may see in `scopes`. Every search starts from this.
     pub(crate) fn search(&self, scopes: &[Scope], filter: Filter) -> Search {
         Search {
@@ -133,6 +163,19 @@ impl Policy {
             ..Search::default()
         }
     }
+}
+
+fn deny_rules(
+    config: &Config,
+    denies_key_stores: bool,
+    environment: &Environment,
+) -> Result<Vec<PathRule>, String> {
+    let mut denied = Vec::new();
+    for name in config.deny.defaults.iter().filter(|_| denies_key_stores) {
+        denied.extend(globs::key_store(name, environment)?);
+    }
+    denied.extend_from_slice(&config.deny.own);
+    Ok(denied)
 }
 
 fn written(rules: &[PathRule]) -> Vec<&str> {

@@ -2,9 +2,10 @@
 
 use everfind_everything::{is_foreign_content, is_unknown_function};
 use everfind_query::{
-    Backend, Columns, Dupes, Filter, Flags, Row, Search, SearchSummary, Sink, Warning,
+    Backend, Columns, Dupes, Filter, Flags, RequiredText, Row, Search, SearchSummary, Sink, Warning,
 };
 
+use crate::content_index::Indexing;
 use crate::context::Context;
 use crate::duplicates;
 use crate::error::{Error, Result};
@@ -38,7 +39,7 @@ pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result
         return Err(Error::ForeignContent);
     }
     let route = context.backends.route(search, cancel)?;
-    let backend = route.backend();
+    let backend = &Indexing { context, backend: route.backend() };
     let capabilities = backend.capabilities();
     if capabilities.columns.contains(needed)
         && (may_read_contents || !needed.contains(Columns::CONTENTS))
@@ -52,7 +53,16 @@ pub fn execute(context: Context, search: &Search, sink: &mut dyn Sink) -> Result
         true => FileAccess::new(context, backend, search)?,
         false => FileAccess::for_times(context),
     };
-    verify::search(backend, search, Some(disk(context, access)), cancel, sink)
+    let mut search = search.clone();
+    let own = || {
+        let mut query =
+            context.resolver.policy.content_query(RequiredText::of_filter(&search.filter))?;
+        query.is_ascii = !search.filter.contains(&verify::names_more_than_ascii);
+        query.except = access.reader().private_link_targets();
+        Some(query)
+    };
+    search.contents = search.contents.clone().or_else(own);
+    verify::search(backend, &search, Some(disk(context, access)), cancel, sink)
 }
 
 fn disk<'a>(context: Context, access: FileAccess<'a>) -> Disk<'a> {

@@ -53,6 +53,11 @@ pub fn plan(context: Context, request: &Request, query: &Query, search: Search) 
         sort,
         page: request.page,
         grouping: request.grouping,
+        // These compare the matches with each other, so all must be there.
+        contents: request
+            .contents
+            .clone()
+            .filter(|_| !query.outermost && query.dupes.is_empty() && query.max_results.is_none()),
         facets: request.facets && request.page.offset == 0 && request.page.limit != Some(0),
         ..search
     }

@@ -138,8 +138,14 @@ impl PreparedSearch {
             duplicates: found.duplicates,
             scopes: self.scopes().cloned().collect(),
             sort: search.sort.clone(),
+            ruled_out: found.ruled_out,
         };
-        let notes = self.notes(context, &summary);
+        let notes = match summary.ruled_out {
+            0 => self.notes(context, &summary),
+            more => {
+                self.notes(context, &Summary { total: summary.total + more, ..summary.clone() })
+            }
+        };
         summary.notes.extend(notes);
         Ok(summary)
     }

@@ -4,7 +4,8 @@ use std::io::BufRead;
 
 use everfind_content::encoding::UTF_8;
 use everfind_query::{
-    CancelToken, ContentMatcher, Error, GlobToken, Pattern, PatternKind, Scratch, Unread,
+    CancelToken, ContentMatcher, Error, Field, Filter, GlobToken, Pattern, PatternKind, Scratch,
+    Unread,
 };
 
 use crate::files::Text;
@@ -15,17 +16,25 @@ pub struct Content {
     is_ascii: bool,
 }
 
+/// Whether this is a `content:` term that names a character beyond ASCII.
+pub fn names_more_than_ascii(term: &Filter) -> bool {
+    matches!(term, Filter::Text(Field::Content, pattern) if !is_ascii(pattern))
+}
+
+fn is_ascii(pattern: &Pattern) -> bool {
+    match &pattern.kind {
+        PatternKind::Regex(text) => {
+            text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
+        }
+        PatternKind::Glob { tokens, .. } => {
+            tokens.iter().all(|token| !matches!(token, GlobToken::Text(text) if !text.is_ascii()))
+        }
+    }
+}
+
 impl Content {
     pub fn new(pattern: &Pattern) -> Result<Content, Error> {
-        let is_ascii = match &pattern.kind {
-            PatternKind::Regex(text) => {
-                text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
-            }
-            PatternKind::Glob { tokens, .. } => tokens
-                .iter()
-                .all(|token| !matches!(token, GlobToken::Text(text) if !text.is_ascii())),
-        };
-        Ok(Content { matcher: ContentMatcher::new(pattern)?, is_ascii })
+        Ok(Content { matcher: ContentMatcher::new(pattern)?, is_ascii: is_ascii(pattern) })
     }
 
     pub fn is_in(

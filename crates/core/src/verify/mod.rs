@@ -16,6 +16,7 @@ use everfind_query::{
 
 use crate::error::{Error, Result};
 use content::Content;
+pub use content::names_more_than_ascii;
 pub use pipeline::Disk;
 use pipeline::Pipeline;
 pub use verifier::add_times;
@@ -66,9 +67,9 @@ pub fn search(
         _ => Ok(None),
     })?;
     let mut pipeline = Pipeline::new(residual, search, disk, cancel, sink)?;
-    let mut out_of_time = false;
+    let (mut out_of_time, mut ruled_out) = (false, 0);
     match backend.search(&candidates, cancel, &mut pipeline) {
-        Ok(summary) => asked.push(summary),
+        Ok(summary) => ruled_out = asked.push_mut(summary).ruled_out,
         Err(BackendError::TimedOut) if pipeline.has_begun => out_of_time = true,
         Err(error) => return Err(error.into()),
     }
@@ -78,6 +79,7 @@ pub fn search(
 
     let mut summary = finish(rows, search, sink);
     summary.checked_at = asked.iter().filter_map(|summary| summary.checked_at).min();
+    summary.ruled_out = ruled_out;
     summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
     for warning in from_backend.into_iter().chain(warnings) {
         if !summary.warnings.contains(&warning) {

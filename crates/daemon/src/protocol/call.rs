@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use everfind_live::{History, HistoryQuery, Live, Status};
+use everfind_live::{ContentUpdate, History, HistoryQuery, Live, Status};
 use everfind_query::{Backend, CancelToken, Error, PathRule, RawPath, Search, SearchSummary, Sink};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub enum Call<'a> {
     Status,
     /// Save and exit.
     Shutdown,
+    /// Add files to the content index.
+    IndexContents(Box<ContentUpdate>),
 }
 
 /// The result of a [`Call`].
@@ -45,6 +47,8 @@ pub enum Response {
     Status(DaemonInfo, Status),
     /// The call has nothing to report.
     Done,
+    /// Whether the content index had room for all the files.
+    HasRoom(bool),
 }
 
 /// A running daemon.
@@ -94,6 +98,9 @@ impl Call<'_> {
                 let index = if *rebuild { Live::rebuild } else { Live::add };
                 index(live, root, excluded, cancel, sink).map(|()| Response::Done)
             }
+            Call::IndexContents(update) => {
+                live.index_contents(update, cancel, sink).map(Response::HasRoom)
+            }
             Call::Remove(root) => live.remove(root).map(Response::Removed),
             Call::Status | Call::Shutdown => Err(Error::NoDaemon),
         }
@@ -109,7 +116,7 @@ impl Call<'_> {
             Call::Search(search) => in_scopes(search),
             Call::History(query) => in_scopes(&query.search),
             Call::Index { root, .. } => live.unreadable(std::slice::from_ref(root), &[]),
-            Call::Remove(_) | Call::Status | Call::Shutdown => Vec::new(),
+            Call::IndexContents(_) | Call::Remove(_) | Call::Status | Call::Shutdown => Vec::new(),
         }
     }
 }

@@ -52,7 +52,8 @@ fn run(state: &StateDir, settings: &DaemonSettings, git: GitEnvironment) -> io::
     tracing::info!(pid = process::id(), version = env!("CARGO_PKG_VERSION"), "started");
 
     let (exit, exit_requests) = mpsc::channel();
-    let daemon = Arc::new(Daemon::new(settings.open(state, git), greeting, exit.clone()));
+    let live = settings.open(state, git, Some(&crate::Program::current_exe()), true);
+    let daemon = Arc::new(Daemon::new(live, greeting, exit.clone()));
     let listener = Arc::new(listener);
     listener.watch(move |reason| {
         let _ = exit.send(reason);

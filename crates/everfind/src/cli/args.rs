@@ -311,7 +311,13 @@ pub enum GroupOrder {
 #[derive(Debug, Subcommand)]
 pub enum IndexCommand {
     /// Index a folder and keep it current; returns when the index is saved
-    Add(Folder),
+    Add {
+        #[command(flatten)]
+        folder: Folder,
+        /// Also build its content index now, instead of after the first search of contents
+        #[arg(long)]
+        contents: bool,
+    },
     /// Forget a folder and delete its index
     Remove(Folder),
     /// Index a folder again from nothing; returns when the index is saved

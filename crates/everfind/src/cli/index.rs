@@ -19,7 +19,11 @@ pub fn run(command: &IndexCommand) -> Outcome {
         (Session::open(&ScopeArgs::default())?, Instant::now(), Vec::new());
     let (everfind, mut progress) = (&session.everfind, Progress::before(&mut no_rows));
     let report = match command {
-        IndexCommand::Add(it) => everfind.add_index(&it.folder, &mut progress),
+        IndexCommand::Add { folder: it, contents } => {
+            everfind.add_index(&it.folder, &mut progress).and_then(|names| {
+                if *contents { everfind.index_contents(&it.folder) } else { Ok(names) }
+            })
+        }
         IndexCommand::Rebuild(it) => everfind.rebuild_index(&it.folder, &mut progress),
         IndexCommand::Remove(it) => {
             let folder = everfind.remove_index(&it.folder)?;

@@ -117,7 +117,8 @@ impl Report {
         for root in &status.roots {
             writeln!(out, "{STRONG}{}{STRONG:#}", printable(root.path.as_bytes()))?;
             writeln!(out, "  {}", root_line(root, &zone))?;
-            unwatched_line(root).iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+            let more = [contents_line(root), unwatched_line(root)];
+            more.iter().flatten().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
         if !status.roots.iter().any(|root| root.added) {
             let tip = "Searches cover the current folder; `everfind index add ~` widens that.";
@@ -141,6 +142,8 @@ fn root_object(root: &RootStatus) -> Value {
         "entries": root.entries,
         "folders": root.folders,
         "indexBytes": root.index_bytes,
+        "contentIndexBytes": root.content_index_bytes,
+        "contentFilesLeft": root.content_files_left,
         "changes": root.changes,
         "watcher": root.watcher,
         "unwatchedFolders": root.unwatched_folders,
@@ -171,6 +174,17 @@ fn root_line(root: &RootStatus, zone: &TimeZone) -> String {
     match root.index_bytes {
         0 => format!("{kind}, {entries}, {state}"),
         bytes => format!("{kind}, {entries}, index of {}, {state}", human::size(bytes)),
+    }
+}
+
+fn contents_line(root: &RootStatus) -> Option<String> {
+    let size = human::size(root.content_index_bytes);
+    match root.content_files_left {
+        0 => (root.content_index_bytes > 0).then(|| format!("content index of {size}")),
+        left => {
+            let left = human::counted(left, "file", "files");
+            Some(format!("content index of {size} so far, with {left} left to read"))
+        }
     }
 }
 

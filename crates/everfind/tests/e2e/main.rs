@@ -7,6 +7,8 @@ mod backend_choice;
 mod changes;
 mod command_line;
 mod config;
+#[cfg(unix)]
+mod content_index;
 mod disk_usage;
 mod documents;
 mod duplicates;

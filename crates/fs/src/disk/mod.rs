@@ -26,9 +26,15 @@ pub use self::file_id::{FileId, file_id};
 pub(crate) use self::linux::ignores_case;
 pub use self::listing::{DirStat, Listing, ScanError};
 #[cfg(unix)]
-pub use self::unix::{Folder, Opener, resolve, stamp_of};
+pub use self::unix::{Folder, Opener, meta_of_open, resolve, stamp_of};
 #[cfg(windows)]
 pub use self::windows::{Folder, Opener, resolve, stamp_of, stored_name};
+
+/// On Windows an open file's metadata is not what its folder lists, so there is none to compare.
+#[cfg(windows)]
+pub fn meta_of_open(_: &std::fs::File) -> Option<everfind_query::Meta> {
+    None
+}
 
 /// Whether this process can list a folder as a crawl would. On a remote mount this may hang.
 pub fn can_list(folder: &RawPath) -> bool {

@@ -165,6 +165,11 @@ pub fn stamp_of(path: &RawPath) -> Result<Stamp, ScanError> {
     Ok(stat?.dir_stat(b"", false)?.stamp)
 }
 
+/// The metadata of an open file, without the flags that follow from its name.
+pub fn meta_of_open(file: &File) -> Option<Meta> {
+    os::stat(file.as_fd(), b"", false).ok().map(|stat| stat.meta(b""))
+}
+
 /// Opens files for reading, and is quickest for a run of them in one folder.
 #[derive(Default)]
 pub struct Opener {

@@ -10,6 +10,7 @@ mod order;
 mod parallel;
 mod plan;
 mod scan;
+mod selection;
 mod set;
 mod terms;
 mod usage;
@@ -20,6 +21,7 @@ use everfind_query::{CancelToken, Error, Page, Search, SearchSummary, Sink, Sort
 
 use self::order::page;
 use self::plan::Plan;
+pub use self::selection::Selection;
 use self::view::Matches;
 pub use self::view::Subtree;
 
@@ -39,12 +41,24 @@ pub fn evaluate(
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {
+    evaluate_with(search, subtrees, &mut |_| {}, cancel, sink)
+}
+
+/// The same, where `narrow` may drop some of the filter's matches in each subtree.
+pub fn evaluate_with(
+    search: &Search,
+    subtrees: &[Subtree],
+    narrow: &mut dyn FnMut(Selection),
+    cancel: &CancelToken,
+    sink: &mut dyn Sink,
+) -> Result<SearchSummary, Error> {
     supports(search)?;
     let plan = Plan::new(&search.filter, cancel)?;
     let mut all = Vec::new();
     for view in nesting::views(subtrees, &search.denied, cancel)? {
         all.push(Matches { set: plan.matches(&view, &view.visible)?, view });
     }
+    all.iter_mut().for_each(|matches| narrow(Selection(matches)));
     if search.outermost {
         nesting::keep_outermost(&mut all);
     }

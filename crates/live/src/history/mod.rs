@@ -47,7 +47,7 @@ pub fn run(
     let parts = router.sync_scopes(&search.scopes, search, &request, sink)?;
     let nothing = Search { filter: Filter::NOTHING, page: Page::NONE, ..search.clone() };
     let mut history = History {
-        summary: search::answer(&nothing, &parts, cancel, &mut Vec::new())?,
+        summary: search::answer(&nothing, &parts, &mut |_| {}, cancel, &mut Vec::new())?,
         until: query.until.clone().unwrap_or_else(|| Moment::at(system::now())),
         differences: Vec::new(),
         is_whole: true,

@@ -278,10 +278,7 @@ impl Store {
     }
 
     pub(super) fn lock_file(&self, key: &str, extension: &str) -> io::Result<File> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
+        create_private_folder(&self.folder)?;
         private().create(true).truncate(false).open(self.file(key, extension))
     }
 
@@ -335,6 +332,13 @@ impl Store {
     fn file(&self, key: &str, extension: &str) -> PathBuf {
         self.folder.join(format!("{key}.{extension}"))
     }
+}
+
+pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
 }
 
 pub(super) fn private() -> fs::OpenOptions {

@@ -1,6 +1,7 @@
 //! What a root's threads and its queries share, and how they wait for each other.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -18,6 +19,7 @@ use crate::commit::SharedIndex;
 use crate::coverage::mounts::{MountTracker, is_unmounted};
 use crate::coverage::watched::Coverage;
 use crate::schedule::scheduler::Scheduler;
+use crate::store::contents::ContentStore;
 use crate::store::files::Store;
 use crate::store::journals::JournalFiles;
 use crate::store::state::SaveState;
@@ -30,6 +32,10 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// What all roots share.
 pub struct Context {
     pub store: Store,
+    pub contents: ContentStore,
+    /// See [`Settings`](crate::Settings) for these two.
+    pub is_long_lived: bool,
+    pub documents: Option<(PathBuf, PathBuf)>,
     pub state_folders: Vec<RawPath>,
     pub git: GitEnvironment,
     /// The verifiers have used up their share of a core until then.

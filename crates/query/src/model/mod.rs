@@ -1,6 +1,7 @@
 //! The values that every layer shares: a filter, a search and a row. They are plain data.
 
 mod columns;
+mod content_query;
 mod filetime;
 mod filter;
 mod flat_filter;
@@ -11,6 +12,7 @@ mod row;
 mod search;
 
 pub use columns::Columns;
+pub use content_query::{ContentQuery, ContentSettings, RequiredText};
 pub use filetime::{from_filetime, to_filetime};
 pub(crate) use filter::joined;
 pub use filter::{

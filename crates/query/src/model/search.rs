@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Filter, Micros, PathRule, RawPath};
+use crate::{ContentQuery, Filter, Micros, PathRule, RawPath};
 
 /// Where to look, what to match and what to return.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +42,8 @@ pub struct Search {
     pub wait_limits: WaitLimits,
     /// Where the caller's git finds its configuration, which decides what is ignored.
     pub git: Box<GitEnvironment>,
+    /// What the caller will look for in the matches. A backend may leave out files that lack it.
+    pub contents: Option<Box<ContentQuery>>,
 }
 
 /// What makes an entry recent or familiar.

@@ -11,6 +11,7 @@ mod linear;
 mod literals;
 mod matcher;
 mod perl;
+mod required_text;
 mod rules;
 mod set;
 mod steps;

@@ -179,6 +179,20 @@ fn a_limit_on_file_size_costs_only_the_saving() {
 
 #[test]
 #[ignore = "needs root"]
+fn a_content_index_on_a_full_disk_hides_no_line() {
+    let Mounts { tree } = &Mounts::with_files(grid(2, 5));
+    shell(tree, r#"mount -t tmpfs -o size=1m none "$EVERFIND_HOME""#);
+    tree.run(["index", "add", ".", "--contents"]).success();
+    tree.write("folder-0/file-0.txt", "needle");
+    // An update frees the small segment first, so the new one must be larger.
+    shell(tree, r#"seq 99999 >numbers; ! cat /dev/zero >"$EVERFIND_HOME/filler" 2>/dev/null"#);
+    let refusal = tree.run(["index", "add", ".", "--contents"]).error();
+    assert!(refusal.contains("No space left"), "{refusal}");
+    assert_eq!(tree.run(["grep", "-l", "needle"]).lines(), ["folder-0/file-0.txt"]);
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_full_disk_costs_only_the_saving() {
     let Mounts { tree } = &Mounts::with_files(grid(10, 50));
     shell(tree, r#"mount -t tmpfs -o size=1m none "$EVERFIND_HOME""#);

@@ -1,0 +1,161 @@
+//! When the index is built, what it holds, and how large it may grow.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{files_read, index_contents, segments};
+use crate::support::{Tree, wait_until};
+
+/// Each file has a word of its own, such as `token7end`.
+fn fill(tree: &Tree, folder: &str, files: usize) {
+    for number in 0..files {
+        tree.write(format!("{folder}/{number}.txt"), format!("shared line\ntoken{number}end\n"));
+    }
+}
+
+fn indexed(files: usize) -> Tree {
+    let tree = Tree::new();
+    fill(&tree, "src", files);
+    index_contents(&tree);
+    tree
+}
+
+fn index_bytes(tree: &Tree, root: usize) -> u64 {
+    tree.status()["roots"][root]["contentIndexBytes"].as_u64().unwrap()
+}
+
+#[test]
+fn a_search_reads_only_the_files_that_may_match_also_after_a_restart() {
+    let tree = indexed(30);
+    let on_disk: u64 = segments(&tree).iter().map(|it| it.metadata().unwrap().len()).sum();
+    assert!(on_disk > 0 && index_bytes(&tree, 0) == on_disk);
+    assert!(tree.run(["status"]).stdout.contains("content index of "));
+    for _ in 0..2 {
+        assert_eq!(tree.search("content:TOKEN7end").paths(), ["src/7.txt"]);
+        assert_eq!(files_read(&tree, "content:TOKEN7end"), 1);
+        assert_eq!(files_read(&tree, r#"regex:content:"token(7|12)end""#), 2);
+        assert_eq!(files_read(&tree, "content:shared"), 30);
+        assert_eq!(tree.search("file: !content:token7end").total(), 29);
+        tree.run(["daemon", "stop"]).success();
+    }
+    tree.run(["index", "remove", "."]).success();
+    assert!(segments(&tree).is_empty());
+}
+
+#[test]
+fn a_large_scope_is_indexed_and_updated_in_the_background_and_a_small_one_is_not() {
+    let tree = Tree::new();
+    fill(&tree, "src", 30);
+    assert_eq!(files_read(&tree, "content:token7end"), 30);
+    fill(&tree, "more", 600);
+    assert!(segments(&tree).is_empty());
+    tree.run(["grep", "token7end"]).success();
+    wait_until("it is built", || index_bytes(&tree, 0) > 0);
+    wait_until("it serves", || files_read(&tree, "content:token7end") == 2);
+    fill(&tree, "new", 60);
+    wait_until("it is updated", || files_read(&tree, "content:token7end") == 3);
+}
+
+#[test]
+fn files_that_the_index_rules_out_still_count_as_searched() {
+    let tree = indexed(40);
+    let mut server = tree.mcp();
+    let mut notes = |arguments| server.call("everything_grep", arguments).answer().notes();
+    assert_eq!(notes(json!({ "pattern": "absent" })), "");
+    assert_eq!(notes(json!({ "pattern": "absent", "glob": "39.txt" })), "");
+    assert!(notes(json!({ "pattern": "absent", "glob": "*.rs" })).contains("No file was searched"));
+    let repaired = server.call("everything_grep", json!({ "pattern": r"absent\|token7end" }));
+    assert_eq!(repaired.answer().paths(), ["src/7.txt"]);
+    assert_eq!(tree.run(["grep", "absent"]).exits(1).stderr, "");
+    assert_eq!(tree.run(["grep", "--files-without-match", "token7end"]).lines().len(), 39);
+}
+
+#[test]
+fn documents_are_indexed_by_their_text_and_an_unreadable_one_is_still_named() {
+    let tree = Tree::new();
+    let fixtures =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../content/tests/documents/fixtures");
+    for name in ["report.docx", "stock.xlsx", "encrypted.pdf"] {
+        tree.write(name, fs::read(fixtures.join(name)).unwrap());
+    }
+    index_contents(&tree);
+    let answer = tree.search("content:lighthouse");
+    assert_eq!((answer.paths(), answer.freshness()), (vec!["report.docx".into()], "partial"));
+    assert!(answer.notes().contains("encrypted.pdf"), "{answer:?}");
+    assert_eq!(files_read(&tree, "content:lighthouse"), 1);
+    // Without `--documents` their bytes are searched.
+    assert_eq!(tree.run(["grep", "-al", "xl/workbook"]).lines(), ["stock.xlsx"]);
+}
+
+#[test]
+fn private_and_denied_files_never_enter_it() {
+    let tree = Tree::new();
+    tree.configure("deny = ['payroll']\nprivate = ['diary.txt']");
+    let secrets = [".env", ".env.bak", "diary.txt", "payroll/may.txt", ".ssh/config", "conf/prod"];
+    secrets.iter().for_each(|name| tree.write(name, "dummy secret\n"));
+    tree.symlink("conf/prod", ".env.local");
+    index_contents(&tree);
+    assert!(segments(&tree).is_empty());
+
+    // The owner's own search must read them all, and the link.
+    fill(&tree, "src", 5);
+    index_contents(&tree);
+    assert_eq!(files_read(&tree, "content:absent"), secrets.len() as u64 + 1);
+}
+
+#[test]
+fn an_answer_tells_nothing_of_a_file_that_became_private_after_it_was_indexed() {
+    let tree = indexed(5);
+    let mut server = tree.mcp();
+    let mut assert_untold = |word: &str| {
+        let mut replies = |word: &str| {
+            let found = server.find(&format!("content:{word}")).json;
+            (found, server.call("everything_grep", json!({ "pattern": word })).json)
+        };
+        assert_eq!(replies(word), replies("token9end"));
+    };
+    tree.symlink("src/1.txt", ".env");
+    assert_untold("token1end");
+    tree.rename("src/2.txt", "src/id_rsa");
+    assert_untold("token2end");
+    tree.configure("private = ['3.txt']");
+    assert_untold("token3end");
+    assert!(segments(&tree).is_empty());
+}
+
+#[test]
+fn past_its_bound_the_least_used_index_goes_and_searches_read_the_files() {
+    let tree = Tree::new();
+    tree.configure("content_index_mb = 1");
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for folder in ["a", "b"] {
+        for number in 0..6 {
+            let noise: String = (0..60_000).map(|_| rng.alphanumeric()).collect();
+            tree.write(format!("{folder}/{number}.txt"), format!("{noise}\ntoken{number}end"));
+        }
+        tree.run(["index", "add", folder, "--contents"]).success();
+    }
+    assert!(index_bytes(&tree, 0) == 0 && (1..=1_000_000).contains(&index_bytes(&tree, 1)));
+    assert_eq!(tree.run(["grep", "-l", "token3end", "a", "b"]).lines(), ["a/3.txt", "b/3.txt"]);
+
+    tree.configure("content_index_mb = 0");
+    let refused = tree.run(["index", "add", "b", "--contents"]).success();
+    assert!(refused.stderr.contains("content_index_mb"), "{refused:?}");
+    assert!(segments(&tree).is_empty());
+}
+
+#[test]
+fn a_damaged_segment_is_dropped_and_built_again() {
+    let tree = indexed(5);
+    for damage in [|bytes: &mut Vec<u8>| bytes[100] ^= 1, |bytes: &mut Vec<u8>| bytes.clear()] {
+        let segment = &segments(&tree)[0];
+        let mut bytes = fs::read(segment).unwrap();
+        damage(&mut bytes);
+        fs::write(segment, bytes).unwrap();
+        assert_eq!(files_read(&tree, "content:token3end"), 5);
+        index_contents(&tree);
+        assert_eq!(files_read(&tree, "content:token3end"), 1);
+    }
+}
