@@ -68,11 +68,20 @@ class Server:
         self.ask(query, scope, sort)
         return self.answer()
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> tuple[float, Any]:
-        """The time that a call takes, and its payload."""
+    def start(self, tool: str, arguments: dict[str, Any]) -> None:
         self._send("tools/call", {"name": tool, "arguments": arguments})
+
+    def finish(self) -> tuple[float, Any]:
+        """The time that the call took, and its payload."""
         seconds, result = self._receive()
         return seconds, result["structuredContent"]
+
+    def call(self, tool: str, arguments: dict[str, Any]) -> tuple[float, Any]:
+        self.start(tool, arguments)
+        return self.finish()
+
+    def grep(self, pattern: str, **arguments: object) -> tuple[float, Any]:
+        return self.call("everything_grep", {"pattern": pattern, **arguments})
 
     def close(self) -> None:
         os.close(self._requests)
@@ -86,7 +95,11 @@ class Everfind:
         self.home = home
         self.environment = {"HOME": str(home), "EVERFIND_HOME": str(home), "TZ": "UTC"}
         # The large tree has a folder of that name, which the tools would hide and a walk does not.
-        (home / "config.toml").write_text("deny = ['!.aws']\n")
+        self.configure("deny = ['!.aws']")
+
+    def configure(self, line: str) -> None:
+        with (self.home / "config.toml").open("a") as file:
+            print(line, file=file)
 
     def run(self, *arguments: str | Path, **variables: str) -> timing.Ran:
         return timing.run([*self.program, *arguments], self.environment | variables)

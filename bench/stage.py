@@ -25,6 +25,13 @@ PEER_ENVIRONMENT = {"LC_ALL": "C.UTF-8"}
 LIVE_OR_RECENT = ("live", "recent")
 
 
+def on_path(*names: str) -> Path:
+    for name in names:
+        if found := shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin"):
+            return Path(found).absolute()
+    sys.exit(f"{names[0]} is not on PATH; bench/README.md says how to get it")
+
+
 @dataclass(frozen=True)
 class Programs:
     everfind: Path
@@ -36,12 +43,6 @@ class Programs:
 
     @staticmethod
     def find(everfind: Path, baseline: Path | None) -> "Programs":
-        def on_path(*names: str) -> Path:
-            for name in names:
-                if found := shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin"):
-                    return Path(found).absolute()
-            sys.exit(f"{names[0]} is not on PATH; bench/README.md says how to get it")
-
         peers = on_path("rg"), on_path("fd", "fdfind"), on_path("plocate"), on_path("plocate-build")
         if not everfind.is_file():
             sys.exit(f"there is no binary at {everfind}")
@@ -73,6 +74,8 @@ class Stage(ExitStack):
         self.marks: dict[str, set[str]] = defaultdict(set)
         # The daemon that most sections ask. It has indexed nothing until `warm` is called.
         self.everfind = self.enter_context(self.newcomer())
+        # Its searches of contents read every file.
+        self.everfind.configure("content_index_mb = 0")
         shutil.rmtree(root / SCRATCH, ignore_errors=True)  # left by an interrupted run
 
     @cached_property

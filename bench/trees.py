@@ -115,6 +115,15 @@ def fill_with_linux(root: Path) -> None:
     subprocess.run(["git", "init", "--quiet", root], check=True)
 
 
+def fill_with_packages(root: Path) -> None:
+    """This repository's two npm packages, with all that their lock files name."""
+    for source in ("integrations/dsh", "tests/clients"):
+        package, left_out = root / source, shutil.ignore_patterns("node_modules")
+        shutil.copytree(Path(__file__).parent.parent / source, package, ignore=left_out)
+        install = ["npm", "ci", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"]
+        subprocess.run(install, cwd=package, check=True, stdout=sys.stderr)
+
+
 def fill_with_binaries(root: Path) -> None:
     """120 MB of random bytes in six files, and one text file with the rare word."""
     rng = random.Random(3)
@@ -130,6 +139,7 @@ BUILDERS: dict[str, Callable[[Path], None]] = {
     "cjk": lambda root: fill(root, cjk_paths(), 200_000),
     "text": fill_with_text,
     "linux": fill_with_linux,
+    "monorepo": fill_with_packages,
     "binaries": fill_with_binaries,
 }
 NAMES = tuple(BUILDERS)

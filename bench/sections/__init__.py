@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bench.sections import (
     changes,
+    content_index,
     coverage,
     disk,
     grep,
@@ -40,6 +41,10 @@ SECTIONS = {
     "du": Section(disk.disk_usage, ("home",)),
     "content": Section(processes.content, ("text",)),
     "grep": Section(grep.full_scan, ("linux",)),
+    "text-build": Section(content_index.cost, ("linux",)),
+    "text-search": Section(content_index.searches, ("linux",)),
+    "text-edits": Section(content_index.edits, ("linux",)),
+    "text-modules": Section(content_index.node_modules, ("monorepo",)),
     "binaries": Section(grep.binary_files, ("binaries",)),
     "server": Section(processes.server, ("repository",)),
     "size": Section(indexing.size, (*BIG, "cjk")),
