@@ -28,6 +28,10 @@ use crate::summary::Summary;
 
 /// The files that are tried first, to see whether the globs and types admit any.
 const FIRST_TRIED: u64 = 32;
+/// A pattern is common if a content index leaves more files for it.
+const MAX_UNCOMMON_FILES: u64 = 1000;
+/// The files that usually fill a page, for such a pattern.
+const FIRST_FILES: u64 = 128;
 
 /// The files to search.
 pub struct Candidates {
@@ -35,6 +39,10 @@ pub struct Candidates {
     /// Each with the position of its scope.
     pub files: Vec<(usize, Candidate)>,
     pub reader: Arc<FileReader>,
+    /// So many files are likely to match that counting takes far longer than a page.
+    pub is_common: bool,
+    /// There are more files than these, as [`Needs::first_files`] allows.
+    pub is_cut: bool,
 }
 
 /// What the listing must provide besides the files.
@@ -46,6 +54,8 @@ pub struct Needs {
     pub sorted: bool,
     /// The files that cannot match too.
     pub all_files: bool,
+    /// For a common pattern, the first few files will do.
+    pub first_files: bool,
 }
 
 impl Candidates {
@@ -88,8 +98,21 @@ impl Candidates {
             return Err(Error::NoContentsInFileList);
         }
         let scopes = scopes(context, request)?;
-        let summary = GrepSummary::default();
-        let mut lister = Lister { instance, context, request, needs, filter, contents, summary };
+        // Only then is the index's order that of the answer, and its total that of the files.
+        let is_plain =
+            scopes.len() == 1 && request.include == Include::Project && filter.is_empty();
+        let first_files = needs.first_files && is_plain && contents.is_some();
+        let mut lister = Lister {
+            instance,
+            context,
+            request,
+            needs: Needs { first_files, ..needs },
+            filter,
+            contents,
+            summary: GrepSummary::default(),
+            is_narrowed: false,
+            is_cut: false,
+        };
         let (mut rows, mut folders) = (Vec::new(), Vec::new());
         for (at, scope) in scopes.iter().enumerate() {
             let start = rows.len();
@@ -134,7 +157,9 @@ impl Candidates {
         let (reader, mut summary) = (access.reader(), lister.summary);
         summary.warnings.extend(access.warnings());
         summary.searched += files.len() as u64;
-        Ok((Candidates { scopes, files, reader }, summary))
+        let Lister { is_narrowed, is_cut, .. } = lister;
+        let is_common = is_cut || (is_narrowed && files.len() as u64 > MAX_UNCOMMON_FILES);
+        Ok((Candidates { scopes, files, reader, is_common, is_cut }, summary))
     }
 }
 
@@ -153,6 +178,9 @@ struct Lister<'a> {
     filter: &'a PathFilter,
     contents: Option<Box<ContentQuery>>,
     summary: GrepSummary,
+    /// A content index has ruled files out.
+    is_narrowed: bool,
+    is_cut: bool,
 }
 
 impl Lister<'_> {
@@ -193,7 +221,7 @@ impl Lister<'_> {
         let mut has_kept = false;
         let mut list = |unwanted: &[Filter]| {
             let files = Request { contents: self.contents.clone(), ..without(unwanted) };
-            self.run(files, &mut |row| {
+            self.run_listing(files, &mut |row| {
                 if selector.admits(row) {
                     has_kept = true;
                     keep(row)
@@ -210,6 +238,8 @@ impl Lister<'_> {
             unwanted.pop();
             found = list(&unwanted)?;
         }
+        self.is_narrowed |= found.ruled_out > 0;
+        self.is_cut |= found.next_offset.is_some();
         if selector.admits_all() {
             self.summary.searched += found.ruled_out;
         } else if found.ruled_out > 0 && !has_kept {
@@ -219,6 +249,26 @@ impl Lister<'_> {
             self.count_left_out(files, unwanted)?;
         }
         Ok(self.take_summary(found, &mut selector))
+    }
+
+    /// Gives all of `files` to `each`, or the first ones if those will do.
+    fn run_listing(
+        &self,
+        files: Request,
+        each: &mut dyn FnMut(&Row) -> ControlFlow<()>,
+    ) -> Result<Summary> {
+        if self.needs.first_files {
+            let (page, mut rows) = (Page { offset: 0, limit: Some(FIRST_FILES) }, Vec::new());
+            let first = Request { page, ..files.clone() };
+            let search = PreparedSearch::new(self.instance.clone(), first, self.context.cancel())?;
+            let found = search.run(&mut rows)?;
+            let is_common = found.ruled_out > 0 && found.total > MAX_UNCOMMON_FILES;
+            if is_common || found.next_offset.is_none() {
+                let _ = rows.iter().try_for_each(each);
+                return Ok(found);
+            }
+        }
+        self.run(files, each)
     }
 
     /// Whether one of `files` would have been searched, had no content index ruled it out.

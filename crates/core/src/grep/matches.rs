@@ -67,11 +67,21 @@ impl Matches {
         request: GrepRequest,
         cancel: &CancelToken,
     ) -> Result<Matches> {
+        Matches::start_with(instance, request, false, cancel)
+    }
+
+    /// With `first_files`, it may search only the first few of many files: see [`Matches::is_cut`].
+    pub(super) fn start_with(
+        instance: &Arc<Instance>,
+        request: GrepRequest,
+        first_files: bool,
+        cancel: &CancelToken,
+    ) -> Result<Matches> {
         let (started, cancel) = (Instant::now(), instance.deadline(cancel)?);
         let is_paged = request.limit.is_some() || request.offset > 0;
         let searcher = reader::searcher(&request, &instance.profile, true)?;
         let now = jiff::Timestamp::now().as_microsecond();
-        let needs = Needs { details: is_paged, ..Needs::default() };
+        let needs = Needs { details: is_paged, first_files, ..Needs::default() };
         let (candidates, summary) = Candidates::list(instance, &request, needs, &cancel)?;
         let counts =
             is_paged.then(|| instance.counts.counts(count_key(&request), request.offset == 0));
@@ -102,6 +112,11 @@ impl Matches {
         })
     }
 
+    /// Whether it leaves files out, so that it is of use only if it finds more than its page.
+    pub(super) fn is_cut(&self) -> bool {
+        self.candidates.is_cut
+    }
+
     /// Skips the files that were not read, and returns the totals, the freshness and the notes.
     pub fn summary(mut self) -> Result<GrepSummary> {
         self.by_ref().for_each(drop);
@@ -125,6 +140,10 @@ impl Matches {
         while let Some(scan) = &self.scan {
             let has_more = self.total() > self.page().end;
             let until = self.request.counting_time.filter(|_| has_more);
+            if until.is_some() && self.candidates.is_common {
+                self.scan = None;
+                break;
+            }
             match scan.next_before(until.and_then(|time| self.started.checked_add(time))) {
                 Ok(Some(searched)) => match self.add(searched) {
                     Some(file) => return Ok(Some(file)),

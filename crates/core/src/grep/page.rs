@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use everfind_content::lines::{Line, Pattern};
 use everfind_query::{CancelToken, Warning};
 
-use super::matches::FileMatches;
+use super::matches::{FileMatches, Matches};
 use super::repair::{self, Repair};
 use super::request::{GrepRequest, Report};
 use super::summary::GrepSummary;
@@ -218,7 +218,21 @@ impl Search<'_> {
     }
 
     fn read(&self, request: GrepRequest, mut take: impl FnMut(FileMatches)) -> Result<GrepSummary> {
-        let mut matches = self.everfind.grep_until(request, &self.cancel)?;
+        // Listing all the files for a common word takes longer than filling its first page.
+        let first_files =
+            request.offset == 0 && request.limit.is_some() && request.counting_time.is_some();
+        let instance = &self.everfind.0;
+        let mut matches =
+            Matches::start_with(instance, request.clone(), first_files, &self.cancel)?;
+        if matches.is_cut() {
+            let files: Vec<_> = matches.by_ref().collect::<Result<_>>()?;
+            let summary = matches.summary()?;
+            if !summary.total_is_exact {
+                files.into_iter().for_each(take);
+                return Ok(summary);
+            }
+            matches = Matches::start(instance, request, &self.cancel)?;
+        }
         for file in &mut matches {
             take(file?);
         }

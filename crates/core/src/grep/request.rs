@@ -51,7 +51,8 @@ pub struct GrepRequest {
     /// How many of them to give; `None` for all the rest.
     pub limit: Option<u64>,
     /// Once the page is full and one more match is known, the search ends if it has run this long.
-    /// With `None`, the totals are exact.
+    /// It ends at once if a content index shows that over a thousand files may match. With `None`,
+    /// the totals are exact.
     pub counting_time: Option<Duration>,
     /// Longer lines are cut around their first match.
     pub max_line_bytes: Option<usize>,

@@ -73,6 +73,29 @@ fn files_that_the_index_rules_out_still_count_as_searched() {
 }
 
 #[test]
+fn the_first_page_of_a_common_word_comes_before_its_total() {
+    let tree = Tree::new();
+    fill(&tree, "src", 1100);
+    tree.write("other.txt", "nothing");
+    index_contents(&tree);
+    let mut server = tree.mcp();
+    let mut grep = |arguments| server.call("everything_grep", arguments).answer();
+
+    let first = grep(json!({ "pattern": "shared", "limit": 10 }));
+    assert_eq!(first.paths(), Vec::from_iter((0..10).map(|it| format!("src/{it}.txt"))));
+    assert_eq!(
+        (&first.json["totalIsExact"], &first.json["nextOffset"]),
+        (&false.into(), &10.into())
+    );
+    let second = grep(json!({ "pattern": "shared", "limit": 2, "offset": 10 }));
+    assert_eq!(second.paths(), ["src/10.txt", "src/11.txt"]);
+    assert_eq!(grep(json!({ "pattern": "shared", "output_mode": "count" })).total(), 1100);
+    // The index leaves all the files, and none of the first ones matches.
+    let late = grep(json!({ "pattern": r"token\d{4}e" }));
+    assert_eq!((late.total(), &late.json["totalIsExact"]), (100, &true.into()));
+}
+
+#[test]
 fn documents_are_indexed_by_their_text_and_an_unreadable_one_is_still_named() {
     let tree = Tree::new();
     let fixtures =
