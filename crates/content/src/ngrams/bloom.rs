@@ -1,10 +1,12 @@
 //! A file's Bloom filter. All of a gram's bits lie in one word, so a test is one read.
 
-const BITS_PER_GRAM: usize = 5;
+const MIN_BITS_PER_GRAM: usize = 5;
+const MAX_BITS_PER_GRAM: usize = 24;
 
-/// The words of a filter for so many grams.
-pub fn words_for(grams: usize) -> usize {
-    (grams * BITS_PER_GRAM).div_ceil(64)
+/// The words of a filter for so many grams, from a text of so many bytes. A long text costs the most
+/// to read in vain, and has the fewest grams for its length, so it gets more bits for each.
+pub fn words_for(grams: usize, text_bytes: usize) -> usize {
+    (text_bytes / 4).clamp(grams * MIN_BITS_PER_GRAM, grams * MAX_BITS_PER_GRAM).div_ceil(64)
 }
 
 /// Where one gram is in any filter.

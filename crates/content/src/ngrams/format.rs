@@ -23,7 +23,7 @@ pub const GROUPS: usize = 1 << (TRIGRAM_BITS - 6);
 pub const CHECKSUM_BYTES: usize = 8;
 
 /// Raise this when the layout, the grams or the filters change.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// Another release may fold or extract text otherwise, so the version names the release too.
 pub fn version() -> u64 {

@@ -3,7 +3,7 @@
 /// A trigram is three symbols of six bits.
 pub const TRIGRAM_BITS: u32 = 18;
 /// A 5-gram is hashed to so many bits.
-const WORD_GRAM_BITS: u32 = 21;
+const WORD_GRAM_BITS: u32 = 22;
 
 const LINE_BREAK: u8 = 0;
 /// Set in [`SYMBOLS`] for a byte that is no part of a word.
@@ -66,6 +66,7 @@ pub fn is_within_line(trigram: u32) -> bool {
 /// The distinct grams of one file. Keep one for each thread.
 pub struct Grams {
     window: Window,
+    pub(super) text_bytes: usize,
     trigrams: GramSet<{ 1 << (TRIGRAM_BITS - 6) }>,
     word_grams: GramSet<{ 1 << (WORD_GRAM_BITS - 6) }>,
 }
@@ -79,7 +80,12 @@ struct GramSet<const WORDS: usize> {
 
 impl Default for Grams {
     fn default() -> Grams {
-        Grams { window: Window::START, trigrams: GramSet::new(), word_grams: GramSet::new() }
+        Grams {
+            window: Window::START,
+            text_bytes: 0,
+            trigrams: GramSet::new(),
+            word_grams: GramSet::new(),
+        }
     }
 }
 
@@ -99,11 +105,12 @@ impl Grams {
             self.word_grams.len += added.1;
         }
         self.window = window;
+        self.text_bytes = self.text_bytes.saturating_add(text.len());
     }
 
     /// Forgets all text.
     pub fn clear(&mut self) {
-        self.window = Window::START;
+        (self.window, self.text_bytes) = (Window::START, 0);
         self.trigrams.clear();
         self.word_grams.clear();
     }

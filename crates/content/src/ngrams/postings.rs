@@ -52,6 +52,9 @@ pub fn intersect(list: &[u8], files: usize, set: &mut [u64], scratch: &mut [u64]
     if list.len() == files.div_ceil(8) {
         set.iter_mut().enumerate().for_each(|(at, word)| *word &= word_at(list, at * 8));
     } else {
+        // The files after the last of the set need not be decoded.
+        let scratch =
+            &mut scratch[..set.iter().rposition(|&word| word != 0).map_or(0, |at| at + 1)];
         scratch.fill(0);
         decode(list, scratch);
         set.iter_mut().zip(scratch).for_each(|(word, listed)| *word &= *listed);

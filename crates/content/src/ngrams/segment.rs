@@ -1,5 +1,6 @@
 //! Reads a segment, and finds the files in it that may hold a text.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 
@@ -28,8 +29,15 @@ pub enum SegmentError {
     Io(#[from] io::Error),
 }
 
+/// Testing a file's filter takes about as long as decoding so many bytes of a list.
+const FILTER_COST: usize = 16;
+
 /// A verified segment.
-pub struct Segment(Mmap);
+pub struct Segment {
+    map: Mmap,
+    /// The files whose grams do not answer every query, by their stored kind.
+    special: BTreeMap<u8, Vec<u32>>,
+}
 
 struct Parts<'a> {
     header: &'a Header,
@@ -61,6 +69,8 @@ impl Lookup<'_> {
             }
             // In this order a filter is read from its start to its end.
             probes.sort_unstable();
+            trigrams.sort_unstable();
+            trigrams.dedup();
             (trigrams, probes)
         };
         Lookup { query, alternatives: query.required.alternatives.iter().map(cut).collect() }
@@ -93,31 +103,35 @@ impl Segment {
         let ascend_to = |starts: &[U32], end: usize| {
             starts.is_sorted() && starts.last().is_some_and(|last| last.get() as usize == end)
         };
-        let is_whole = Parts::of(&map).is_some_and(|parts| {
-            ascend_to(parts.filter_starts, parts.filters.len())
+        let is_whole = |parts: &Parts| {
+            header.magic == MAGIC
+                && ascend_to(parts.filter_starts, parts.filters.len())
                 && ascend_to(parts.list_starts, parts.lists.len())
-        });
-        if is_whole && header.magic == MAGIC {
-            Ok(Segment(map))
-        } else {
-            Err(SegmentError::Damaged)
+        };
+        let parts = Parts::of(&map).filter(is_whole).ok_or(SegmentError::Damaged)?;
+        let mut special = BTreeMap::<u8, Vec<u32>>::new();
+        for (record, file) in parts.files.iter().zip(0..) {
+            if record.kind != Kind::Text as u8 {
+                special.entry(record.kind).or_default().push(file);
+            }
         }
+        Ok(Segment { map, special })
     }
 
     /// The number that its writer stored with it.
     pub fn label(&self) -> Option<u64> {
-        Parts::of(&self.0).map(|parts| parts.header.label.get())
+        Parts::of(&self.map).map(|parts| parts.header.label.get())
     }
 
     /// Its files, in the order of their numbers.
     pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> {
-        let files = Parts::of(&self.0).map_or(&[][..], |parts| parts.files);
+        let files = Parts::of(&self.map).map_or(&[][..], |parts| parts.files);
         files.iter().map(|file| FileId { key: file.key.get(), version: file.version.get() })
     }
 
     /// Gives `found` the number of each file that the query may find something in.
     pub fn find(&self, lookup: &Lookup, mut found: impl FnMut(usize)) {
-        let Some(parts) = Parts::of(&self.0) else { return };
+        let Some(parts) = Parts::of(&self.map) else { return };
         let files = parts.files.len();
         let [mut all, mut set, mut scratch] = [(); 3].map(|()| vec![0_u64; files.div_ceil(64)]);
         let mut lists = Vec::new();
@@ -129,21 +143,22 @@ impl Segment {
             }
             lists.sort_unstable_by_key(|list| list.len());
             set.iter_mut().zip(&all).for_each(|(word, known)| *word = !known);
+            let mut probes = &probes[..];
             for list in &lists {
-                postings::intersect(list, files, &mut set, &mut scratch);
-                if set.iter().all(|&word| word == 0) {
+                let left: usize = set.iter().map(|word| word.count_ones() as usize).sum();
+                if left == 0 {
                     break;
+                } else if left * FILTER_COST < list.len() && !probes.is_empty() {
+                    parts.keep_those_with(std::mem::take(&mut probes), &mut set);
                 }
+                postings::intersect(list, files, &mut set, &mut scratch);
             }
-            for file in ones(&set).filter(|&file| parts.may_hold(file, probes)) {
-                all[file / 64] |= 1 << (file % 64);
-            }
+            parts.keep_those_with(probes, &mut set);
+            all.iter_mut().zip(&set).for_each(|(word, more)| *word |= more);
         }
-        let answers: [bool; 256] = std::array::from_fn(|it| Kind::answers(it as u8, lookup.query));
-        for (file, record) in parts.files.iter().enumerate() {
-            if !answers[usize::from(record.kind)] {
-                all[file / 64] |= 1 << (file % 64);
-            }
+        let unanswered = self.special.iter().filter(|it| !Kind::answers(*it.0, lookup.query));
+        for &file in unanswered.flat_map(|(_, files)| files) {
+            all[file as usize / 64] |= 1 << (file % 64);
         }
         ones(&all).take_while(|&file| file < files).for_each(&mut found);
     }
@@ -173,12 +188,26 @@ impl<'a> Parts<'a> {
         part(self.lists, self.list_starts, at)
     }
 
-    #[inline]
-    fn may_hold(&self, file: usize, probes: &[Probe]) -> bool {
-        let filter = part(self.filters, self.filter_starts, file).unwrap_or_default();
-        probes.iter().all(|probe| {
-            filter.get(probe.word(filter.len())).is_some_and(|it| !it.get() & probe.bits == 0)
-        })
+    /// Keeps in `set` the files whose filters have all the grams.
+    fn keep_those_with(&self, probes: &[Probe], set: &mut [u64]) {
+        if probes.is_empty() {
+            return;
+        }
+        let filter_of = |file| Some((file, part(self.filters, self.filter_starts, file)?));
+        let mut left: Vec<_> = ones(set).filter_map(filter_of).collect();
+        // Nearly every read misses the cache. Gram by gram, and with no branch, they overlap.
+        for probe in probes {
+            let mut kept = 0;
+            for at in 0..left.len() {
+                let (file, filter) = left[at];
+                let word = filter.get(probe.word(filter.len())).map_or(0, |word| word.get());
+                left[kept] = (file, filter);
+                kept += usize::from(!word & probe.bits == 0);
+            }
+            left.truncate(kept);
+        }
+        set.fill(0);
+        left.iter().for_each(|(file, _)| set[file / 64] |= 1 << (file % 64));
     }
 }
 

@@ -48,7 +48,8 @@ impl SegmentWriter {
             }
             self.list_bits += self.lists[*slot as usize - 1].push(file) as usize;
         }
-        let (start, words) = (self.filters.len(), bloom::words_for(grams.word_grams().len()));
+        let start = self.filters.len();
+        let words = bloom::words_for(grams.word_grams().len(), grams.text_bytes);
         self.filters.resize(start + words, U64::ZERO);
         for probe in grams.word_grams().iter().map(|&gram| Probe::of(gram)) {
             self.filters[start + probe.word(words)] |= probe.bits;
