@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, BufRead, ErrorKind, Read, Seek};
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use everfind_query::CancelToken;
 
@@ -135,7 +136,7 @@ impl<'a> Decoder<'a> {
             self.pending.start += length;
             return self.pending.len();
         }
-        let ascii = Encoding::ascii_valid_up_to(block);
+        let ascii = block.find_non_ascii_byte().unwrap_or(block.len());
         let valid = ascii + Encoding::utf8_valid_up_to(&block[ascii..]);
         if is_first {
             self.evidence.add_head(block, valid == block.len());

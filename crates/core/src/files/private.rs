@@ -1,5 +1,6 @@
 //! Finds the secret files that are links, since their targets are private too.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,11 +36,13 @@ pub fn private_files_under(
     let mut links = indexed_links(context, backend, &search.scopes, search.wait_limits)?;
 
     // The caller chooses the scope, and must not get past `.env -> conf/prod` by naming `conf`.
+    let mut folders = BTreeSet::new();
     for scope in search.scopes.iter().map(|scope| scope.path.to_path()) {
         let top = context.resolver.root_of(&scope).unwrap_or_default();
         let above = scope.ancestors().skip(1).take_while(|folder| folder.starts_with(&top));
-        links.extend(above.flat_map(links_in));
+        folders.extend(above.map(PathBuf::from));
     }
+    links.extend(folders.iter().flat_map(|folder| links_in(folder)));
     if context.resolver.policy.roots.is_some() {
         let mut roots = scope::select(context, &Request::default())?.scopes;
         roots.retain(|root| search.scopes.iter().all(|scope| scope.path != root.path));

@@ -5,8 +5,8 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -66,8 +66,10 @@ impl<T: Send + 'static> Scan<T> {
         cancel: &CancelToken,
         work: impl Fn(Batches<T>) + Send + Sync + 'static,
     ) -> Result<Scan<T>, Error> {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let threads = if files > 1 { cores().min(MAX_THREADS).min(files) } else { files };
+        // Asking reads several files.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+        let threads = if files > 1 { CORES.min(MAX_THREADS).min(files) } else { files };
         let (batches, error) = (VecDeque::new(), None);
         let state = State { next_file: 0, first_batch: 0, batches, waiting_bytes: 0, error };
         let scan = Scan(Arc::new(Shared {

@@ -35,12 +35,18 @@ pub enum PlaceKind {
 
 /// Resolves an absolute path without entering a remote mount. What `hidden` covers is missing.
 pub fn locate(path: &Path, hidden: &Rules) -> Place {
-    walk(path, |at| {
+    locate_in(Path::new(""), path, hidden)
+}
+
+/// The same for a path below a local `folder` that is resolved already.
+pub fn locate_in(folder: &Path, path: &Path, hidden: &Rules) -> Place {
+    let mounts = everfind_fs::mounts::current();
+    walk(folder, path, |at| {
         let raw = RawPath::from(at);
         if hidden.matching(raw.as_bytes(), raw.name()).is_some() {
             return Some(PlaceKind::Missing);
         }
-        share(at).or_else(|| everfind_fs::mounts::remote_mount(at)).map(PlaceKind::Remote)
+        share(at).or_else(|| mounts.remote_mount(&raw)).map(PlaceKind::Remote)
     })
 }
 
@@ -56,14 +62,18 @@ pub fn current_folder() -> Option<PathBuf> {
 
 /// Resolves an absolute path wherever it leads, which may take for ever.
 pub fn locate_anywhere(path: &Path) -> Place {
-    walk(path, |_| None)
+    walk(Path::new(""), path, |_| None)
 }
 
-fn walk(path: &Path, known_without_looking: impl Fn(&Path) -> Option<PlaceKind>) -> Place {
+fn walk(
+    start: &Path,
+    path: &Path,
+    known_without_looking: impl Fn(&Path) -> Option<PlaceKind>,
+) -> Place {
     let steps = |path: &Path| -> Vec<OsString> {
         path.components().rev().map(|part| part.as_os_str().to_owned()).collect()
     };
-    let (mut at, mut ahead) = (PathBuf::new(), steps(path));
+    let (mut at, mut ahead) = (start.to_owned(), steps(path));
     let (mut kind, mut links, mut steps_past_end) = (PlaceKind::Folder, 0, 0);
     while let Some(step) = ahead.pop() {
         match (&kind, step.to_str()) {

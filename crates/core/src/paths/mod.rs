@@ -4,6 +4,6 @@ mod locate;
 pub mod remote;
 
 pub use locate::{
-    Place, PlaceKind, current_folder, innermost, is_device, lies_in, locate, overlap, resolved,
-    share,
+    Place, PlaceKind, current_folder, innermost, is_device, lies_in, locate, locate_in, overlap,
+    resolved, share,
 };

@@ -13,7 +13,7 @@ use super::copies;
 use crate::config::{Config, Dirs, defaults};
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::paths::{self, PlaceKind, resolved};
+use crate::paths::{self, Place, PlaceKind, resolved};
 
 /// The entries of one folder that are looked through for links.
 const MAX_LISTED: usize = 10_000;
@@ -91,10 +91,17 @@ impl PrivateFiles {
         links.extend(rules.home.iter().flat_map(|home| links_in(home)));
         links.retain(|link| rules.is_secret.matches_path(&link.as_path().into()));
         for home in rules.home.iter() {
-            for place in &rules.usual_places {
-                let place: PathBuf = home.join(place).components().collect();
-                links.extend(links_in(&place));
-                links.push(place);
+            let found = paths::locate(home, &Default::default());
+            for place in rules.usual_places.iter().map(Path::new) {
+                let written: PathBuf = home.join(place).components().collect();
+                // Most are absent, and this tells so with one system call.
+                let is_absent = found.kind == PlaceKind::Folder
+                    && paths::locate_in(&found.path, place, &Default::default())
+                        == Place { path: written.clone(), kind: PlaceKind::Missing };
+                if !is_absent {
+                    links.extend(links_in(&written));
+                    links.push(written);
+                }
             }
         }
         // A link to a folder above itself would make all of that private.

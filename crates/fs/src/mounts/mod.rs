@@ -37,9 +37,7 @@ pub fn identify(path: &RawPath) -> Option<u64> {
 
 /// The network or FUSE mount that an absolute path lies in, by the mount table alone.
 pub fn remote_mount(path: &Path) -> Option<PathBuf> {
-    let table = current();
-    let mount = table.containing(&path.into()).filter(|mount| mount.kind == MountKind::Remote)?;
-    Some(mount.point.to_path())
+    current().remote_mount(&path.into())
 }
 
 /// Where network and FUSE filesystems are mounted.

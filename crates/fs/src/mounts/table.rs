@@ -1,5 +1,7 @@
 //! The mount table, in the same form on every system.
 
+use std::path::PathBuf;
+
 use everfind_query::RawPath;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -35,6 +37,12 @@ pub struct Mount {
 pub struct MountTable(pub Vec<Mount>);
 
 impl MountTable {
+    /// The network or FUSE mount that an absolute path lies in.
+    pub fn remote_mount(&self, path: &RawPath) -> Option<PathBuf> {
+        let mount = self.containing(path).filter(|mount| mount.kind == MountKind::Remote)?;
+        Some(mount.point.to_path())
+    }
+
     /// The mount that an absolute path lies in.
     pub fn containing(&self, path: &RawPath) -> Option<&Mount> {
         let above = self.0.iter().filter(|mount| path.below(&mount.point).is_some());

@@ -6,19 +6,22 @@ use super::matcher::{Matcher, Scratch};
 /// Matchers of one field. Each runs only on a text that may hold its required literals.
 #[derive(Debug, Default)]
 pub(crate) struct MatcherSet {
-    required: Vec<Bigrams>,
+    /// For each matcher, the bits that its literals set in [`Bigrams`].
+    required: Vec<Box<[u16]>>,
     matchers: Vec<Matcher>,
 }
 
 /// A Bloom filter of the pairs of neighbouring bytes in folded text.
 #[derive(Clone, Copy, Debug, Default)]
-struct Bigrams([u64; 8]);
+struct Bigrams([u64; WORDS]);
+
+const WORDS: usize = 32;
 
 impl MatcherSet {
     pub fn push(&mut self, matcher: Matcher) {
-        let mut required = Bigrams::default();
-        matcher.required_literals().literals.iter().for_each(|literal| required.add(literal));
-        self.required.push(required);
+        let literals = &matcher.required_literals().literals;
+        // Backwards, since patterns share their starts, such as the home folder.
+        self.required.push(literals.iter().flat_map(|literal| bits_of(literal).rev()).collect());
         self.matchers.push(matcher);
     }
 
@@ -43,13 +46,16 @@ impl MatcherSet {
 
 impl Bigrams {
     fn add(&mut self, text: &[u8]) {
-        for &pair in text.array_windows() {
-            let bit = u32::from(u16::from_le_bytes(pair)).wrapping_mul(0x9E37_79B1) >> 23;
-            self.0[bit as usize / 64] |= 1 << (bit % 64);
-        }
+        bits_of(text).for_each(|bit| self.0[usize::from(bit) / 64 % WORDS] |= 1 << (bit % 64));
     }
 
-    fn contains(&self, other: &Bigrams) -> bool {
-        self.0.iter().zip(other.0).fold(0, |missing, (ours, theirs)| missing | theirs & !ours) == 0
+    #[inline]
+    fn contains(&self, bits: &[u16]) -> bool {
+        bits.iter().all(|&bit| self.0[usize::from(bit) / 64 % WORDS] >> (bit % 64) & 1 == 1)
     }
+}
+
+fn bits_of(text: &[u8]) -> impl DoubleEndedIterator<Item = u16> {
+    let hash = |&pair| u32::from(u16::from_le_bytes(pair)).wrapping_mul(0x9E37_79B1);
+    text.array_windows().map(move |pair| (hash(pair) >> (32 - (WORDS * 64).ilog2())) as u16)
 }
