@@ -41,7 +41,7 @@ fn segment_of(text: &[u8]) -> Vec<u8> {
         piece.chunks(7).for_each(|part| grams.add(part));
         writer.add(FileId { key, version: 0 }, Kind::Text, &grams);
     }
-    writer.write(0, &mut file).unwrap();
+    writer.write(&mut file).unwrap();
     file
 }
 
@@ -52,7 +52,7 @@ fn query(literals: Vec<Vec<u8>>) -> ContentQuery {
         skips_binary: true,
         is_ascii: true,
         except: Vec::new(),
-        settings: ContentSettings { rules: 0, max_bytes: 0 },
+        settings: ContentSettings { rules_digest: 0, max_bytes: 0 },
     }
 }
 

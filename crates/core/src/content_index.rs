@@ -2,8 +2,8 @@
 
 use everfind_live::ContentUpdate;
 use everfind_query::{
-    Backend, CancelToken, Capabilities, CheckPolicy, Error as BackendError, Filter, PathRule,
-    RawPath, Row, Search, SearchSummary, Sink,
+    Backend, CancelToken, Capabilities, CheckPolicy, Error as BackendError, Filter, Flags,
+    PathRule, RawPath, Row, Search, SearchSummary, Sink,
 };
 
 use crate::context::Context;
@@ -42,6 +42,7 @@ impl Backend for Indexing<'_> {
 pub fn update(context: Context, search: &Search, is_awaited: bool) -> Result<bool> {
     let (resolver, index) = (context.resolver, &context.backends.index);
     let as_of = everfind_fs::system::now();
+    let extracts_documents = search.contents.as_ref().is_none_or(|query| query.decodes);
     let mut search = Search {
         wait_limits: search.wait_limits,
         ..context.search(&search.scopes, search.filter.clone())
@@ -58,8 +59,16 @@ pub fn update(context: Context, search: &Search, is_awaited: bool) -> Result<boo
         search.wait_limits.check = CheckPolicy::Never;
     }
     let settings = resolver.policy.content_settings();
-    let update = ContentUpdate { search, forbidden, as_of, settings, is_awaited };
+    let update =
+        ContentUpdate { search, forbidden, as_of, extracts_documents, settings, is_awaited };
     Ok(index.index_contents(update, context.cancel())?)
+}
+
+/// Matches everything, and has the index bring the ignored flag up to date, which it does only for a
+/// search that tests it.
+pub fn ignored_or_not() -> Filter {
+    let ignored = Filter::Flags(Flags::IGNORED);
+    Filter::Any(vec![ignored.clone(), !ignored])
 }
 
 /// Says why some or all of a folder did not get into the content index, if it did not.

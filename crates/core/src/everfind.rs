@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use everfind_query::{CancelToken, Filter, Flags, Measure, Page, RawPath, Sink};
+use everfind_query::{CancelToken, Measure, Page, RawPath, Sink};
 
 use crate::backends::BackendStatus;
 use crate::changes::{self, Changes, ChangesRequest, Follow};
@@ -280,9 +280,7 @@ impl Everfind {
     pub fn index_contents(&self, folder: impl AsRef<Path>) -> Result<IndexReport> {
         let root = RawPath::from(self.resolve_folder(folder)?.as_path());
         self.0.call(&CancelToken::default(), |context| {
-            // The index brings a flag up to date only for a search that tests it.
-            let ignored = Filter::Flags(Flags::IGNORED);
-            let all = Filter::Any(vec![ignored.clone(), !ignored]);
+            let all = content_index::ignored_or_not();
             let mut search = context.search(&[scope::scope_at(root.clone())], all);
             search.wait_limits = search.wait_limits.fresh(None);
             let has_room = content_index::update(context, &search, true)?;

@@ -38,9 +38,9 @@ impl Narrower<'_> {
         let Context { contents: store, is_long_lived, .. } = self.context;
         let selected = (&part.synced.index, selection);
         if self.level == CheckLevel::Metadata {
-            contents.narrow(store, selected, query, !is_long_lived, summary);
+            contents.narrow(store, selected, query, *is_long_lived, summary);
         } else {
-            summary.wants_content_index |= contents.wants_update(store, selected, query.settings);
+            summary.wants_content_index |= contents.wants_update(store, selected, query);
         }
         summary.wants_content_index &= is_long_lived;
     }

@@ -13,6 +13,7 @@ mod content_search;
 mod contents;
 mod coverage;
 mod entry;
+mod file_version;
 mod history;
 mod journal;
 mod live;

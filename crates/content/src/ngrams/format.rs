@@ -35,7 +35,6 @@ pub fn version() -> u64 {
 pub struct Header {
     pub magic: [u8; 8],
     pub version: U64,
-    pub label: U64,
     pub files: U32,
     pub filter_words: U32,
     pub trigrams: U32,

@@ -33,7 +33,7 @@ struct Text {
     /// The end of the last piece, which may be a part of a character, and then the next piece.
     held: Vec<u8>,
     folded: Vec<u8>,
-    /// Such letters join their neighbours when folded, so a literal's fold may not be in the text's.
+    /// Hangul jamo combine when folded, so the index could miss a literal.
     has_hangul_letters: bool,
     has_nul: bool,
 }

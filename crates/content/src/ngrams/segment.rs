@@ -40,7 +40,6 @@ pub struct Segment {
 }
 
 struct Parts<'a> {
-    header: &'a Header,
     files: &'a [FileRecord],
     filter_starts: &'a [U32],
     filters: &'a [U64],
@@ -118,11 +117,6 @@ impl Segment {
         Ok(Segment { map, special })
     }
 
-    /// The number that its writer stored with it.
-    pub fn label(&self) -> Option<u64> {
-        Parts::of(&self.map).map(|parts| parts.header.label.get())
-    }
-
     /// Its files, in the order of their numbers.
     pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> {
         let files = Parts::of(&self.map).map_or(&[][..], |parts| parts.files);
@@ -177,7 +171,7 @@ impl<'a> Parts<'a> {
         let (list_starts, rest) =
             <[_]>::ref_from_prefix_with_elems(rest, trigrams.checked_add(1)?).ok()?;
         let lists = rest.split_last_chunk::<CHECKSUM_BYTES>()?.0;
-        Some(Parts { header, files, filter_starts, filters, groups, list_starts, lists })
+        Some(Parts { files, filter_starts, filters, groups, list_starts, lists })
     }
 
     /// `None` if no file holds the trigram.

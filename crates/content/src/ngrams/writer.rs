@@ -67,8 +67,8 @@ impl SegmentWriter {
         size_of_val(&self.files[..]) + size_of_val(&self.filters[..]) + self.list_bits / 8
     }
 
-    /// Writes the segment, with a `label` for [`Segment::label`](super::Segment::label).
-    pub fn write(self, label: u64, mut out: impl Write) -> io::Result<()> {
+    /// Writes the segment.
+    pub fn write(self, mut out: impl Write) -> io::Result<()> {
         let (mut groups, mut starts) = (vec![Group::default(); GROUPS], vec![U32::ZERO]);
         let mut lists = Vec::with_capacity(self.list_bits / 8 + self.lists.len());
         for (group, slots) in groups.iter_mut().zip(self.slots.chunks(64)) {
@@ -81,8 +81,8 @@ impl SegmentWriter {
         }
         let [files, filter_words, trigrams] =
             [self.files.len(), self.filters.len(), self.lists.len()].map(|it| U32::new(it as u32));
-        let (version, label) = (format::version().into(), label.into());
-        let header = Header { magic: MAGIC, version, label, files, filter_words, trigrams };
+        let version = format::version().into();
+        let header = Header { magic: MAGIC, version, files, filter_words, trigrams };
         let mut checksum = Xxh3::new();
         for part in [
             header.as_bytes(),

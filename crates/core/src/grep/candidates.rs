@@ -18,6 +18,7 @@ use super::ignore_files::{DOT_IGNORE_FILES, IgnoreFiles};
 use super::request::{GrepRequest, Include};
 use super::scope::{GrepScope, ScopeKind, scopes};
 use super::summary::GrepSummary;
+use crate::content_index::ignored_or_not;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{Candidate, FileAccess, FileReader};
@@ -76,7 +77,7 @@ impl Candidates {
         let listed = Candidates::list_with(instance, request, needs, contents.clone(), cancel)?;
         let except = listed.0.reader.private_link_targets();
         match contents.filter(|_| !except.is_empty()) {
-            // This is so rare that it is not worth finding the links first.
+            // Private links are rare, so list again when there are some.
             Some(query) => {
                 let contents = Some(Box::new(ContentQuery { except, ..*query }));
                 Candidates::list_with(instance, request, needs, contents, cancel)
@@ -197,17 +198,15 @@ impl Lister<'_> {
             true => {}
         }
         let (ignored, vendored) = (Filter::Flags(Flags::IGNORED), Filter::Flags(Flags::VENDORED));
-        // The index brings a flag up to date only for a search that tests it.
-        let is_either = Filter::Any(vec![ignored.clone(), !ignored.clone()]);
         let (mut ripgrep, mut unwanted) = (None, Vec::new());
         match self.request.include {
-            Include::All => files.conditions.push(is_either),
+            Include::All => files.conditions.push(ignored_or_not()),
             Include::Project => unwanted = vec![ignored, vendored],
             Include::Ripgrep { git_ignored, .. } => {
                 let (scope, needs_ignored) = self.ripgrep_scope(&files.scopes[0], written)?;
                 ripgrep = Some(scope);
                 match needs_ignored {
-                    true => files.conditions.extend((!git_ignored).then_some(is_either)),
+                    true => files.conditions.extend((!git_ignored).then(ignored_or_not)),
                     false => unwanted.push(ignored),
                 }
             }

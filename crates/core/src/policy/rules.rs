@@ -138,7 +138,7 @@ impl Policy {
         let (Config { deny, private, .. }, mut digest) = (&*self.config, DefaultHasher::new());
         [deny, private].map(|list| (&list.defaults, written(&list.own))).hash(&mut digest);
         ContentSettings {
-            rules: digest.finish(),
+            rules_digest: digest.finish(),
             max_bytes: self.config.limits.content_index_bytes,
         }
     }

@@ -23,9 +23,7 @@ pub fn names_more_than_ascii(term: &Filter) -> bool {
 
 fn is_ascii(pattern: &Pattern) -> bool {
     match &pattern.kind {
-        PatternKind::Regex(text) => {
-            text.is_ascii() && ![r"\p", r"\x", r"\u"].iter().any(|it| text.contains(it))
-        }
+        PatternKind::Regex(text) => everfind_content::lines::Pattern::new(text).is_ascii(),
         PatternKind::Glob { tokens, .. } => {
             tokens.iter().all(|token| !matches!(token, GlobToken::Text(text) if !text.is_ascii()))
         }

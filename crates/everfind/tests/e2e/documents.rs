@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::Tree;
 
-fn fixture(name: &str) -> Vec<u8> {
+pub fn fixture(name: &str) -> Vec<u8> {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     fs::read(crates.join("content/tests/documents/fixtures").join(name)).unwrap()
 }

@@ -29,16 +29,19 @@ pub enum Action {
     Folder,
     /// A file's bytes were written. Only Linux reports this.
     Write,
+    /// A file that was open for writing was closed. It may have been written through a memory map.
+    Close,
     /// Anything else.
     Other,
 }
 
 impl Action {
-    pub(crate) fn of(is_folder: bool, is_write: bool) -> Action {
-        match (is_folder, is_write) {
-            (true, _) => Action::Folder,
-            (false, true) => Action::Write,
-            (false, false) => Action::Other,
+    pub(crate) fn of(is_folder: bool, is_write: bool, is_close: bool) -> Action {
+        match (is_folder, is_write, is_close) {
+            (true, ..) => Action::Folder,
+            (false, true, _) => Action::Write,
+            (false, false, true) => Action::Close,
+            (false, false, false) => Action::Other,
         }
     }
 }

@@ -196,7 +196,7 @@ impl Watcher for WholeTree {
                 _ => Event::Entry {
                     folder,
                     name,
-                    action: Action::of(change_kind == ChangeKind::Subtree, false),
+                    action: Action::of(change_kind == ChangeKind::Subtree, false, false),
                 },
             });
         }

@@ -13,8 +13,9 @@ use everfind_query::{CancelToken, Error, Evaluator, Micros, RawPath};
 use parking_lot::Mutex;
 
 use super::index::{ContentIndex, costs};
-use super::mapping::{file_id, version_of};
-use super::update::ContentUpdate;
+use super::mapping::file_id;
+use super::request::ContentUpdate;
+use crate::file_version::{CLOCK_TICK, version_of};
 use crate::sync::shared::Context;
 
 /// A thread writes its segment at this size, and takes about three times as much memory.
@@ -25,10 +26,9 @@ const MIN_THREAD_COST: u64 = 32 << 20;
 /// Neighbours go into the same segment, whose lists are shorter for that.
 const BATCH_FILES: usize = 128;
 
-/// A second change within so many microseconds may leave a file's times as they were.
-const CLOCK_TICK: Micros = 50_000;
+/// The [`CLOCK_TICK`] of a filesystem that keeps whole seconds.
 const COARSE_CLOCK_TICK: Micros = 2_050_000;
-/// A write dates the file before it copies its bytes, at no fewer than so many in a microsecond.
+/// A write sets the times before it copies. Assume that it copies so many bytes a microsecond.
 const WRITE_SPEED: u64 = 100;
 /// A file that needs longer to settle is left to a later update.
 const MAX_WAIT: Micros = 3_000_000;
@@ -40,6 +40,8 @@ pub struct Build<'a> {
     pub context: &'a Context,
     pub forbidden: Evaluator,
     pub extractor: Option<Extractor>,
+    /// That of the store, before any file is read.
+    pub rewrite_count: u64,
     pub cancel: &'a CancelToken,
 }
 
@@ -98,7 +100,7 @@ impl Build<'_> {
         self.contents.files_left.store(0, Relaxed);
         let (mut declined, has_room) = (declined?.concat(), !progress.is_full.into_inner());
         if !has_room {
-            // Those that did get in are found in their segments first.
+            // Decline all: a file that was saved is looked up in its segment first.
             let key = |&id: &Id| file_id(self.index.path(id).as_bytes(), &self.index.meta(id)).key;
             declined = files.iter().map(key).collect();
         }
@@ -174,7 +176,7 @@ impl Build<'_> {
         let (Context { contents, store, .. }, settings) = (self.context, self.request.settings);
         let _turn = progress.saving.lock();
         let added = contents
-            .add(self.index.root(), settings.max_bytes, |file| segment.write(settings.rules, file));
+            .add(self.index.root(), settings, self.rewrite_count, |file| segment.write(file));
         progress.is_full.fetch_or(!added.map_err(|cause| store.write_error(&cause))?, Relaxed);
         Ok(())
     }

@@ -37,7 +37,11 @@ pub(super) struct State {
     pub mapping: Mapping,
     /// The keys of the files that updates have left out, under these settings.
     pub declined: Arc<HashSet<u64>>,
+    /// An update that extracted no documents has added to those.
+    pub has_declined_documents: bool,
     settings: Option<ContentSettings>,
+    /// The rewrites that the segments were last compared with.
+    rewrite_count: Option<u64>,
     /// An update runs in the background, or waits for its turn.
     pub is_updating: bool,
     /// No such update starts before then.
@@ -57,28 +61,29 @@ fn costs_at_least(index: &Index, ids: &[Id], least: u64) -> bool {
 
 impl ContentIndex {
     /// Drops the selected files in which the query can find nothing, and counts them in `summary`.
-    /// The sizes and times of `index` must be current. A process that `is_brief` opens no segments
-    /// that take longer to verify than the files take to read.
+    /// The sizes and times of `index` must be current. Unless the process `is_long_lived`, it opens no
+    /// segments that take longer to verify than the files take to read.
     pub fn narrow(
         &self,
         store: &ContentStore,
         (index, mut selection): (&Arc<Index>, Selection),
         query: &ContentQuery,
-        is_brief: bool,
+        is_long_lived: bool,
         summary: &mut SearchSummary,
     ) {
-        if is_brief
+        if !is_long_lived
             && self.state.lock().mapping.segments.files() == 0
             && !costs_at_least(index, &selection.ids_except(&[]), store.bytes(index.root()))
         {
             return;
         }
         let segments = self.current(store, index.root(), query.settings).mapping.segments.clone();
-        let found = segments.find(query);
+        let mut found = segments.find(query);
         let state = &mut *self.state.lock();
         if !Arc::ptr_eq(&state.mapping.segments, &segments) {
-            state.mapping = Mapping::new(segments);
+            found = state.mapping.segments.find(query);
         }
+        state.look_up(index, &selection, query);
         summary.wants_content_index |= state.wants_update(index, &selection);
         if state.mapping.segments.files() == 0 {
             return;
@@ -107,9 +112,11 @@ impl ContentIndex {
         &self,
         store: &ContentStore,
         (index, selection): (&Arc<Index>, Selection),
-        settings: ContentSettings,
+        query: &ContentQuery,
     ) -> bool {
-        self.current(store, index.root(), settings).wants_update(index, &selection)
+        let mut state = self.current(store, index.root(), query.settings);
+        state.look_up(index, &selection, query);
+        state.wants_update(index, &selection)
     }
 
     /// The files that a running update has yet to read.
@@ -130,42 +137,51 @@ impl ContentIndex {
         settings: ContentSettings,
     ) -> MutexGuard<'_, State> {
         let mut state = self.state.lock();
+        if state.settings.replace(settings) != Some(settings) {
+            store.apply(settings);
+            (state.declined, state.rests_until, state.mapping) = Default::default();
+        }
         let listed = store.segments(root);
         if listed.is_none() && state.mapping.segments.files() > 0 {
             state.rests_until = Some(Instant::now() + EVICTION_REST);
         }
-        if state.settings.replace(settings) != Some(settings) {
-            (state.declined, state.rests_until) = Default::default();
-            state.mapping = Mapping::new(state.mapping.segments.clone());
-        }
-        let mut listed = listed.unwrap_or_default();
-        if listed.iter().map(|file| file.bytes).sum::<u64>() > settings.max_bytes {
-            store.remove(root);
-            listed.clear();
-        }
-        if !state.mapping.segments.are(&listed, settings.rules) {
-            let segments = state.mapping.segments.reopen(listed, settings.rules);
-            state.mapping = Mapping::new(Arc::new(segments));
+        let (listed, rewrite_count) = (listed.unwrap_or_default(), store.rewrite_count(root));
+        let segments = state.mapping.segments.clone();
+        let are_listed = segments.are(&listed);
+        if !are_listed || state.rewrite_count != rewrite_count {
+            state.rewrite_count = rewrite_count;
+            match store.rewrites(root) {
+                Some(rewrites) if are_listed && segments.know_of(&rewrites) => {}
+                Some(rewrites) => {
+                    let segments = segments.reopen(listed, settings.rules_digest, &rewrites);
+                    state.mapping = Mapping::new(Arc::new(segments));
+                }
+                None => state.mapping = Mapping::default(),
+            }
         }
         state
     }
 }
 
 impl State {
-    /// Also extends the mapping to the selection, unless there is nothing to look up in.
-    fn wants_update(&mut self, index: &Arc<Index>, selection: &Selection) -> bool {
-        let is_new = self.mapping.segments.files() == 0;
-        if !is_new || !self.declined.is_empty() {
+    /// Extends the mapping to the selection, unless there is nothing to look up in.
+    fn look_up(&mut self, index: &Arc<Index>, selection: &Selection, query: &ContentQuery) {
+        if query.decodes && std::mem::take(&mut self.has_declined_documents) {
+            self.declined = Arc::default();
+            self.mapping = Mapping::new(self.mapping.segments.clone());
+        }
+        if self.mapping.segments.files() > 0 || !self.declined.is_empty() {
             self.mapping.extend(index, selection, &self.declined);
         }
+    }
+
+    fn wants_update(&self, index: &Index, selection: &Selection) -> bool {
+        let is_new = self.mapping.segments.files() == 0;
+        let least = if is_new { MIN_SCOPE_COST } else { MIN_UPDATE_COST };
         let missing = || selection.ids_except(&[&self.mapping.indexed, &self.mapping.declined]);
         !self.is_updating
             && self.settings.is_some_and(|settings| settings.max_bytes > 0)
             && self.rests_until.is_none_or(|time| time <= Instant::now())
-            && costs_at_least(
-                index,
-                &missing(),
-                [MIN_UPDATE_COST, MIN_SCOPE_COST][usize::from(is_new)],
-            )
+            && costs_at_least(index, &missing(), least)
     }
 }

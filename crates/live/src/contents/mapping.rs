@@ -9,9 +9,10 @@ use everfind_content::ngrams::FileId;
 use everfind_index::{Id, Index, Meta, Selection, Snapshot, bits};
 use everfind_query::{Flags, Identity};
 use hashbrown::HashSet;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::segments::{FileNumber, Segments};
+use crate::file_version::version_of;
 
 const NO_ENTRY: Id = Id::MAX;
 
@@ -44,13 +45,6 @@ pub fn can_be_indexed(meta: &Meta) -> bool {
 pub fn file_id(path: &[u8], meta: &Meta) -> FileId {
     let version = version_of(meta);
     FileId { key: xxh3_64_with_seed(path, version), version }
-}
-
-pub fn version_of(meta: &Meta) -> u64 {
-    let [a, b, c, d, e] = meta.identity.0;
-    let identity = [a, b, c, d, e, meta.has_other_names.into(), 0, 0];
-    let (size, modified) = (meta.size.to_le_bytes(), meta.modified.to_le_bytes());
-    xxh3_64([identity, size, modified, meta.changed.to_le_bytes()].as_flattened())
 }
 
 impl Mapping {

@@ -10,8 +10,10 @@
 mod build;
 mod index;
 mod mapping;
+mod request;
 mod segments;
 mod update;
 
 pub use index::ContentIndex;
-pub use update::{ContentUpdate, Updater};
+pub use request::ContentUpdate;
+pub use update::Updater;

@@ -4,6 +4,7 @@
 //! and the files that were still current in them are read again with the new ones.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,14 +13,13 @@ use everfind_content::documents::{Extractor, Limits};
 use everfind_fs::system;
 use everfind_index::{Id, Index, ROOT, Selection, Subtree, evaluate_with};
 use everfind_query::{
-    CancelToken, ContentSettings, Error, Evaluator, Filter, Flags, Micros, Page, RawPath, Search,
-    SearchSummary,
+    CancelToken, Error, Evaluator, Filter, Flags, Page, RawPath, Search, SearchSummary,
 };
-use serde::{Deserialize, Serialize};
 
 use super::build::Build;
 use super::index::{ContentIndex, costs};
 use super::mapping::Mapping;
+use super::request::ContentUpdate;
 use super::segments::OpenSegment;
 use crate::store::contents::ContentStore;
 use crate::sync::shared::Context;
@@ -29,22 +29,7 @@ const MAX_ABSORBED_COST: u64 = 32 << 20;
 /// After an update in the background, the next waits so many times as long as that took.
 const REST_FACTOR: u32 = 10;
 const MAX_REST: Duration = Duration::from_secs(60);
-
-/// A request to add files to the content index.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ContentUpdate {
-    /// Its matches are the files.
-    pub search: Search,
-    /// Those whose paths match this are never read.
-    pub forbidden: Filter,
-    /// When `forbidden` was worked out. It may not know of files that have changed since.
-    pub as_of: Micros,
-    /// The owner's settings.
-    pub settings: ContentSettings,
-    /// The call returns when the index is saved. Otherwise it returns at once, and the work is done
-    /// at low priority.
-    pub is_awaited: bool,
-}
+const LOCK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// One root's part of a [`ContentUpdate`].
 pub struct Updater {
@@ -68,7 +53,8 @@ impl Updater {
             system::lower_priority();
             let is_first = self.contents.state.lock().mapping.segments.files() == 0;
             let began = Instant::now();
-            let rest = match self.run(&self.contents.closed) {
+            let outcome = catch_unwind(AssertUnwindSafe(|| self.run(&self.contents.closed)));
+            let rest = match outcome.unwrap_or(Err(Error::ThreadPanicked)) {
                 Ok(_) if is_first => Duration::ZERO,
                 Ok(_) | Err(Error::Cancelled) => MAX_REST.min(began.elapsed() * REST_FACTOR),
                 Err(error) => {
@@ -89,9 +75,18 @@ impl Updater {
     /// Returns when the files are saved, and says whether there was room for all.
     pub fn run(&self, cancel: &CancelToken) -> Result<bool, Error> {
         let Updater { request, context, contents, index, .. } = self;
-        let store = &context.contents;
-        let _lock = store.lock().map_err(|cause| context.store.write_error(&cause))?;
+        let (store, write_error) = (&context.contents, |cause| context.store.write_error(&cause));
+        let _lock = loop {
+            match store.try_lock().map_err(write_error)? {
+                Some(lock) => break lock,
+                None => cancel.check().map(|()| std::thread::sleep(LOCK_INTERVAL))?,
+            }
+        };
         let files = self.choose_files(store, cancel)?;
+        if request.settings.max_bytes == 0 {
+            return Ok(false);
+        }
+        let rewrite_count = store.begin_update(index.root()).map_err(write_error)?;
         let extractor = |(program, cache): &(PathBuf, PathBuf)| {
             Extractor::new(program.clone(), Some(cache.clone()), Limits::default())
         };
@@ -101,7 +96,12 @@ impl Updater {
             contents,
             context,
             forbidden: Evaluator::new(&request.forbidden)?,
-            extractor: context.documents.as_ref().map(extractor),
+            extractor: context
+                .documents
+                .as_ref()
+                .filter(|_| request.extracts_documents)
+                .map(extractor),
+            rewrite_count,
             cancel,
         };
         let built = build.run(&files);
@@ -113,6 +113,8 @@ impl Updater {
             if state.declined.len() > index.entries() {
                 state.declined = Arc::default();
             }
+            state.has_declined_documents |=
+                !request.extracts_documents && !built.declined.is_empty();
             Arc::make_mut(&mut state.declined).extend(&built.declined);
             state.mapping = Mapping::new(state.mapping.segments.clone());
         }
@@ -126,7 +128,7 @@ impl Updater {
     fn choose_files(&self, store: &ContentStore, cancel: &CancelToken) -> Result<Vec<Id>, Error> {
         let Updater { request, contents, index, .. } = self;
         let state = contents.current(store, index.root(), request.settings);
-        // Searches go on with theirs while this one is made for the whole root.
+        // A separate mapping of the whole root, so as not to block searches.
         let (mut mapping, declined) =
             (Mapping::new(state.mapping.segments.clone()), state.declined.clone());
         drop(state);

@@ -2,7 +2,7 @@
 
 use everfind_fs::disk::ScanError;
 use everfind_fs::ignore::IgnoreStack;
-use everfind_index::{Id, Index, ROOT, Stamp};
+use everfind_index::{Id, Index, Meta, ROOT, Stamp};
 use everfind_query::{Flags, Micros, RawPath};
 
 use super::hard_links::LinkChanges;
@@ -27,6 +27,8 @@ pub struct DirDiff {
     /// The folder in which ignore rules or vendor tags changed.
     pub changed_rules: Option<RawPath>,
     pub links: LinkChanges,
+    /// The files that may have been written, though their sizes and times are as they were.
+    pub rewritten: Vec<Meta>,
 }
 
 /// What later checks of an unwatched folder need to know of its listing.

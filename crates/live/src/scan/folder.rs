@@ -335,7 +335,11 @@ impl FolderScan<'_> {
                 false
             }
             (Some((id, was)), Some(now)) if kind(&was) == kind(&now) => {
-                let is_written = self.job.causes(name).contains(Causes::WRITE);
+                let causes = self.job.causes(name);
+                let is_written = causes.contains(Causes::WRITE);
+                if was.changed == now.changed && causes.intersects(Causes::WRITE | Causes::CLOSE) {
+                    self.diff.rewritten.push(now);
+                }
                 self.diff.changes.updated.extend((was != now || is_written).then_some((id, now)));
                 was != now || self.job.names.contains_key(name)
             }

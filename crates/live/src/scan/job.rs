@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const OTHER_NAME = 1 << 2;
         /// Its file gained or lost another name.
         const LINK_COUNT = 1 << 3;
+        /// A writer closed it. Writes through a memory map may have left its times alone.
+        const CLOSE = 1 << 4;
     }
 }
 

@@ -44,6 +44,7 @@ fn schedule(scheduler: &mut Scheduler, event: Event, is_synchronous: bool) {
             let (below, causes) = match action {
                 Action::Folder => (ScanFlags::CRAWL, Causes::EVENT),
                 Action::Write => (ScanFlags::empty(), Causes::EVENT | Causes::WRITE),
+                Action::Close => (ScanFlags::empty(), Causes::EVENT | Causes::CLOSE),
                 Action::Other => (ScanFlags::empty(), Causes::EVENT),
             };
             let epoch = scheduler.epoch;

@@ -245,6 +245,8 @@ impl Worker<'_> {
         };
         // Or the commit would have to copy it.
         drop(index);
+        let rewritten = diffs.iter().flat_map(|(.., diff)| &diff.rewritten);
+        shared.context.contents.note_rewrites(&shared.path, rewritten);
         let changes = diffs
             .iter_mut()
             .map(|(path, job, diff)| (*path, *job, std::mem::take(&mut diff.changes)));

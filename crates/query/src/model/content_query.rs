@@ -25,7 +25,7 @@ pub struct ContentQuery {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContentSettings {
     /// A digest of the rules on what they may hold. One that was built under others is discarded.
-    pub rules: u64,
+    pub rules_digest: u64,
     /// The disk space for all of them together.
     pub max_bytes: u64,
 }

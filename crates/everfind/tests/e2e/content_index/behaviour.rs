@@ -1,11 +1,11 @@
 //! When the index is built, what it holds, and how large it may grow.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
 use super::{files_read, index_contents, segments};
+use crate::documents::fixture;
 use crate::support::{Tree, wait_until};
 
 /// Each file has a word of its own, such as `token7end`.
@@ -98,10 +98,8 @@ fn the_first_page_of_a_common_word_comes_before_its_total() {
 #[test]
 fn documents_are_indexed_by_their_text_and_an_unreadable_one_is_still_named() {
     let tree = Tree::new();
-    let fixtures =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../content/tests/documents/fixtures");
     for name in ["report.docx", "stock.xlsx", "encrypted.pdf"] {
-        tree.write(name, fs::read(fixtures.join(name)).unwrap());
+        tree.write(name, fixture(name));
     }
     index_contents(&tree);
     let answer = tree.search("content:lighthouse");
@@ -110,6 +108,47 @@ fn documents_are_indexed_by_their_text_and_an_unreadable_one_is_still_named() {
     assert_eq!(files_read(&tree, "content:lighthouse"), 1);
     // Without `--documents` their bytes are searched.
     assert_eq!(tree.run(["grep", "-al", "xl/workbook"]).lines(), ["stock.xlsx"]);
+}
+
+#[test]
+fn documents_are_extracted_only_for_a_search_that_reads_their_text() {
+    let tree = Tree::new();
+    fill(&tree, "src", 600);
+    tree.write("report.docx", fixture("report.docx"));
+    tree.run(["grep", "token7end"]).success();
+    wait_until("it is built", || index_bytes(&tree, 0) > 0);
+    assert!(!tree.state().join("documents").exists());
+    assert_eq!(tree.search("content:lighthouse").paths(), ["report.docx"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_write_through_a_memory_map_is_found_once_the_file_is_closed() {
+    use std::os::fd::AsRawFd;
+
+    for watcher in ["auto", "inotify"] {
+        let tree = Tree::new().with_env("EVERFIND_WATCHER", watcher);
+        fill(&tree, "src", 3);
+        let file = fs::File::options().read(true).write(true).open(tree.path("src/1.txt")).unwrap();
+        let (access, fd) = (libc::PROT_READ | libc::PROT_WRITE, file.as_raw_fd());
+        // SAFETY: the file is longer than what is written, and the map is not used once it is gone.
+        unsafe {
+            let map = libc::mmap(std::ptr::null_mut(), 6, access, libc::MAP_SHARED, fd, 0);
+            assert_ne!(map, libc::MAP_FAILED);
+            // Only the first write to a page sets the times.
+            map.cast::<[u8; 6]>().write_volatile(*b"before");
+            index_contents(&tree);
+            map.cast::<[u8; 6]>().write_volatile(*b"needle");
+            libc::munmap(map, 6);
+        }
+        drop(file);
+        // Another test's child may hold the file open for a moment.
+        wait_until("it is found", || tree.run(["grep", "-l", "needle"]).lines() == ["src/1.txt"]);
+        tree.run(["daemon", "stop"]).success();
+        assert_eq!(tree.search("content:needle").paths(), ["src/1.txt"]);
+        index_contents(&tree);
+        assert_eq!(["content:needle", "content:absent"].map(|it| files_read(&tree, it)), [1, 0]);
+    }
 }
 
 #[test]

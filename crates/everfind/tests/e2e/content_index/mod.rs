@@ -26,6 +26,7 @@ fn files_read(tree: &Tree, query: &str) -> u64 {
 fn segments(tree: &Tree) -> Vec<PathBuf> {
     let list = |folder| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
     let mut segments: Vec<_> = list(tree.state().join("index/contents")).flat_map(list).collect();
+    segments.retain(|path| path.extension().is_some_and(|it| it == "segment"));
     segments.sort();
     segments
 }

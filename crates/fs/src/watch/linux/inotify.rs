@@ -105,7 +105,8 @@ fn translate(
     {
         report(KernelEvent::Attributes(at));
     } else {
-        let action = Action::of(is_folder, flags.contains(ReadFlags::MODIFY));
+        let is_close = flags.contains(ReadFlags::CLOSE_WRITE);
+        let action = Action::of(is_folder, flags.contains(ReadFlags::MODIFY), is_close);
         report(KernelEvent::Entry { at, action });
     }
 }

@@ -30,7 +30,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn action(&self) -> Action {
-        Action::of(self.is_folder(), self.mask & libc::FAN_MODIFY != 0)
+        let has = |event| self.mask & event != 0;
+        Action::of(self.is_folder(), has(libc::FAN_MODIFY), has(libc::FAN_CLOSE_WRITE))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &DirEntryRef<'a>> {
