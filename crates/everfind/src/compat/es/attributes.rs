@@ -39,14 +39,8 @@ pub fn letters(mask: u32) -> impl Iterator<Item = u8> {
 pub fn conditions(word: &str) -> Result<Option<Vec<Filter>>> {
     let Some(rest) = word.strip_prefix(['-', '/']) else { return Ok(None) };
     let rest = rest.strip_prefix('-').filter(|it| ["ad", "a-d"].contains(it)).unwrap_or(rest);
-    let is_in_capitals = !rest.contains(char::is_lowercase);
-    let letters = rest.strip_prefix(|it| it == 'a' || (it == 'A' && is_in_capitals));
-    let Some(letters) = letters.filter(|it| !it.is_empty()) else { return Ok(None) };
-    // Here such a word is likelier a path, as `/app/src` is.
-    if !cfg!(windows)
-        && word.starts_with('/')
-        && letters.contains(|it| it != '-' && filter(it).is_none())
-    {
+    let Some(letters) = rest.strip_prefix('a').filter(|it| !it.is_empty()) else { return Ok(None) };
+    if !cfg!(windows) && word.starts_with('/') && is_likelier_a_path(letters) {
         return Ok(None);
     }
     let (mut wanted, mut unwanted, mut rest) = (Vec::new(), Vec::new(), letters.chars());
@@ -64,6 +58,15 @@ pub fn conditions(word: &str) -> Result<Option<Vec<Filter>>> {
     // ES leaves out only what has all of these at once.
     wanted.extend((!unwanted.is_empty()).then(|| !Filter::All(unwanted)));
     Ok(Some(wanted))
+}
+
+/// Outside Windows, `/app` and `/assets` are paths. Attributes come once each, and few exist there.
+fn is_likelier_a_path(letters: &str) -> bool {
+    let letters = letters.to_ascii_uppercase();
+    letters.char_indices().filter(|(_, letter)| *letter != '-').any(|(at, letter)| {
+        let is_negated = letters[..at].ends_with('-') && filter(letter).is_some();
+        letters[..at].contains(letter) || !(is_negated || "RHSDAL".contains(letter))
+    })
 }
 
 fn filter(letter: char) -> Option<Filter> {

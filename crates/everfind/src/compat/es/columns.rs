@@ -213,7 +213,9 @@ impl Columns {
 
     fn check(&self, known: &[(Column, &[&str])], reason: &'static str) -> Result<()> {
         match self.chosen.iter().find(|column| known.iter().all(|it| it.0 != **column)) {
-            Some(column) => Err(Error::Unsupported(column.title().to_owned(), reason)),
+            Some(column) => {
+                Err(Error::Unsupported(format!("The column {}", column.title()), reason))
+            }
             None => Ok(()),
         }
     }

@@ -26,9 +26,8 @@ pub fn request(
     let mut request = unsorted(everfind, settings, &settings.search, notes)?;
     (request.sort, request.descending) = (Some(settings.sort.clone()), settings.descending);
     request.page = Page { offset: settings.offset, limit: settings.max_rows };
-    // Under further keys, which matches come first is known only once their ties are broken.
-    let count =
-        settings.count.filter(|_| settings.further_sorts.is_empty() || settings.prints_sum());
+    // In an order of our own, which matches come first is known only once all are here.
+    let count = settings.count.filter(|_| !settings.has_own_order() || settings.prints_sum());
     if let (Some(count), Some(Syntax { root: Expr::And(parts), .. })) = (count, &mut request.syntax)
     {
         parts.insert(0, call("count", count.to_string()));
@@ -75,6 +74,7 @@ fn confine(everfind: &Everfind, folder: &Folder, request: &mut Request) -> Resul
         )
     };
     let path = match everfind.resolve_folder(&folder.path) {
+        _ if folder.path.as_os_str().is_empty() => return Ok(Some(Expr::Or(Vec::new()))),
         Err(LibraryError::NotFound { .. } | LibraryError::NotAFolder(_)) => {
             return Ok(Some(term(&folder.path)));
         }
@@ -104,6 +104,9 @@ fn parse(search: &[Word], modifiers: Modifiers, notes: &mut Vec<String>) -> Resu
         text.push_str(if text.is_empty() { "" } else { " " });
         match word {
             Word::Text(word) => text.push_str(word),
+            Word::Regex(_) if text.matches('"').count() % 2 == 1 => {
+                return Err(Error::BadValue("A quote before -regex is not closed.".into()));
+            }
             Word::Regex(regex) => {
                 text.push_str(PLACEHOLDER);
                 regexes.push((text.len(), regex.as_str()));
@@ -114,6 +117,27 @@ fn parse(search: &[Word], modifiers: Modifiers, notes: &mut Vec<String>) -> Resu
     let mut syntax = language::parse(&text, &options).map_err(LibraryError::from)?;
     Terms { modifiers, regexes: &regexes, notes }.complete(&mut syntax.root);
     Ok(syntax)
+}
+
+/// A regex with `/` for each of Windows' separators, and whether one of those is outside a class.
+/// Everything then tests the whole path.
+fn with_slashes(regex: &str) -> (String, bool) {
+    let (mut changed, mut rest) = (String::new(), regex.chars().peekable());
+    let (mut is_in_class, mut needs_path) = (false, false);
+    while let Some(next) = rest.next() {
+        if next == '\\' && rest.next_if_eq(&'\\').is_some() {
+            needs_path |= !is_in_class;
+            changed.push('/');
+            continue;
+        }
+        changed.push(next);
+        match next {
+            '\\' => changed.extend(rest.next()),
+            '[' | ']' => is_in_class = next == '[',
+            _ => {}
+        }
+    }
+    (changed, needs_path)
 }
 
 /// Gives the parsed terms what the switches say of them.
@@ -134,7 +158,7 @@ impl Terms<'_> {
             Expr::Term(term) => term,
         };
         if let Some(relative) = &mut term.relative {
-            // A relative is known by its name.
+            // `-match-path` does not reach the children or parents that a function tests.
             let modifiers = self.modifiers - Modifiers::PATH;
             return Terms { modifiers, regexes: self.regexes, notes: self.notes }
                 .complete(relative);
@@ -146,9 +170,13 @@ impl Terms<'_> {
         if !term.on.contains(Modifiers::REGEX) || term.function.is_some() {
             return;
         }
-        if !cfg!(windows) && term.value.contains(r"\\") {
-            term.value = term.value.replace(r"\\", "/");
-            term.on |= Modifiers::PATH - term.off;
+        let (regex, needs_path) = with_slashes(&term.value);
+        match needs_path {
+            true => term.on |= Modifiers::PATH - term.off,
+            false => term.off |= Modifiers::PATH - term.on,
+        }
+        if !cfg!(windows) {
+            term.value = regex;
         }
         // To Everything, a bad regex is no error: it matches nothing.
         let alone =

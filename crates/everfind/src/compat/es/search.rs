@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use everfind_core::host::name_start;
 use everfind_core::{
     CancelToken, Columns, Error as LibraryError, Everfind, Flags, Grouping, Highlighter, Order,
-    Page, PreparedSearch, Request, Row, Sink, Sort, SortKey, Summary,
+    Page, PreparedSearch, RawPath, Request, Row, Sink, Sort, SortKey, Summary,
 };
 
 use super::columns::Column;
@@ -81,7 +81,7 @@ fn print_rows(everfind: &Everfind, mut request: Request, settings: &Settings) ->
     let needed: Columns = keys.map(|key| key.columns()).collect();
     (request.details, request.all_times) = (!needed.is_empty(), needed.intersects(Columns::DISK));
     request.grouping = settings.has_footer().then_some(Grouping::Extension);
-    if !settings.further_sorts.is_empty() {
+    if settings.has_own_order() {
         return print_sorted_rows(everfind, request, settings, columns);
     }
     let cancel = CancelToken::default();
@@ -92,7 +92,7 @@ fn print_rows(everfind: &Everfind, mut request: Request, settings: &Settings) ->
     listing.finish(summary?)
 }
 
-/// The library sorts by one key. So for more, all the matches are fetched, and cut to size here.
+/// Fetches all the matches, and sorts and cuts them here.
 fn print_sorted_rows(
     everfind: &Everfind,
     mut request: Request,
@@ -105,15 +105,29 @@ fn print_sorted_rows(
     let cancel = CancelToken::default();
     let (search, mut rows) = (everfind.prepare(request, &cancel)?, Vec::<Row>::new());
     let mut summary = search.run(&mut rows)?;
-    break_ties(&mut rows, &summary.sort.key, &settings.further_sorts);
+    match settings.sorts_whole_paths {
+        true => sort_whole_paths(&mut rows, summary.sort.clone()),
+        false => break_ties(&mut rows, &summary.sort.key, &settings.further_sorts),
+    }
     rows.truncate(Page { offset: 0, limit: settings.count }.within(rows.len() as u64).end);
     summary.total = rows.len() as u64;
 
     let mut listing = Listing::new(&search, settings, columns, cancel)?;
     rows[page.within(summary.total)].iter().try_for_each(|row| listing.print(row))?;
     let sizes = rows.iter().filter(|row| !row.flags.is_folder()).filter_map(|row| row.size);
-    listing.table.finish(summary.total, Some(sizes.fold(0, u64::saturating_add)))?;
+    listing.table.finish(summary.total, sizes.reduce(u64::saturating_add))?;
     Ok(summary)
+}
+
+/// `by_path` compares the folders that hold two entries, so each row stands for an entry inside it.
+fn sort_whole_paths(rows: &mut [Row], by_path: Sort) {
+    let (inside, order) = ([RawPath::SEPARATOR, b'_'], Order::by(by_path));
+    rows.iter_mut().for_each(|row| row.path.0.extend(inside));
+    rows.sort_by(|a, b| order.compare(a, b));
+    for row in rows {
+        let length = row.path.0.len() - inside.len();
+        row.path.0.truncate(length);
+    }
 }
 
 /// Sorts each run of rows that are equal by `key`, by the keys that follow it.
@@ -189,7 +203,8 @@ impl<'a> Listing<'a> {
     }
 
     fn finish(self, summary: Summary) -> Result<Summary> {
-        self.table.finish(summary.total, Some(total_size(&summary)))?;
+        let has_files = !summary.groups.is_empty();
+        self.table.finish(summary.total, has_files.then(|| total_size(&summary)))?;
         Ok(summary)
     }
 }

@@ -28,6 +28,8 @@ pub struct Settings {
     pub offset: u64,
     pub max_rows: Option<u64>,
     pub sort: SortKey,
+    /// The sort by path takes in the name, so a folder's files do not come before its subfolders'.
+    pub sorts_whole_paths: bool,
     pub descending: Option<bool>,
     /// The keys that break ties, and whether each descends.
     pub further_sorts: Vec<(SortKey, Option<bool>)>,
@@ -91,6 +93,11 @@ impl Settings {
     /// Whether one number is printed in place of the rows.
     pub fn prints_sum(&self) -> bool {
         self.prints_count || self.prints_size
+    }
+
+    /// Whether the order is none of the library's, so that all the matches are sorted here.
+    pub fn has_own_order(&self) -> bool {
+        self.sorts_whole_paths || !self.further_sorts.is_empty()
     }
 
     pub fn has_header(&self) -> bool {

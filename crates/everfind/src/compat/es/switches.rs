@@ -1,8 +1,8 @@
-//! ES's switches. Each starts with `-` or `/`, and is known in any case, with or without its dashes.
+//! ES's switches. Each starts with `-` or `/`, and is known with or without its dashes. Only those
+//! that name a column may have capitals, so `/Update` is search text.
 
 use std::time::Duration;
 
-use everfind_core::SortKey;
 use everfind_core::language::Modifiers;
 
 use super::columns::{self, Column};
@@ -41,12 +41,12 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn switch(&mut self, word: &str) -> Result<bool> {
         let Some(written) = word.strip_prefix(['-', '/']) else { return Ok(false) };
-        let written = written.strip_prefix('-').unwrap_or(written).to_ascii_lowercase();
+        let written = written.strip_prefix('-').unwrap_or(written);
         let name = &written.replace('-', "");
         if let Some(reason) = why_unsupported(name) {
             return Err(Error::Unsupported(word.to_owned(), reason));
         }
-        Ok(self.dir_switch(&written)
+        Ok(self.dir_switch(written)
             || self.toggle(name, word)
             || self.search(name)?
             || self.action(name)?
@@ -54,7 +54,7 @@ impl Parser<'_> {
             || self.output(name, word)?
             || self.format(name)?
             || self.sort(name)?
-            || self.column(name, word)?)
+            || self.column(&name.to_ascii_lowercase(), word)?)
     }
 
     /// What is none of the named switches: attributes, the end of the switches, or search text.
@@ -76,10 +76,10 @@ impl Parser<'_> {
     fn dir_switch(&mut self, written: &str) -> bool {
         let Some(order) = written.strip_prefix('o') else { return false };
         let key = match order.strip_prefix('-').unwrap_or(order) {
-            "n" => SortKey::Name,
-            "s" => SortKey::Size,
-            "e" => SortKey::Extension,
-            "d" => SortKey::Modified,
+            "n" => Column::Name,
+            "s" => Column::Size,
+            "e" => Column::Extension,
+            "d" => Column::Modified,
             _ => return false,
         };
         self.sort_by(key, Some(order.starts_with('-')));
@@ -190,7 +190,9 @@ impl Parser<'_> {
             "noformat" => settings.layout = Layout::Unformatted,
             "redirectstdout" => settings.export_file = Some(folders::file(words.value()?)),
             "redirectstderr" => settings.error_file = Some(folders::file(words.value()?)),
-            "cp" | "codepage" => settings.code_page = Some(words.integer()? as u32),
+            "cp" | "codepage" => {
+                settings.code_page = Some(words.integer()?.try_into().unwrap_or(u32::MAX))
+            }
             "crlf" => settings.row_end = Some("\r\n"),
             "lf" => settings.row_end = Some("\n"),
             "nul" => settings.row_end = Some("\0"),
@@ -232,7 +234,7 @@ impl Parser<'_> {
 
     fn sort(&mut self, name: &str) -> Result<bool> {
         match name {
-            "s" => self.sort_by(SortKey::Path, Some(false)),
+            "s" => self.sort_by(Column::Path, Some(false)),
             "sortascending" => self.settings.descending = Some(false),
             "sortdescending" => self.settings.descending = Some(true),
             "sort" => {
@@ -242,14 +244,15 @@ impl Parser<'_> {
                 if let Some((key, descending)) = keys.next() {
                     self.sort_by(key, descending);
                 }
-                for (key, descending) in keys {
+                for (key, descending) in keys.filter_map(|(it, down)| Some((it.sort_key()?, down)))
+                {
                     let further = &mut self.settings.further_sorts;
                     if further.iter().all(|(known, _)| *known != key) {
                         further.push((key, descending));
                     }
                 }
             }
-            _ => match name.strip_prefix("sort").and_then(sort_key) {
+            _ => match name.to_ascii_lowercase().strip_prefix("sort").and_then(sort_key) {
                 Some((key, descending)) => self.sort_by(key, descending),
                 None => return Ok(false),
             },
@@ -258,8 +261,9 @@ impl Parser<'_> {
     }
 
     /// With no direction, one that was given before still holds.
-    fn sort_by(&mut self, key: SortKey, descending: Option<bool>) {
-        self.settings.sort = key;
+    fn sort_by(&mut self, column: Column, descending: Option<bool>) {
+        self.settings.sort = column.sort_key().unwrap_or_default();
+        self.settings.sorts_whole_paths = column == Column::FullPath;
         self.settings.descending = descending.or(self.settings.descending);
         self.settings.further_sorts.clear();
     }
@@ -295,7 +299,7 @@ impl Parser<'_> {
             _ if let Some(column) = before("color") => {
                 columns.colours.insert(column, words.integer()? as u8);
             }
-            // Here such a word is likelier a path, as `/audio` is.
+            // Outside Windows, `/audio` is likelier a path.
             _ if !cfg!(windows) && word.starts_with('/') => return Ok(false),
             _ if columns::is_foreign(name)
                 || name
@@ -362,10 +366,10 @@ fn why_unsupported(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The key that `text` names, and whether it says to descend.
-fn sort_key(text: &str) -> Option<(SortKey, Option<bool>)> {
+/// The column to sort by that `text` names, and whether it says to descend.
+fn sort_key(text: &str) -> Option<(Column, Option<bool>)> {
     let (name, descending) = directed(text);
-    Some((Column::named(&name)?.sort_key()?, descending))
+    Some((Column::named(&name).filter(|it| it.sort_key().is_some())?, descending))
 }
 
 fn directed(text: &str) -> (String, Option<bool>) {

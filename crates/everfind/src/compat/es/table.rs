@@ -105,7 +105,7 @@ impl<'a> Table<'a> {
         self.end_line()
     }
 
-    /// Ends the table. The footer gives the number and the size of all the matches.
+    /// Ends the table. The footer gives the number of matches, and the size of any files among them.
     pub fn finish(mut self, total: u64, bytes: Option<u64>) -> io::Result<()> {
         if self.rows == 0 {
             self.header()?;
@@ -116,7 +116,7 @@ impl<'a> Table<'a> {
         if self.settings.has_footer() {
             self.formatter.number(total, &mut self.line);
             self.line.extend(if total == 1 { " item" } else { " items" }.as_bytes());
-            if let Some(bytes) = bytes.filter(|_| total > 0) {
+            if let Some(bytes) = bytes {
                 self.line.push(b' ');
                 self.formatter.size(bytes, Size::Short, &mut self.line)?;
             }

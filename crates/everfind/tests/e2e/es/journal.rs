@@ -115,12 +115,13 @@ fn a_listing_with_no_end_waits_for_changes() {
 #[test]
 fn what_the_journal_cannot_tell_is_said() {
     let tree = Tree::with_files(["a"]);
-    let cases: [(&[&str], i32, &str); 7] = [
+    let cases: [(&[&str], i32, &str); 8] = [
         (&["-from-change-id", "5"], 4, "without a Journal ID"),
         (&["-from-journal-pos", "133", "5"], 4, "Unknown journal ID"),
         (&["-action-filter", "file-eat"], 4, "Unknown action"),
         (&["-from-date", "whenever"], 4, "Unable to parse date"),
         (&["-j", "-size"], 6, "Size is not supported"),
+        (&["-j", "-get-result-count"], 6, "only for a search"),
         (&["-action"], 6, "add -journal"),
         (&["-changed-yesterday"], 0, "history asked for is missing"),
     ];

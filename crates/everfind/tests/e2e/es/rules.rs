@@ -51,10 +51,19 @@ fn counts_pages_and_further_keys_combine() {
         (&["-search", "report ext:md"], &["docs/reports.md"]),
         (&["report ext:md"], &[]),
         (&["-abc"], &[]),
+        (&["-r", r"^l[^\\]*\.rs$"], &["src/lib.rs"]),
+        (&["-r", r"src\\lib"], &["src/lib.rs"]),
+        (&["-path", "", "lib"], &[]),
+        (&["/CSV", "lib"], &[]),
+        (&["-footer", "/ad", "report"], &["docs/report.d", "1 item"]),
+        (
+            &["-Sort-Full-Path-Descending", "-n", "3", "ext:rs"],
+            &["src/util/string_util.rs", "src/util/deep/domain.rs", "src/main.rs"],
+        ),
         #[cfg(unix)]
         (&["/albums"], &[]),
         (
-            &["/A-D", "--SIZE", "-NoDigitGrouping", "-size-leading-zero", "-size-width=6", "lib"],
+            &["/a-D", "--SIZE", "-nodigitgrouping", "-size-leading-zero", "-size-width=6", "lib"],
             &["001023 src/lib.rs"],
         ),
         (
@@ -119,9 +128,13 @@ fn what_cannot_be_honoured_is_an_error_that_names_it() {
         let run = es(&tree, &[switch, "a.txt"]).exits(6);
         assert!(run.stderr.starts_with(&format!("Error 6: {switch} is not supported")), "{run:?}");
     }
-    for arguments in
-        [["-sort", "run-count"], ["-columns", "md5"], ["-cp", "12"], ["-name-width", "-1"]]
-    {
+    for arguments in [
+        ["-sort", "run-count"],
+        ["-cp", "4295032297"],
+        ["-columns", "md5"],
+        ["-cp", "12"],
+        ["-name-width", "-1"],
+    ] {
         assert!(es(&tree, &arguments).exits(4).stderr.starts_with("Error 4: "));
     }
     assert!(es(&tree, &["runcount:>1"]).exits(7).stderr.contains("runcount:"));
@@ -162,6 +175,8 @@ fn paths_regexes_and_names_stay_text() {
     );
     assert_eq!(lines(&tree, &["-r", "a\" b", "-name"]), ["a\" b"]);
     assert_eq!(lines(&tree, &["/app/src/", "-csv", "-name"]), ["Name", "\"a\"\" b\""]);
+    assert_eq!(lines(&tree, &["/app", "/ad", "-name"]), ["app", "src"]);
+    es(&tree, &["\"open", "-r", "a"]).exits(4);
     assert_eq!(lines(&tree, &["name:\" | \"", "-get-result-count"]), ["1"]);
 
     let two = |switch| es(&tree, &["two", "-name", switch]).success();
@@ -185,13 +200,13 @@ fn everfind_does_not_take_itself_for_the_real_es() {
     let tree = Tree::new();
     // What an everfind that had mistaken it would get.
     named_es(&tree).env("EVERFIND_NEEDS_REAL_ES", "1").run().exits(99);
-    let has_es = |tree: &Tree| {
-        let mut status = tree.command(["status", "--json"]);
-        status.env("PATH", tree.outside("bin")).env("ProgramFiles", tree.home());
-        status.run().success().json()["esCliAvailable"].clone()
+    let has_es = |folder: &str| {
+        let mut status = tree.command(["once"]);
+        status.env("PATH", tree.outside(folder)).env("ProgramFiles", tree.home());
+        let reply = tree.once(&mut status, "everything_status", serde_json::json!({}));
+        reply.payload()["esCliAvailable"].clone()
     };
-    assert_eq!(has_es(&tree), false);
-    tree.remove(tree.outside("bin/es.exe"));
-    tree.write(tree.outside("bin/es.exe"), "another program");
-    assert_eq!(has_es(&tree), true);
+    assert_eq!(has_es("bin"), false);
+    tree.write(tree.outside("other/es.exe"), "another program");
+    assert_eq!(has_es("other"), true);
 }

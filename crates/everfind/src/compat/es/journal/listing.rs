@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use everfind_core::changes::{Change, Changes, ChangesRequest, Since};
 use everfind_core::host::CLOCK_TICK;
-use everfind_core::{CancelToken, ErrorKind, Everfind, Micros};
+use everfind_core::{CancelToken, ErrorKind, Everfind, Micros, SortKey};
 use jiff::Timestamp;
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -25,7 +25,7 @@ struct Entry {
     change: Change,
 }
 
-/// Prints the position that every later change comes after. The journal begins now at the latest.
+/// Prints the position that every later change comes after, and starts the journal if there is none.
 pub fn print_position(
     everfind: &Everfind,
     settings: &Settings,
@@ -41,6 +41,7 @@ pub fn print_position(
 
 /// Goes on until the range ends or enough has been shown, which may be never.
 pub fn run(everfind: &Everfind, settings: &Settings, errors: &mut dyn Write) -> Result<()> {
+    refuse_search_switches(settings)?;
     let (selection, filter) = (&settings.journal, name_filter(settings)?);
     let columns = settings.columns.shown_of_changes()?;
     let mut request = request(everfind, settings, selection.since(now())?)?;
@@ -75,6 +76,20 @@ pub fn run(everfind: &Everfind, settings: &Settings, errors: &mut dyn Write) -> 
     }
     table.finish(shown, None)?;
     if settings.fails_if_none && shown == 0 { Err(Error::NoResults) } else { Ok(()) }
+}
+
+fn refuse_search_switches(settings: &Settings) -> Result<()> {
+    let sorts = settings.sort != SortKey::default() || settings.descending.is_some();
+    let given = [
+        (settings.offset > 0, "-offset"),
+        (sorts || settings.has_own_order(), "-sort"),
+        (settings.prints_count, "-get-result-count"),
+        (settings.prints_size, "-get-total-size"),
+        (!settings.modifiers.is_empty(), "A switch such as -case"),
+    ];
+    given.iter().find(|(is_given, _)| *is_given).map_or(Ok(()), |(_, switch)| {
+        Err(Error::Unsupported((*switch).into(), "has that only for a search, not for changes"))
+    })
 }
 
 fn request(everfind: &Everfind, settings: &Settings, since: Since) -> Result<ChangesRequest> {
