@@ -24,4 +24,12 @@ impl Sink for Held<'_> {
     fn indexing(&mut self, entries: u64) {
         self.progress.indexing(entries);
     }
+
+    fn reading(&mut self, files: u64) {
+        self.progress.reading(files);
+    }
+
+    fn comparing(&mut self, done: u64, all: u64) {
+        self.progress.comparing(done, all);
+    }
 }

@@ -52,6 +52,11 @@ pub fn stored_files(Everfind(instance): &Everfind) -> (&Path, io::Result<Vec<Pat
     (&instance.dirs.state, stored::entries(&instance.dirs.state))
 }
 
+/// Where the picker keeps its history. It need not exist.
+pub fn history_folder(Everfind(instance): &Everfind) -> PathBuf {
+    instance.dirs.state.join(stored::HISTORY)
+}
+
 /// Serves as the daemon until it is stopped or idle.
 pub fn run_daemon(Everfind(instance): &Everfind) -> Result<(), Box<dyn std::error::Error>> {
     let environment = &instance.environment;

@@ -1,6 +1,6 @@
 //! Instant file search in [Everything](https://www.voidtools.com)'s query language, over a live
 //! index. This is everfind's library, and its only stable Rust API: the command line, the MCP tools
-//! and the full-screen view use nothing else.
+//! and the picker use nothing else.
 //!
 //! ```
 //! use everfind_core::{Everfind, Freshness, Request};
@@ -89,5 +89,5 @@ pub use explain::{IndexReport, PathDiagnosis, PathState, Status};
 pub use policy::Policy;
 pub use profile::{DefaultScope, EverythingOptions, Profile};
 pub use request::Request;
-pub use search::{DiskUsage, Entry, PreparedSearch, Results};
+pub use search::{DiskUsage, Entry, PreparedSearch, Preview, PreviewLine, Results, Shortlist};
 pub use summary::Summary;

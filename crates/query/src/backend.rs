@@ -58,6 +58,9 @@ pub trait Sink {
     /// Called while the search waits for an index, with the number of entries found so far.
     fn indexing(&mut self, _entries: u64) {}
 
+    /// Called now and then while files are read, with how many have been.
+    fn reading(&mut self, _files: u64) {}
+
     /// Called while `dupe:content` compares files, with the bytes done and those in all.
     fn comparing(&mut self, _done: u64, _all: u64) {}
 }

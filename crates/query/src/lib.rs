@@ -19,7 +19,9 @@ mod warning;
 
 pub use backend::{Backend, CancelToken, Capabilities, Sink};
 pub use error::{Error, ErrorKind};
-pub use eval::{Evaluator, Highlighter, Order, Ranker, Ranking, Resolved, finish, finish_sorted};
+pub use eval::{
+    Evaluator, Highlighter, Likelihood, Order, Ranker, Ranking, Resolved, finish, finish_sorted,
+};
 pub use everything_error::EverythingError;
 pub use model::{
     Activity, Anchor, CheckPolicy, Columns, Dupes, Field, Filter, Flags, GitEnvironment, GlobToken,

@@ -390,7 +390,8 @@ impl Gap {
 }
 
 impl Unread {
-    fn phrase(self) -> &'static str {
+    /// The reason in words, to follow a file's name.
+    pub fn phrase(self) -> &'static str {
         match self {
             Unread::Document => "its format cannot be read; save it as PDF, docx, xlsx or pptx",
             Unread::Encoding => "its encoding is uncertain, and it may match; save it as UTF-8",

@@ -5,6 +5,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+/// The folder of what the picker remembers.
+pub const HISTORY: &str = "history";
+
 /// The path of each file. `%` is 16 hexadecimal digits, `#` a number, and `?` the six random
 /// characters of a temporary file.
 const FILES: [&str; 19] = [

@@ -107,6 +107,10 @@ impl Sink for WithTimes<'_> {
         self.sink.indexing(entries);
     }
 
+    fn reading(&mut self, files: u64) {
+        self.sink.reading(files);
+    }
+
     fn comparing(&mut self, done: u64, all: u64) {
         self.sink.comparing(done, all);
     }

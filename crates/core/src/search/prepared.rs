@@ -25,13 +25,13 @@ const MAX_UNKNOWN_FUNCTIONS: usize = 3;
 
 /// A search whose scopes and query have been resolved, from [`Everfind::prepare`](crate::Everfind::prepare).
 pub struct PreparedSearch {
-    instance: Arc<Instance>,
-    policy: Arc<Policy>,
+    pub(super) instance: Arc<Instance>,
+    pub(super) policy: Arc<Policy>,
     pub(super) cancel: CancelToken,
-    request: Request,
+    pub(super) request: Request,
     selection: Selection,
     prepared: PreparedQuery,
-    search: Search,
+    pub(super) search: Search,
 }
 
 impl PreparedSearch {

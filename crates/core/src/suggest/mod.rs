@@ -21,6 +21,7 @@ use crate::prepare::Preparer;
 use crate::request::Request;
 use crate::summary::Summary;
 use probe::Probe;
+pub use rewrite::as_fuzzy;
 
 /// For all the further searches together.
 const TIME: Duration = Duration::from_secs(3);

@@ -104,6 +104,7 @@ impl<'a> Pipeline<'a> {
         });
         let outcome = child::wait_for(&done, &self.work.verifier.cancel);
         let mut counts = self.work.counts.lock();
+        self.progress.reading(counts.files.read());
         match outcome {
             Ok(()) => {}
             Err(Error::TimedOut) => counts.out_of_time = true,

@@ -12,4 +12,4 @@ pub use evaluator::{Evaluator, Resolved};
 pub use finish::{finish, finish_sorted};
 pub use highlight::Highlighter;
 pub use order::Order;
-pub use ranking::{Ranker, Ranking};
+pub use ranking::{Likelihood, Ranker, Ranking};

@@ -72,7 +72,7 @@ impl Order {
         };
         let collator = &mut Collator::default();
         rows.sort_unstable_by(|a, b| compare_names(a, b, collator));
-        rows.sort_by_cached_key(|row| rank(&mut rankers.get(), row));
+        rows.sort_by_cached_key(|row| rankers.get().row_key(row));
         if self.sort.descending {
             rows.reverse();
         }
@@ -100,7 +100,7 @@ impl Order {
             }
             SortKey::Best => self.rankers.as_ref().map_or(Ordering::Equal, |rankers| {
                 let ranker = &mut rankers.get();
-                rank(ranker, a).cmp(&rank(ranker, b))
+                ranker.row_key(a).cmp(&ranker.row_key(b))
             }),
             _ if by_kind.is_ne() => by_kind,
             SortKey::Name | SortKey::Foreign(_) => Ordering::Equal,
@@ -138,11 +138,6 @@ impl Order {
             false => self.relevance_tiers.len(),
         }
     }
-}
-
-fn rank(ranker: &mut Ranker, row: &Row) -> u64 {
-    let path = (row.path.as_bytes(), row.relative_path().len());
-    ranker.key(path, (row.flags, row.modified), u64::MAX)
 }
 
 /// What every order falls back on.

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::order::leading_word;
 use crate::fuzzy::{MAX_SCORE, Scorer, Word};
-use crate::{Activity, Filter, Flags, Micros, RawPath, Search};
+use crate::{Activity, Filter, Flags, Micros, RawPath, Row, Search};
 
 const SECOND: Micros = 1_000_000;
 const HOUR: Micros = 3600 * SECOND;
@@ -22,15 +22,20 @@ const MAX_SHORT_WORD: usize = 2;
 /// Points for a change or a pick within each age.
 const RECENT: [(Micros, i32); 5] =
     [(HOUR, 60), (DAY, 50), (7 * DAY, 40), (30 * DAY, 25), (365 * DAY, 10)];
-/// For a first pick, and for each of a few more. The first lifts a word's start above an exact name.
-const PICKED: (i32, i32, u32) = (360, 40, 5);
-/// Lost for each folder above the entry, up to so many folders.
-const DEPTH: (i32, usize) = (3, 10);
+/// One pick lifts a word's start above an exact name.
+const PICKED: i32 = 360;
+const PICKED_AGAIN: i32 = 40;
+const MAX_REPEATS: u32 = 5;
+/// Lost for each folder above the entry.
+const DEPTH: i32 = 3;
+const MAX_DEPTH: usize = 10;
 /// What `fuzzy:` loses in a hidden folder, and outside a project. A good fit there still beats
 /// letters that merely happen to be in order.
 const MISPLACED: (i32, i32) = (200, 280);
 /// More than all the other points together.
 const TIER: i32 = 4096;
+/// Less than a word's start gets however deep it lies, and more than a match inside a word.
+const LIKELY: i32 = 750;
 /// The low bits of a key, which hold milliseconds. The points are above them.
 const TIME_BITS: u32 = 48;
 
@@ -126,6 +131,17 @@ impl Ranking {
     }
 }
 
+/// How likely an entry is to be the one that the words of a query, as written, were meant for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likelihood {
+    /// It lies in a hidden folder, or outside a project.
+    Remote,
+    /// It is the user's own.
+    Possible,
+    /// It also fits at the starts of words, or was picked before.
+    Likely,
+}
+
 /// Ranks entries, and is quickest on those of one folder in a row.
 #[derive(Debug)]
 pub struct Ranker {
@@ -145,6 +161,21 @@ struct Folders {
 }
 
 impl Ranker {
+    /// The [key](Ranker::key) of a row.
+    pub fn row_key(&mut self, row: &Row) -> u64 {
+        let path = (row.path.as_bytes(), row.relative_path().len());
+        self.key(path, (row.flags, row.modified), u64::MAX)
+    }
+
+    /// For a search without `fuzzy:`.
+    pub fn likelihood(&mut self, row: &Row) -> Likelihood {
+        match TIER - (self.row_key(row) >> TIME_BITS) as i32 {
+            LIKELY.. => Likelihood::Likely,
+            points if points > -TIER * 3 / 2 => Likelihood::Possible,
+            _ => Likelihood::Remote,
+        }
+    }
+
     /// A key that is smaller for a better entry. The last `relative` bytes of `path` lie below the
     /// scope. A key above `limit` may come out greater still.
     pub fn key(
@@ -165,7 +196,7 @@ impl Ranker {
         if let Some((count, picked)) = ranking.pick(path) {
             time = time.max(picked);
             if has_words {
-                points += PICKED.0 + PICKED.1 * count.saturating_sub(1).min(PICKED.2) as i32;
+                points += PICKED + PICKED_AGAIN * count.saturating_sub(1).min(MAX_REPEATS) as i32;
             }
         } else {
             let (hidden, outside) =
@@ -176,7 +207,7 @@ impl Ranker {
         }
         if has_words {
             points -= TIER * i32::from(!ranking.has_first_prefix(name));
-            points += ranking.recency(time) - DEPTH.0 * folders.depth.min(DEPTH.1) as i32;
+            points += ranking.recency(time) - DEPTH * folders.depth.min(MAX_DEPTH) as i32;
             points += self.fit(name, is_folder, TIER - (limit >> TIME_BITS) as i32 - points);
         }
         let newest = (1 << TIME_BITS) - 1;

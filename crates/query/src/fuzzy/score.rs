@@ -28,8 +28,10 @@ const COVERAGE: i32 = 80;
 /// Lost for each level between the entry and the folder that a word fits.
 const DISTANCE: i32 = 15;
 
-/// Scattered letters get the first, and shares of the others for their alignment and their coverage.
-const SCATTERED: (i32, i32, i32) = (150, 440, 280);
+const SCATTERED: i32 = 150;
+/// The most that scattered letters add for lying close together, and for covering the stem.
+const ALIGNMENT: i32 = 440;
+const SCATTERED_COVERAGE: i32 = 280;
 
 /// The most that any fit scores.
 pub const MAX_SCORE: i32 = WHOLE_NAME + COVERAGE;
@@ -139,10 +141,10 @@ impl Scorer {
     pub fn score_split(&self, folder: &[u8], name: &[u8], is_folder: bool) -> i32 {
         let word = &self.word;
         let Some(head) = word.split(folder, name) else { return 0 };
-        let (base, alignment, coverage) = SCATTERED;
         let (tail, stem) = (word.letters.len() - head, stem_length(name, is_folder));
-        base + share(alignment * 2 / 3, head + tail, folder.len() + tail)
-            + share(coverage, tail, stem)
+        SCATTERED
+            + share(ALIGNMENT * 2 / 3, head + tail, folder.len() + tail)
+            + share(SCATTERED_COVERAGE, tail, stem)
     }
 
     /// The bytes of `name` that the word stands for.
@@ -219,10 +221,9 @@ impl Fit<'_> {
             if initials.eq(letters.iter().copied()) {
                 offer(INITIALS + share(COVERAGE, letters.len(), stem), Place::Initials);
             }
-            let (base, alignment, coverage) = SCATTERED;
-            let unaligned = base + share(coverage, letters.len(), stem);
-            if unaligned + alignment >= self.needed && word.is_in_order(text) {
-                offer(unaligned + aligner.score(text, letters.len(), alignment), Place::Scattered);
+            let unaligned = SCATTERED + share(SCATTERED_COVERAGE, letters.len(), stem);
+            if unaligned + ALIGNMENT >= self.needed && word.is_in_order(text) {
+                offer(unaligned + aligner.score(text, letters.len(), ALIGNMENT), Place::Scattered);
             }
         }
         (best.0 > 0).then_some(best)

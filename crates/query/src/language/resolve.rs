@@ -159,6 +159,13 @@ impl Resolver<'_> {
             }
             Role::NameOrPath => self.patterns.filter(Target::NameOrPath, term, item),
             Role::Text(field) => self.patterns.filter(Target::Field(field), term, item),
+            Role::Fuzzy
+                if term.on.intersects(
+                    Modifiers::CASE | Modifiers::REGEX | Modifiers::WHOLE | Modifiers::WHOLE_WORD,
+                ) =>
+            {
+                Err("`fuzzy:` does not go with `case:`, `regex:`, `wfn:` or `ww:`; drop one".into())
+            }
             Role::Fuzzy => self.fuzzy(item),
             Role::Extensions => {
                 self.patterns.filter(Target::Extension, &whole(Modifiers::empty()), item)

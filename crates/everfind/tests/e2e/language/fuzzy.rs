@@ -72,7 +72,8 @@ fn a_digit_or_a_second_typo_is_not_forgiven() {
 }
 
 #[test]
-fn too_many_words_are_refused() {
+fn too_many_words_and_exact_modifiers_are_refused() {
+    assert!(Tree::new().run(["search", "case:fuzzy:A"]).error().contains("drop one"));
     let query = format!("fuzzy:\"{}\"", "a ".repeat(17));
     assert!(Tree::new().run(["search", &query]).error().contains("at most 16 words"));
 }
