@@ -2,9 +2,12 @@
 
 import json
 import os
+import pty
+import signal
+import termios
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,6 +126,24 @@ class Everfind:
             yield server
         finally:
             server.close()
+
+    @contextmanager
+    def picking(self, scope: Path, size: tuple[int, int] = (24, 80)) -> Iterator[tuple[int, int]]:
+        """The picker's process and its terminal, of so many lines and columns, once it is at rest."""
+        pid, terminal = pty.fork()
+        if pid == 0:
+            termios.tcsetwinsize(0, size)
+            environment = self.environment | {"TERM": "xterm"}
+            os.execve(self.program[0], (*self.program, "--in", scope), environment)
+        try:
+            time.sleep(3)
+            os.read(terminal, 1 << 16)
+            yield pid, terminal
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            os.close(terminal)
 
 
 def memory(pid: int, field: str = "VmRSS") -> int:

@@ -1,13 +1,10 @@
 """A tree with more folders than can be watched: the answers, their age, and what they cost."""
 
 import os
-import pty
 import random
-import signal
-import termios
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -136,8 +133,8 @@ def background(stage: Stage) -> None:
                 undo.enter_context(resized(file, 77_777_777))
             await_shown(stage, "new sizes", shows("file: size:77777777", len(files)), 300)
 
-        work = "few watches: an untouched full-screen view"
-        with full_screen(everfind, stage.root) as view, cpu_share(stage, work, [pid, view], 2):
+        work = "few watches: an untouched picker"
+        with everfind.picking(stage.root) as (view, _), cpu_share(stage, work, [pid, view], 2):
             time.sleep(60)
         churn(stage, everfind)
         time.sleep(630)
@@ -233,22 +230,3 @@ def cpu_share(stage: Stage, work: str, pids: list[int], most: float) -> Iterator
     yield
     share = (sum(map(cpu_seconds, pids)) - before) / (time.monotonic() - started)
     stage.amount(work, 100 * share, "% of a core", most)
-
-
-@contextmanager
-def full_screen(everfind: Everfind, scope: Path) -> Iterator[int]:
-    """The process of `everfind` on a terminal where nothing is typed."""
-    pid, terminal = pty.fork()
-    if pid == 0:
-        termios.tcsetwinsize(0, (24, 80))
-        environment = everfind.environment | {"TERM": "xterm"}
-        os.execve(everfind.program[0], (*everfind.program, "--in", scope), environment)
-    try:
-        time.sleep(3)
-        os.read(terminal, 1 << 16)
-        yield pid
-    finally:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
-        os.close(terminal)

@@ -117,7 +117,9 @@ def untar(stage: Stage) -> None:
             cpu.setdefault(program, []).append(cpu_seconds(pid) - before)
             stage.check("the files that were unpacked", count, b"100000\n")
             if program == stage.programs.everfind:
-                logs = [it.stat().st_size for it in everfind.saved_files() if it.suffix == ".journal"]
+                logs = [
+                    it.stat().st_size for it in everfind.saved_files() if it.suffix == ".journal"
+                ]
                 sizes.append(sum(logs) / 100_000)
             return seconds
 
