@@ -4,9 +4,11 @@
 
 mod cli;
 mod compat;
+mod desktop;
 mod install;
 mod mcp;
 mod once;
+mod programs;
 mod render;
 mod setup;
 mod tools;

@@ -12,12 +12,14 @@ use super::examples;
 use super::exec::ExecArgs;
 use super::filters::FilterArgs;
 use super::grep_flags::GrepArgs;
+use super::init;
 use crate::install::Host;
 use crate::render::json::Field;
+use crate::tui::Height;
 
 /// Instant file search for AI agents and people, in Everything's query language
 ///
-/// With no command, in a terminal, everfind searches as you type and prints the path that you pick.
+/// With no command, in a terminal, everfind runs `pick`: it searches as you type.
 #[derive(Debug, Parser)]
 #[command(name = "everfind", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = examples::EVERFIND)]
@@ -25,7 +27,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub scope: ScopeArgs,
+    pub pick: PickArgs,
 }
 
 #[derive(Debug, Subcommand)]
@@ -33,6 +35,9 @@ pub enum Command {
     /// Print the paths that match a query
     #[command(after_help = examples::SEARCH)]
     Search(SearchArgs),
+    /// Search as you type, and open, edit or print what you pick
+    #[command(after_help = examples::PICK)]
+    Pick(PickArgs),
     /// Count the matches, or tally them by extension or folder
     #[command(after_help = examples::COUNT)]
     Count(CountArgs),
@@ -87,6 +92,12 @@ pub enum Command {
     Syntax {
         /// One topic, such as size, date or operators
         topic: Option<String>,
+    },
+    /// Print key bindings for a shell: Ctrl-T inserts paths, and Alt-C changes the folder
+    #[command(after_help = examples::INIT)]
+    Init {
+        /// The shell
+        shell: init::Shell,
     },
     /// Print the completions for a shell
     Completions {
@@ -264,6 +275,31 @@ pub struct SearchArgs {
 pub enum Format {
     Csv,
     Efu,
+}
+
+#[derive(Debug, Args)]
+pub struct PickArgs {
+    /// The query to start with; several words are joined by spaces. See `everfind syntax`
+    pub query: Vec<String>,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub filters: FilterArgs,
+    /// Take so many lines below the prompt, or a share such as 40%, in place of the whole screen
+    #[arg(long, value_name = "N")]
+    pub height: Option<Height>,
+    /// If only one entry matches, pick it without asking
+    #[arg(long, short = '1')]
+    pub select_1: bool,
+    /// Print what is picked, even on a desktop; the next two imply it
+    #[arg(long)]
+    pub print: bool,
+    /// End each path with NUL instead of a line break, for `xargs -0`
+    #[arg(long, short = '0')]
+    pub null: bool,
+    /// Print paths from the current folder
+    #[arg(long, conflicts_with = "file_list")]
+    pub relative: bool,
 }
 
 #[derive(Debug, Args)]

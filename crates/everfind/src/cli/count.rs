@@ -14,6 +14,7 @@ use super::progress::Progress;
 use super::session::Session;
 use crate::render::human;
 use crate::render::json::{self, Names};
+use crate::render::notes::drop_expected_notes;
 use everfind_core::escape::printable;
 
 const BAR_WIDTH: usize = 20;
@@ -31,7 +32,7 @@ pub fn run(arguments: &CountArgs) -> Outcome {
     let search = session.everfind.prepare(request, &arguments.query.cancel_token())?;
     let quiet = arguments.query.quiet;
     let mut summary = search.run(&mut Progress::before(&mut Vec::new()).hidden_if(quiet))?;
-    output::drop_expected_notes(&mut summary, quiet, arguments.json);
+    drop_expected_notes(&mut summary, quiet, arguments.json);
     let measure: fn(&Group) -> u64 = match (arguments.sort, grouping) {
         (Some(GroupOrder::Size), _) | (None, Some(Grouping::Folder)) => |group| group.bytes,
         _ => |group| group.count,

@@ -13,6 +13,7 @@ use super::output::{self, FAINT, QUANTITY, STRONG};
 use super::progress::Progress;
 use super::session::Session;
 use crate::render::json;
+use crate::render::notes::drop_expected_notes;
 use crate::render::usage::{self, Cells};
 use crate::tui;
 
@@ -59,7 +60,7 @@ pub fn run(arguments: &DuArgs) -> Outcome {
     }
 
     // What is excluded is missing from every figure, so it is always worth a note.
-    output::drop_expected_notes(&mut usage.summary, quiet, true);
+    drop_expected_notes(&mut usage.summary, quiet, true);
     let note_on_links = usage::note_on_links(&usage);
     usage.summary.notes.extend(note_on_links);
     usage.children.truncate(limit.unwrap_or(usize::MAX));

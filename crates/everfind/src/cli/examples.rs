@@ -4,7 +4,7 @@ pub const EVERFIND: &str = "\
 Examples:
   everfind search '*.toml'          Find by name below this folder
   everfind index add ~              Search the whole home folder from now on
-  vim \"$(everfind)\"                 Pick a file as you type
+  everfind report                   Pick a file as you type, and open it
   everfind install claude --root ~  Give an agent the search tools";
 
 pub const SEARCH: &str = "\
@@ -21,6 +21,20 @@ Examples:
   everfind search holiday --file-list usb.efu      Search that drive while it is unplugged
 
 Exit status: 0 if something matched, 1 if nothing did, 2 on an error or if the search was cut short.";
+
+pub const PICK: &str = "\
+Examples:
+  everfind pick annual report                Start with a query; F1 lists the keys
+  vim \"$(everfind pick)\"                     Captured, it prints the path
+  everfind pick -0 ext:jpg | xargs -0 ls -l  Mark several with Tab
+
+Exit status: 0 after a pick, 130 if you leave, 2 on an error.";
+
+pub const INIT: &str = "\
+Examples:
+  eval \"$(everfind init bash)\"    In ~/.bashrc; likewise for zsh
+  everfind init fish | source     In ~/.config/fish/config.fish
+  everfind init powershell | Out-String | Invoke-Expression";
 
 pub const COUNT: &str = "\
 Examples:

@@ -15,6 +15,7 @@ mod folder_words;
 mod grep;
 mod grep_flags;
 mod index;
+mod init;
 mod install;
 mod listing;
 mod manual;
@@ -57,9 +58,10 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Outcome {
-    let Some(command) = cli.command else { return pick::run(&cli.scope) };
+    let Some(command) = cli.command else { return pick::run_by_default(&cli.pick) };
     match command {
         Command::Search(arguments) => search::run(&arguments),
+        Command::Pick(arguments) => pick::run(&arguments),
         Command::Count(arguments) => count::run(&arguments),
         Command::Grep(arguments) => grep::run(&arguments),
         Command::Changes(arguments) => changes::run(&arguments),
@@ -74,6 +76,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Uninstall(arguments) => install::uninstall(&arguments),
         Command::Purge { dry_run } => purge::run(dry_run),
         Command::Syntax { topic } => manual::syntax(topic.as_deref()),
+        Command::Init { shell } => init::run(shell),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man_pages(&folder),
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use everfind_core::{Freshness, Gap, Summary, Warning};
+use everfind_core::{Freshness, Summary};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
@@ -63,19 +63,6 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 /// Tells the user something beside the answer. The text must be safe to show.
 pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{WARNING}note:{WARNING:#} {text}");
-}
-
-/// Takes out the notes that only repeat what the user chose. What `exclude` left out is still said
-/// where it may explain an empty answer, and to a reader who `wants_all`, such as a program.
-pub fn drop_expected_notes(summary: &mut Summary, quiet: bool, wants_all: bool) {
-    let says_exclusions = !quiet && (wants_all || summary.total == 0);
-    summary.drop_warnings(|warning| match warning {
-        Warning::Gap { kind: Gap::Excluded, .. } => !says_exclusions,
-        // Every home folder has some there.
-        Warning::Gap { kind: Gap::Skipped, .. } if cfg!(target_os = "macos") => !says_exclusions,
-        Warning::FileList(_) | Warning::FilesRead(..) => quiet,
-        _ => false,
-    });
 }
 
 /// Tells the user what the rows or the count do not. `stale` and `partial` bring their own notes.

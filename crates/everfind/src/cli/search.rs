@@ -20,6 +20,7 @@ use super::relative::Relative;
 use super::session::Session;
 use crate::render::human;
 use crate::render::json::{self, Field, Names};
+use crate::render::notes::drop_expected_notes;
 
 pub fn run(arguments: &SearchArgs) -> Outcome {
     let SearchArgs { format, fields, .. } = arguments;
@@ -44,7 +45,7 @@ pub fn run(arguments: &SearchArgs) -> Outcome {
     let relative = arguments.relative.then(Relative::to_current_folder).transpose()?;
     let run = |rows: &mut dyn Sink| {
         let mut summary = search.run(&mut Progress::before(rows).hidden_if(query.quiet))?;
-        output::drop_expected_notes(&mut summary, query.quiet, arguments.json);
+        drop_expected_notes(&mut summary, query.quiet, arguments.json);
         if summary.total == 0 {
             summary.notes.extend(folder_words::note(&query, &scope));
         }

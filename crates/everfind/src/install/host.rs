@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::error::Error;
+use crate::programs::on_path;
 
 /// The name of the server in a host's settings, and of the skill's folder.
 pub const SERVER_NAME: &str = "everfind";
@@ -221,14 +222,6 @@ impl Server {
         let is_this = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == resolved);
         Ok(on_path(SERVER_NAME).find(is_this).unwrap_or(program))
     }
-}
-
-fn on_path(command: &str) -> impl Iterator<Item = PathBuf> {
-    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let bare = folders.into_iter().map(move |folder| folder.join(command));
-    bare.flat_map(|path| extensions.iter().map(move |extension| path.with_extension(extension)))
-        .filter(|path| path.is_absolute() && path.is_file())
 }
 
 /// Where desktop programs keep their settings.

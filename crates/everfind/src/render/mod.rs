@@ -4,6 +4,7 @@ pub mod change;
 pub mod file_list;
 pub mod human;
 pub mod json;
+pub mod notes;
 mod palette;
 pub mod usage;
 

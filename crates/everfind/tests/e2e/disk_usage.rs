@@ -113,7 +113,7 @@ mod beside_gnu_du {
 #[cfg(unix)]
 mod on_a_terminal {
     use super::*;
-    use crate::terminal::Pane;
+    use crate::support::Pane;
 
     #[test]
     fn one_walks_down_and_back_up_to_where_one_was() {

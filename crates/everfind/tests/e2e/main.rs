@@ -35,6 +35,8 @@ mod mcp;
 mod mew;
 mod mew_guard;
 mod model;
+#[cfg(unix)]
+mod picker;
 mod policy;
 mod private;
 mod programs;

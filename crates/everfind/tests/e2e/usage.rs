@@ -5,7 +5,7 @@ use crate::support::{Runnable, Tree};
 #[test]
 fn help_teaches_by_example() {
     let tree = Tree::new();
-    for verb in ["search", "count", "status", "index", "install"] {
+    for verb in ["search", "pick", "count", "status", "index", "install"] {
         let help = tree.run([verb, "--help"]).success().stdout;
         assert!(help.contains(&format!("  everfind {verb} ")), "{help}");
     }
@@ -37,11 +37,6 @@ fn completions_and_man_pages_know_the_flags() {
 #[test]
 fn syntax_explains_one_topic() {
     assert!(Tree::new().run(["syntax", "size"]).success().stdout.contains("size:"));
-}
-
-#[test]
-fn a_query_without_a_command_is_shown_the_way() {
-    assert!(Tree::new().run(["report"]).error().contains("everfind search 'report'"));
 }
 
 #[test]

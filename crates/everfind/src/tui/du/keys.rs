@@ -1,7 +1,7 @@
 //! What each key and click does. The keys are ncdu's.
 
-use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
-use ratatui::crossterm::event::{MouseButton, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{MouseButton, MouseEventKind};
 
 pub const LEGEND: &str = "→ open  ← back  s size  n name  a apparent size  r refresh  q quit";
 

@@ -6,11 +6,15 @@
 mod answer;
 mod changes;
 mod mcp;
+#[cfg(unix)]
+mod pane;
 mod run;
 mod tree;
 
 pub use answer::Answer;
 pub use changes::Changes;
 pub use mcp::{Mcp, Reply};
+#[cfg(unix)]
+pub use pane::Pane;
 pub use run::{Run, Runnable, wait_until};
 pub use tree::{EVERFIND, Tree};

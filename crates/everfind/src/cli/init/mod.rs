@@ -1,0 +1,26 @@
+//! `everfind init`: key bindings that start the picker from a shell's prompt.
+
+use std::io::{self, Write};
+
+use clap::ValueEnum;
+
+use super::outcome::{Outcome, SUCCESS};
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+pub fn run(shell: Shell) -> Outcome {
+    let script = match shell {
+        Shell::Bash => include_str!("keys.bash"),
+        Shell::Zsh => include_str!("keys.zsh"),
+        Shell::Fish => include_str!("keys.fish"),
+        Shell::Powershell => include_str!("keys.ps1"),
+    };
+    io::stdout().write_all(script.as_bytes())?;
+    Ok(SUCCESS)
+}
