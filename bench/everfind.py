@@ -129,7 +129,7 @@ class Everfind:
 
     @contextmanager
     def picking(self, scope: Path, size: tuple[int, int] = (24, 80)) -> Iterator[tuple[int, int]]:
-        """The picker's process and its terminal, of so many lines and columns, once it is at rest."""
+        """The process and the terminal of a picker at rest, of so many lines and columns."""
         pid, terminal = pty.fork()
         if pid == 0:
             termios.tcsetwinsize(0, size)
