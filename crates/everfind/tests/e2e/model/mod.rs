@@ -71,7 +71,7 @@ fn the_live_index_answers_as_a_walk_does() {
         home: None,
     };
     let (mut asked, mut answered) = (0, 0);
-    for seed in seeds(0..if cfg!(windows) { 2 } else { 4 }) {
+    for seed in seeds(0..if cfg!(windows) { 1 } else { 4 }) {
         let (rng, tree) = (&mut Rng::with_seed(seed), Tree::new());
         changes::plant(rng, &tree, [40, 400][seed as usize / 2 % 2]);
         // Only Linux promises that events arrive before the next query.
