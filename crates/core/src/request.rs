@@ -62,6 +62,8 @@ pub struct Request {
     pub fresh: bool,
     /// What a search for lines will look for in the matches.
     pub(crate) contents: Option<Box<ContentQuery>>,
+    /// A scope that does not exist is no error, as it may have a history.
+    pub(crate) keeps_missing_scopes: bool,
 }
 
 impl Request {

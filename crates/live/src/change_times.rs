@@ -11,8 +11,9 @@ use crate::root::Root;
 use crate::router::Part;
 
 /// If `filter` has such a term, adds them to the search's copy of the index.
-pub fn add_change_times(filter: &Filter, root: Option<&Root>, Part { scope, synced }: &mut Part) {
+pub fn add_change_times(filter: &Filter, root: Option<&Root>, part: &mut Part) {
     let Some((since, root)) = earliest(filter).zip(root) else { return };
+    let Part { scope, synced, journal_gap } = part;
     let folder = RawPath::from(scope.below(root.path()).unwrap_or_default());
     let log =
         root.journal().lock().as_mut().map(|it| (it.start(), it.take_position(), it.reader(since)));
@@ -23,11 +24,10 @@ pub fn add_change_times(filter: &Filter, root: Option<&Root>, Part { scope, sync
         ),
         None => (system::now(), (Net::default(), true)),
     };
-    let gap = match is_intact {
+    *journal_gap = match is_intact {
         true => (start > since).then(|| Warning::JournalBegins(scope.clone(), start)),
         false => Some(Warning::JournalDamaged(scope.clone())),
     };
-    synced.warning = synced.warning.take().or(gap);
     let index = Arc::make_mut(&mut synced.index);
     let times = net.0.iter().filter_map(|(path, it)| Some((index.find(path.as_bytes())?, it.time)));
     index.change_times = Some(times.collect());

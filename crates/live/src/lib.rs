@@ -32,6 +32,7 @@ mod sync;
 mod unreadable;
 
 pub use contents::ContentUpdate;
+pub use entry::HIDING;
 pub use history::{History, HistoryQuery, Moment};
 pub use journal::{CLOCK_TICK, Difference, Marks};
 pub use live::Live;

@@ -17,6 +17,8 @@ use crate::sync::barrier::{Classification, SyncRequest, SyncedScope};
 pub struct Part<'a> {
     pub scope: &'a RawPath,
     pub synced: SyncedScope,
+    /// Why `rc:` may miss entries there.
+    pub journal_gap: Option<Warning>,
 }
 
 /// Finds and syncs the roots for one search.
@@ -46,7 +48,11 @@ impl<'a> Router<'a> {
         let mut parts = Vec::new();
         for scope in scopes {
             let synced = self.sync_scope(scope, search, request, sink)?;
-            parts.extend(synced.into_iter().map(|synced| Part { scope: &scope.path, synced }));
+            parts.extend(synced.into_iter().map(|synced| Part {
+                scope: &scope.path,
+                synced,
+                journal_gap: None,
+            }));
         }
         Ok(parts)
     }
@@ -198,6 +204,11 @@ impl<'a> Router<'a> {
             && let Some(drive) = self.if_unplugged(root, request)?
         {
             return drive.sync(path, None, request, sink);
+        }
+        // The journal of a root above it knows what was deleted there.
+        let above = |root: &&Arc<Root>| root.path() != path && root.may_cover(path);
+        if let Some(root) = self.preferred.iter().find(above).cloned() {
+            return self.in_use.push_mut(root).sync(path, None, request, sink);
         }
         Ok(SyncedScope {
             index: Arc::new(Index::new(path.clone())),

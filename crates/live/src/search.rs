@@ -124,11 +124,11 @@ pub fn answer(
     cancel: &CancelToken,
     sink: &mut dyn Sink,
 ) -> Result<SearchSummary, Error> {
-    let sources = parts.iter().filter_map(|Part { scope, synced }| {
+    let sources = parts.iter().filter_map(|Part { scope, synced, .. }| {
         Some(Subtree { index: &synced.index, folder: synced.folder?, scope })
     });
     let mut summary = evaluate_with(search, &sources.collect::<Vec<_>>(), narrow, cancel, sink)?;
-    for Part { synced, .. } in parts {
+    for Part { synced, journal_gap, .. } in parts {
         let is_ignored = |id| synced.index.flags(id).contains(Flags::IGNORED);
         if let Some(facets) =
             summary.facets.as_mut().filter(|_| synced.folder.is_some_and(is_ignored))
@@ -143,7 +143,7 @@ pub fn answer(
         }
         summary.freshness = summary.freshness.max(synced.freshness);
         synced.checked_at.into_iter().for_each(|time| summary.add_checked_at(time));
-        synced.warning.iter().for_each(|warning| summary.add(warning.clone()));
+        synced.warning.iter().chain(journal_gap).for_each(|warning| summary.add(warning.clone()));
     }
     Ok(summary)
 }

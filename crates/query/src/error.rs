@@ -81,6 +81,9 @@ pub enum Error {
         clipped(.0.as_bytes())
     )]
     Unplugged(RawPath),
+    /// More paths than this differ between two moments.
+    #[error("over {0} paths have changed; name a later start or a smaller scope")]
+    TooManyChanges(usize),
 
     // The daemon.
     /// An environment variable has a value that cannot be used.

@@ -70,7 +70,7 @@ impl Changes {
                 " {outside} are ignored by git or in dependency folders; `project:` hides those."
             ),
         };
-        self.truncated.then(|| format!("{amount}; pass the cursor to go on.{hint}"))
+        self.truncated.then(|| format!("{amount}; pass the cursor as `since` to go on.{hint}"))
     }
 }
 

@@ -27,6 +27,10 @@ pub struct Change {
 }
 
 impl Change {
+    pub(super) fn is(&self, kind: ChangeKind) -> bool {
+        self.kind == kind || (self.is_also_modified && kind == ChangeKind::Modified)
+    }
+
     pub(super) fn is_outside_project(&self) -> bool {
         self.flags.intersects(Flags::OUTSIDE_PROJECT)
     }

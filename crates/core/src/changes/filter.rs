@@ -17,8 +17,9 @@ use crate::search::execute;
 /// A term that a row cannot answer.
 enum Term {
     ChangeTime(RangeInclusive<Micros>),
-    /// A search has found the entries that it holds for. Of what is gone, nothing is known.
-    Found(HashSet<RawPath>),
+    /// Searches have found the entries that it holds for, and those that it fails for. It does
+    /// neither for one that is gone or could not be read.
+    Found([HashSet<RawPath>; 2]),
 }
 
 /// Whether each of the differences matches, before or after. The warnings of any further searches
@@ -63,13 +64,21 @@ pub fn matches(
         Filter::Any(recent.collect()),
         search.filter.pushdown(&|it| !it.contains(&needs_search) && !it.contains(&is_change_time)),
     ];
+    let is_negated = search
+        .filter
+        .contains(&|it| matches!(it, Filter::Not(inner) if inner.contains(&needs_search)));
     let mut failure = None;
     let evaluator = Evaluator::resolving(&search.filter, |part| {
         Ok(match part {
             Filter::Number(Property::RecentChange, range) => Some(Term::ChangeTime(range.clone())),
             _ if needs_search(part) => {
-                let found = find(narrowed(part.clone(), &candidates), Dupes::empty());
-                Some(Term::Found(found.map_err(|error| failure = Some(error)).unwrap_or_default()))
+                let opposite = is_negated.then(|| !part.clone());
+                Some(Term::Found([Some(part.clone()), opposite].map(|wanted| {
+                    let found = wanted.map(|it| find(narrowed(it, &candidates), Dupes::empty()));
+                    found
+                        .and_then(|it| it.map_err(|error| failure = Some(error)).ok())
+                        .unwrap_or_default()
+                })))
             }
             _ => None,
         }
@@ -83,7 +92,7 @@ pub fn matches(
             describe(&mut row, path, meta, search);
             let test = |term: &Term| match term {
                 Term::ChangeTime(range) => Some(range.contains(&difference.time)),
-                Term::Found(paths) => difference.after.map(|_| paths.contains(path)),
+                Term::Found(sets) => sets.iter().position(|it| it.contains(path)).map(|at| at == 0),
             };
             evaluator.evaluate(&row, context.cancel(), test) == Some(true)
         };

@@ -88,7 +88,8 @@ struct Renames {
 /// The ways to pair an entry with one that is gone, in the order in which they are tried.
 #[derive(Clone, Copy, PartialEq)]
 enum Pass {
-    /// Folders by identity, with what they took along. Or another name of a file might take its source.
+    /// Folders by identity, with what they took along. They go first, so that a hard link elsewhere
+    /// cannot claim a file that moved with its folder.
     Folders,
     /// Files by identity.
     Files,

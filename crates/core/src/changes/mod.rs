@@ -22,12 +22,13 @@
 mod answer;
 mod change;
 mod cursor;
+mod denied;
 mod filter;
 mod follow;
+mod hidden;
 mod items;
 mod prepared;
 mod request;
-mod visible;
 
 pub use answer::Changes;
 pub use change::{Change, ChangeKind};

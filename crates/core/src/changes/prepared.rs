@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use everfind_fs::system;
 use everfind_live::{Difference, History, HistoryQuery, Marks, Moment};
+use everfind_query::escape::shown;
 use everfind_query::{
     CancelToken, Filter, Flags, Freshness, Meta, Micros, Property, Row, Search, Sink, Warning,
 };
@@ -12,7 +13,7 @@ use super::answer::{Changes, digest};
 use super::change::Change;
 use super::cursor::{Cursor, Cut};
 use super::request::{ChangesRequest, Since};
-use super::{filter, items, visible};
+use super::{denied, filter, hidden, items};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::instance::Instance;
@@ -24,8 +25,8 @@ const RESET: &str = "Some of the history asked for is missing. For that time, on
     times tell what is new or written, and deletions and renames are unknown.";
 const APPROXIMATE: &str = "Some changes were found by comparing, as when the daemon was not running \
     or a folder has no watch, so their times are approximate.";
-const CUT_IS_LOST: &str = "The answer that the cursor was cut from has changed, as with another \
-    query or scope, so it starts again from its first item.";
+const CUT_IS_LOST: &str =
+    "The cursor was cut from an answer to another query or scope, so the list starts again.";
 const GONE_UNTESTED: &str = "The contents and relatives of a deleted entry cannot be tested, so it is \
     listed only if the other terms decide.";
 
@@ -45,12 +46,27 @@ pub fn changes(
     cancel: &CancelToken,
     progress: &mut dyn Sink,
 ) -> Result<Changes> {
-    // One who follows has had a full check, and leaves the later ones to the verifier.
-    let entries = Request { fresh: !waits, ..request.entries.clone() };
-    let prepared = PreparedSearch::new(instance.clone(), entries, cancel)?;
+    let prepare = |keeps_missing_scopes| {
+        // A follower's first call checked everything; later checks are the verifier's.
+        let entries = Request { fresh: !waits, keeps_missing_scopes, ..request.entries.clone() };
+        PreparedSearch::new(instance.clone(), entries, cancel)
+    };
+    let (prepared, missing) = match prepare(false) {
+        Err(error @ Error::NotFound { .. }) if request.since != Since::Now => {
+            (prepare(true)?, Some(error))
+        }
+        prepared => (prepared?, None),
+    };
     let context = if waits { prepared.context().until(cancel) } else { prepared.context() };
     let mut changes =
         Question { context, search: prepared.search(), request, waits }.answer(progress)?;
+    if let Some(Error::NotFound { path, similar }) = missing {
+        // If nothing was deleted there, its name is probably misspelled.
+        if changes.items.is_empty() && !waits {
+            return Err(Error::NotFound { path, similar });
+        }
+        changes.notes.push(format!("{} does not exist now.", shown(&path)));
+    }
     if prepared.misses_a_root() {
         changes.freshness = Freshness::Partial;
     }
@@ -141,8 +157,8 @@ impl Question<'_> {
         } else {
             self.modified_times(start, until)?
         };
-        visible::drop_denied(&mut history.differences, &context.resolver.policy.deny);
-        visible::drop_hidden(&mut history, &search.scopes, start);
+        denied::drop_denied(&mut history.differences, &context.resolver.policy.deny);
+        hidden::drop_hidden(&mut history, &search.scopes, start);
         history.differences.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(history)
     }
@@ -186,7 +202,7 @@ impl Question<'_> {
         let History { differences, summary, .. } = history;
         let matches = filter::matches(self.context, self.search, differences, summary)?;
         let (mut items, kinds) = (items::items(differences, &matches), &self.request.kinds);
-        items.retain(|item| kinds.is_empty() || kinds.contains(&item.kind));
+        items.retain(|item| kinds.is_empty() || kinds.iter().any(|&kind| item.is(kind)));
         if self.search.outermost {
             items::keep_outermost(&mut items);
         }

@@ -3,7 +3,7 @@
 use everfind_query::escape::{clipped, list};
 use everfind_query::{Filter, Scope};
 
-use super::named::{added, named, scope_at};
+use super::named::{added, named, named_or, scope_at};
 use super::nesting::outermost;
 use super::{content_guard, links, unplugged};
 use crate::context::Context;
@@ -31,7 +31,10 @@ pub fn select(context: Context, request: &Request) -> Result<Selection> {
     if context.file_list.is_some() {
         Ok(Selection::default())
     } else if !typed.is_empty() {
-        let scopes = unplugged::named_or_saved(context, typed)?;
+        let scopes = match request.keeps_missing_scopes {
+            true => named_or(resolver, typed, |missing| vec![scope_at(missing)]),
+            false => unplugged::named_or_saved(context, typed),
+        }?;
         let guard =
             guarded.and_then(|_| content_guard::top_level_only(&scopes, resolver.environment));
         Ok(Selection { scopes, guard, ..Selection::default() })

@@ -102,6 +102,46 @@ fn a_query_and_kinds_choose_the_changes_by_what_was_or_is() {
 }
 
 #[test]
+fn a_file_that_was_moved_and_written_is_of_both_kinds() {
+    let tree = Tree::with_files(["a"]);
+    let cursor = tree.cursor();
+    tree.rename("a", "b");
+    tree.write("b", "more");
+    let items = tree.changes_with(&cursor, &["--kind", "modified"]).exact();
+    // Where a filesystem keeps no birth times, a changed file might be a new one in the old inode.
+    let has_birth = tree.path("b").metadata().unwrap().created().is_ok() && cfg!(unix);
+    assert!(items == ["renamed a b"] || !has_birth, "{items:?}");
+}
+
+#[test]
+fn a_file_that_was_not_read_matches_neither_a_content_term_nor_its_negation() {
+    let tree = Tree::with_files([".env", "gone", "grown", "plain"]);
+    let mut server = tree.mcp();
+    let cursor = ask(&mut server, &tree, json!({ "since": "now" })).cursor();
+    tree.write(".env", "DUMMY=1");
+    tree.write("grown", "DUMMY, and much more text");
+    tree.write("plain", "other");
+    tree.remove("gone");
+    let changes =
+        ask(&mut server, &tree, json!({ "since": cursor, "query": "size:<10 !content:DUMMY" }));
+    assert_eq!(changes.items(), ["modified plain"]);
+}
+
+#[test]
+fn a_scope_that_was_deleted_lists_its_entries_and_a_misspelled_one_is_an_error() {
+    let tree = Tree::with_files(["web/dist/a", "other"]);
+    let cursor = tree.cursor();
+    tree.remove("web");
+    tree.remove("other");
+    let changes = tree.changes_with(&cursor, &["--in", "web/dist"]);
+    assert_eq!(changes.exact(), ["deleted web/dist/a"]);
+    assert!(changes.notes().contains("does not exist now"));
+    assert!(
+        tree.run(["changes", "--since", &cursor, "--in", "wbe"]).error().contains("does not exist")
+    );
+}
+
+#[test]
 fn a_deleted_tree_is_summed_up_for_a_reader_and_complete_for_a_program() {
     let tree = Tree::with_files(many("build", 40));
     let cursor = tree.cursor();
@@ -278,4 +318,23 @@ fn a_hostile_name_stays_on_its_line() {
     assert!(text.lines().count() == 1 && !text.contains('\u{1b}'), "{text:?}");
     let reply = tree.mcp().call("everything_changes", json!({ "since": cursor }));
     assert!(reply.text().ends_with(r"created a\ndeleted \u001b[2Jb"), "{}", reply.text());
+}
+
+/// The daemon was killed, so the saved index lacks the changes that the journal has.
+#[test]
+#[cfg(unix)]
+fn an_index_of_format_2_with_a_journal_and_a_cursor_of_format_1_opens_whole() {
+    let store = concat!(env!("CARGO_MANIFEST_DIR"), "/../live/tests/fixtures/store-2-unplugged");
+    let tree = Tree::new();
+    for file in std::fs::read_dir(store).unwrap().map(Result::unwrap) {
+        let copy = tree.state().join("index").join(file.file_name());
+        tree.write(copy, std::fs::read(file.path()).unwrap());
+    }
+    let scope = ["--in", "/media/fixture"];
+    let files = tree.search_with("file: size:<5kb", &scope).paths().join(" ");
+    assert_eq!(files.replace("/media/fixture/", ""), "photos/beach.jpg photos/new.jpg renamed.txt");
+    let changes = tree.changes_with("ef1-a0f3f7e093f9b106010185b9d4fa021a0088943de3", &scope);
+    let items = changes.items().join(", ").replace("/media/fixture/", "");
+    assert_eq!(items, "renamed old.txt renamed.txt, deleted gone.txt, created photos/new.jpg");
+    assert_eq!(changes.json["reset"], false);
 }

@@ -6,7 +6,7 @@ use everfind_index::{Id, Index};
 use everfind_query::{Flags, Identity, Meta, Micros, RawPath};
 
 use super::{DirChanges, RemovalCause};
-use crate::entry::NOT_ENTERED;
+use crate::entry::{HIDING, NOT_ENTERED};
 use crate::journal::{Difference, Marks, Recorder};
 use crate::scan::job::{Causes, Job};
 
@@ -49,7 +49,7 @@ impl<'a> ScanRecorder<'a> {
         }
         let (causes, was) = (self.visit(index, changes, id), index.meta(id));
         if let Some(kind) = kind_of_update(&was, &now, causes) {
-            let is_access = (was.flags ^ now.flags).intersects(NOT_ENTERED | Flags::UNREADABLE);
+            let is_access = (was.flags ^ now.flags).intersects(HIDING);
             let (time, marks) = self.date(causes, Some(&now).filter(|_| !is_access));
             self.record(
                 id,
@@ -101,11 +101,11 @@ impl<'a> ScanRecorder<'a> {
 fn kind_of_update(was: &Meta, now: &Meta, causes: Causes) -> Option<Marks> {
     let is_other = was.identity != now.identity;
     if now.flags.is_folder() {
-        let is_access = (was.flags ^ now.flags).intersects(NOT_ENTERED | Flags::UNREADABLE);
+        let is_access = (was.flags ^ now.flags).intersects(HIDING);
         // An index in format 1 has no identities, and a new folder gets its own only when it is listed.
         let is_first = was.identity == Identity::UNKNOWN && !is_access;
         return (is_other || is_access).then_some(if is_first {
-            Marks::SILENT
+            Marks::REPLAY_ONLY
         } else {
             Marks::empty()
         });
@@ -120,7 +120,7 @@ fn kind_of_update(was: &Meta, now: &Meta, causes: Causes) -> Option<Marks> {
     } else if keeps_size_and_date && was.changed == Meta::UNKNOWN_TIME {
         None
     } else if keeps_size_and_date && (is_relinked || was.changed == now.changed) {
-        (is_other || was.changed != now.changed).then_some(Marks::SILENT)
+        (is_other || was.changed != now.changed).then_some(Marks::REPLAY_ONLY)
     } else {
         Some(Marks::empty())
     }
@@ -142,7 +142,7 @@ pub fn arrival(journal: &mut Recorder, index: &Index, folder: Id) {
 
 pub fn mount(journal: &mut Recorder, index: &Index, point: &RawPath) {
     let (meta, marks) =
-        (index.find(point.as_bytes()).map(|id| index.meta(id)), Marks::MOUNT | Marks::SILENT);
+        (index.find(point.as_bytes()).map(|id| index.meta(id)), Marks::MOUNT | Marks::REPLAY_ONLY);
     journal.record(
         point,
         None,

@@ -14,6 +14,7 @@ use everfind_query::{
     CancelToken, Error, Filter, Flags, Micros, Page, RawPath, Search, Sink, Warning,
 };
 
+use self::query::MAX_PATHS;
 pub use self::query::{History, HistoryQuery, Moment};
 use crate::coverage::level::CheckLevel;
 use crate::journal::{CLOCK_TICK, Follower, Net, Since};
@@ -63,11 +64,11 @@ pub fn run(
         if let Some(journal) = root.journal().lock().as_mut().filter(|_| query.waits) {
             journal.follow(folder.clone(), &follower);
         }
-        read(root, &folder, part, query, &mut history);
-        wait_out_tick(root, &folder);
+        read(root, &folder, part, query, cancel, &mut history)?;
+        wait_for_clock_tick(root, &folder);
         must_poll |= root.is_polled();
     }
-    // Or each commit would copy the indexes during the wait.
+    // While the indexes are held, each commit copies them.
     drop(parts);
     if query.waits && history.differences.is_empty() {
         let limit = if must_poll || !history.is_whole { POLL_INTERVAL } else { LONGEST_WAIT };
@@ -78,7 +79,14 @@ pub fn run(
 }
 
 /// Adds what changed in `folder`, which is relative to the root.
-fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, history: &mut History) {
+fn read(
+    root: &Root,
+    folder: &RawPath,
+    part: &Part,
+    query: &HistoryQuery,
+    cancel: &CancelToken,
+    history: &mut History,
+) -> Result<(), Error> {
     let scope = root.path().join(folder.as_bytes());
     let mut journal = root.journal().lock();
     let until = history.until.position(root.path()).or_else(|| {
@@ -90,7 +98,8 @@ fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, histor
         // The cursor is of no use without a journal, and the answer must say so now.
         let lack = journal.is_none().then_some(Warning::Indexing(scope));
         history.is_whole &= lack.is_none();
-        return lack.into_iter().for_each(|warning| history.warn(warning));
+        lack.into_iter().for_each(|warning| history.warn(warning));
+        return Ok(());
     };
     let (position, start) = (since.position(root.path()), journal.as_ref().map(|it| it.start()));
     let reader =
@@ -112,8 +121,12 @@ fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, histor
     if let Some(gap) = gap.or((!is_intact).then_some(Warning::JournalDamaged(scope))) {
         history.is_whole = false;
         history.warn(gap);
-        own_times::add(&mut net, index, folder, since.time, !root.is_remote());
+        own_times::add(&mut net, index, folder, since.time, !root.is_remote(), cancel);
         net.0.retain(|_, difference| difference.time < before);
+    }
+    cancel.check()?;
+    if history.differences.len() + net.0.len() > MAX_PATHS {
+        return Err(Error::TooManyChanges(MAX_PATHS));
     }
     let is_scope_ignored = is_ignored(&root.index(), folder) && !is_ignored(index, folder);
     for (path, mut difference) in net.0 {
@@ -127,6 +140,7 @@ fn read(root: &Root, folder: &RawPath, part: &Part, query: &HistoryQuery, histor
         }
         history.differences.push((root.path().join(path.as_bytes()), difference));
     }
+    Ok(())
 }
 
 fn is_ignored(index: &Index, folder: &RawPath) -> bool {
@@ -135,7 +149,7 @@ fn is_ignored(index: &Index, folder: &RawPath) -> bool {
 
 /// Where only a file's times tell of a write, one in the same tick of the clock as the last would be
 /// missed. So the caller gets no cursor before that tick is over.
-fn wait_out_tick(root: &Root, folder: &RawPath) {
+fn wait_for_clock_tick(root: &Root, folder: &RawPath) {
     let latest: Option<Micros> = root.journal().lock().as_ref().map(|journal| journal.latest());
     let left = latest.map_or(0, |time| (time + CLOCK_TICK - system::now()).clamp(0, CLOCK_TICK));
     if left > 0 && !root.has_timely_events(folder) {

@@ -6,6 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::journal::Difference;
 
+/// The most paths that may differ. Each takes a few hundred bytes while the answer is made.
+pub const MAX_PATHS: usize = 2_000_000;
+
 /// Asks how the scopes differ between two moments.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HistoryQuery {

@@ -14,7 +14,7 @@ use super::reader::{self, Extent, HEADER, Place, Reader};
 use super::record::Difference;
 use crate::store::journals::JournalFiles;
 
-/// The most that a log takes on the disk. A record takes some 30 bytes.
+/// The most that a log takes on the disk. An unpacked file takes some 47 bytes.
 pub const MAX_BYTES: u64 = 64 << 20;
 /// A byte in memory counts as this many.
 const MEMORY_WEIGHT: u64 = 4;

@@ -48,7 +48,7 @@ impl Net {
                 net.add(path, record);
             }
         });
-        net.0.retain(|_, it| match it.marks.contains(Marks::SILENT) {
+        net.0.retain(|_, it| match it.marks.contains(Marks::REPLAY_ONLY) {
             true => it.marks.contains(Marks::MOUNT),
             false => it.before.is_some() || it.after.is_some(),
         });

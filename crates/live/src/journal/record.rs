@@ -25,7 +25,7 @@ bitflags::bitflags! {
         /// The file was written, even if its metadata is as it was.
         const WRITTEN = 1 << 1;
         /// The entry itself did not change, as when its file gained a link. Only a replay needs it.
-        const SILENT = 1 << 2;
+        const REPLAY_ONLY = 1 << 2;
         /// A filesystem was mounted or unmounted at this path.
         const MOUNT = 1 << 3;
     }
@@ -35,7 +35,7 @@ impl Difference {
     /// Extends it by the next difference at the same path.
     pub fn extend(&mut self, next: &Difference) {
         let lasting = (self.marks | next.marks) & (Marks::WRITTEN | Marks::MOUNT);
-        match (self.marks.contains(Marks::SILENT), next.marks.contains(Marks::SILENT)) {
+        match (self.marks.contains(Marks::REPLAY_ONLY), next.marks.contains(Marks::REPLAY_ONLY)) {
             (true, _) => *self = *next,
             (false, true) => self.after = next.after,
             (false, false) => *self = Difference { before: self.before, ..*next },

@@ -78,6 +78,16 @@ fn what_becomes_unreadable_was_not_deleted_nor_is_it_created_again() {
 }
 
 #[test]
+fn nor_was_what_moved_and_then_became_unreadable() {
+    let Unprivileged { tree } = &Unprivileged::with_files(["open/a", "open/sub/b"]);
+    let start = tree.cursor();
+    shell(tree, "mv open locked; chmod 0 locked");
+    let changes = tree.changes(&start);
+    assert_eq!(changes.items(), ["renamed open locked"]);
+    assert!(changes.notes().contains("not listed as deleted"), "{}", changes.json);
+}
+
+#[test]
 fn a_write_in_a_folder_without_a_watch_is_in_the_next_answer() {
     let Unprivileged { tree } = &Unprivileged::with_budget(["a/b/c/file", "d/"], 1);
     let mut cursor = tree.cursor();
@@ -87,6 +97,8 @@ fn a_write_in_a_folder_without_a_watch_is_in_the_next_answer() {
         assert_eq!(changes.exact(), ["modified a/b/c/file"]);
         cursor = changes.cursor();
     }
+    tree.remove("a/b");
+    assert_eq!(tree.changes_with(&cursor, &["--in", "a/b/c"]).exact(), ["deleted a/b/c/file"]);
 }
 
 #[test]

@@ -1,47 +1,34 @@
-//! Keeps the differences that the caller may see, and that are changes of the disk.
-//!
-//! This comes before renames are paired, so a move into a denied place is a deletion.
+//! Tells changes of the disk from entries that only left or entered the index: those that became
+//! unreadable or excluded or ceased to be, and those that a mount covers or shows.
 
 use std::collections::{HashMap, HashSet};
 
-use everfind_live::{Difference, History, Marks};
-use everfind_query::{Flags, Meta, Micros, RawPath, Rules, Scope, Warning};
-
-/// An entry with one of these has nothing below it in the index, whatever the disk holds.
-const HIDING: Flags =
-    Flags::UNREADABLE.union(Flags::EXCLUDED).union(Flags::SKIPPED).union(Flags::REMOTE);
-
-/// Drops the denied paths.
-pub fn drop_denied(differences: &mut Vec<(RawPath, Difference)>, deny: &Rules) {
-    if deny.is_empty() {
-        return;
-    }
-    let mut folders = HashMap::<RawPath, bool>::new();
-    differences.retain(|(path, _)| {
-        let (folder, name) = path.split();
-        let is_in_denied = folders.get(folder).copied().unwrap_or_else(|| {
-            let is_denied = deny.covering(&folder.into()).is_some();
-            folders.insert(folder.into(), is_denied);
-            is_denied
-        });
-        !is_in_denied && deny.matching(path.as_bytes(), name).is_none()
-    });
-}
+use everfind_live::{Difference, HIDING, History, Marks};
+use everfind_query::{Flags, Meta, Micros, RawPath, Scope, Warning};
 
 /// Drops what only left or entered the index, and the scopes themselves, and warns of it.
 pub fn drop_hidden(history: &mut History, scopes: &[Scope], since: Micros) {
     let has = |side: Option<Meta>, flags| side.is_some_and(|meta| meta.flags.intersects(flags));
-    let excluded = history.differences.iter().filter(|(_, it)| has(it.after, Flags::EXCLUDED));
-    let excluded: HashSet<_> = excluded.filter_map(|(_, it)| Some(it.after?.identity)).collect();
-    let [mut hidden, mut renamed, mut revealed, mut mounts] = [(); 4].map(|()| HashSet::new());
+    let hiding = history.differences.iter().filter_map(|(path, it)| Some((path, it.after?)));
+    let hiding = hiding.filter(|(_, now)| now.flags.intersects(HIDING) && now.identity.is_unique());
+    let hiding: HashMap<_, _> =
+        hiding.map(|(path, now)| (now.identity, (path, now.flags))).collect();
+    // The old paths of what was renamed, and is hidden under its new name.
+    let mut moved = HashMap::new();
+    let [mut hidden, mut revealed, mut mounts] = [(); 3].map(|()| HashSet::new());
     for (path, Difference { before, after, marks, .. }) in &history.differences {
-        let is_renamed =
-            |meta: Meta| meta.identity.is_unique() && excluded.contains(&meta.identity);
         let set = match (has(*before, HIDING), has(*after, HIDING)) {
             _ if marks.contains(Marks::MOUNT) => &mut mounts,
             (false, true) if before.is_some() => &mut hidden,
             (true, false) if after.is_some() => &mut revealed,
-            (false, false) if after.is_none() && before.is_some_and(is_renamed) => &mut renamed,
+            (false, false) if after.is_none() => {
+                if let Some(&(new, flags)) = before.and_then(|was| hiding.get(&was.identity)) {
+                    let is_excluded = flags.contains(Flags::EXCLUDED);
+                    moved.insert(path.clone(), is_excluded);
+                    hidden.insert(if is_excluded { path } else { new }.clone());
+                }
+                continue;
+            }
             _ => continue,
         };
         set.insert(path.clone());
@@ -54,7 +41,10 @@ pub fn drop_hidden(history: &mut History, scopes: &[Scope], since: Micros) {
         let is_compared = marks.contains(Marks::APPROXIMATE);
         let is_spurious = match (before, after) {
             (_, None) => {
-                lies_in(&renamed) || (is_compared && (lies_in(&hidden) || lies_in(&mounts)))
+                // The rename itself is listed, unless the new name is excluded.
+                moved.get(path) == Some(&true)
+                    || path.ancestors().skip(1).any(|it| moved.contains_key(it))
+                    || (is_compared && (lies_in(&hidden) || lies_in(&mounts)))
             }
             (None, Some(now)) if now.changed < since && lies_in(&revealed) => is_compared,
             _ => is_compared && lies_in(&mounts),
@@ -66,7 +56,6 @@ pub fn drop_hidden(history: &mut History, scopes: &[Scope], since: Micros) {
     });
 
     history.is_whole &= revealed.is_empty() && mounts.is_empty();
-    hidden.extend(renamed);
     let warnings = [(hidden, Warning::Hidden as fn(_, _) -> _), (revealed, Warning::Revealed)];
     for (paths, warning) in warnings.into_iter().filter(|(paths, _)| !paths.is_empty()) {
         let count = paths.len() as u64;
