@@ -90,7 +90,7 @@ pub enum Command {
     },
     /// Explain the query language
     Syntax {
-        /// One topic, such as size, date or operators
+        /// One topic, such as size, date or operators; or one function
         topic: Option<String>,
     },
     /// Print key bindings for a shell: Ctrl-T inserts paths, and Alt-C changes the folder

@@ -35,8 +35,29 @@ fn completions_and_man_pages_know_the_flags() {
 }
 
 #[test]
-fn syntax_explains_one_topic() {
-    assert!(Tree::new().run(["syntax", "size"]).success().stdout.contains("size:"));
+fn syntax_explains_one_topic_or_function() {
+    let tree = Tree::new();
+    assert!(tree.run(["syntax", "size"]).success().stdout.contains("size:"));
+    assert!(tree.run(["syntax", "Sibling:"]).success().stdout.contains("share a folder"));
+    assert!(tree.run(["syntax", "colour"]).error().contains("operators"));
+}
+
+#[test]
+fn syntax_and_the_man_page_cover_every_function_and_key() {
+    let tree = Tree::new();
+    let syntax = tree.run(["syntax"]).success().stdout;
+    tree.run(["man", "."]).success();
+    let page = std::fs::read_to_string(tree.path("everfind.1")).unwrap().replace(r"\-", "-");
+
+    assert!(syntax.lines().all(|line| line.chars().count() <= 80), "{syntax}");
+    for name in everfind_query::language::KEYWORDS.iter().flat_map(|keyword| keyword.names) {
+        assert!([&syntax, &page].iter().all(|it| it.contains(&format!("{name}:"))), "{name}");
+    }
+    let manual = include_str!("../../../../docs/configuration.md");
+    let first_cells = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+    let is_name = |cell: &&str| cell.chars().all(|it| it.is_alphabetic() || it == '_');
+    let keys = Vec::from_iter(first_cells.map(|(cell, _)| cell).filter(is_name));
+    assert!(keys.len() > 10 && keys.iter().all(|key| page.contains(key)), "{keys:?}");
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub use error::QueryError;
 pub use functions::keyword::{Cost, Keyword};
 pub use functions::modifiers::Modifiers;
 pub use functions::table::KEYWORDS;
-pub use help::help;
+pub use help::{TOPICS, Topic, help};
 pub use limits::{
     MAX_ALTERNATIVES, MAX_FUZZY_LETTERS, MAX_FUZZY_WORDS, MAX_NESTING, MAX_QUERY_BYTES,
     MAX_REGEXES, MAX_TERMS,
