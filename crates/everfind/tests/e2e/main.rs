@@ -31,6 +31,8 @@ mod limits;
 #[cfg(unix)]
 mod linked_folders;
 mod login;
+#[cfg(target_os = "linux")]
+mod manual;
 mod mcp;
 mod mew;
 mod mew_guard;
