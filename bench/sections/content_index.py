@@ -45,7 +45,12 @@ MIDDLING = (
 )
 COMMON = ("mutex_lock", "kfree", "EXPORT_SYMBOL_GPL")
 NOTHING_TO_LOOK_UP = (r"[A-Z]{5}\d{7}", r"\$\$")
-IN_JAVASCRIPT = ("frobnicateWidget", "createRequire", r"new (Weak)?Map\(\[", "(?i)deprecationwarning")
+IN_JAVASCRIPT = (
+    "frobnicateWidget",
+    "createRequire",
+    r"new (Weak)?Map\(\[",
+    "(?i)deprecationwarning",
+)
 FILES = {"output_mode": "files_with_matches", "limit": 1000}
 
 
@@ -56,8 +61,8 @@ class Truth(NamedTuple):
 
 def ask_ripgrep(stage: Stage, pattern: str, flags: Sequence[str] = ()) -> Truth:
     """With the tool's choice of files."""
-    command = [stage.programs.rg, "-l", "--hidden", "--glob=!.git", *flags, pattern, stage.root]
-    runs = [run_peer(command) for _ in range(3)]
+    arguments = ["-l", "--hidden", "--glob=!.git", *flags, pattern]
+    runs = [run_peer([stage.programs.rg, *arguments, stage.root]) for _ in range(3)]
     return Truth(set(runs[0].output.decode().splitlines()), median(run.seconds for run in runs))
 
 

@@ -102,7 +102,7 @@ def one_edit(stage: Stage) -> None:
 
 
 def untar(stage: Stage) -> None:
-    """Follows an untar of 100,000 files; beside --baseline, if that names a build with no journal."""
+    """Follows an untar of 100,000 files; beside --baseline, if that is a build with no journal."""
     with stage.scratch() as folder:
         command = untar_command(stage, folder)
 

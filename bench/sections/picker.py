@@ -89,7 +89,7 @@ def picker(stage: Stage) -> None:
     """`fuzzy:` beside `fzf --filter`, in time and in rank, and the picker's keystrokes."""
     fzf = shutil.which("fzf") or sys.exit("fzf is not on PATH; bench/README.md says how to get it")
     everfind, listing = stage.warm(), stage.work / "relative-paths"
-    find = [stage.programs.fd, "-u", "--strip-cwd-prefix", f"--base-directory={stage.root}"]
+    find = [str(stage.programs.fd), "-u", "--strip-cwd-prefix", f"--base-directory={stage.root}"]
     paths = sorted(os.fsdecode(run_peer(find).output).splitlines())
     listing.write_bytes(os.fsencode("\n".join(paths)))
     all_cases = list(cases([path for path in paths if not path.endswith("/")]))
