@@ -36,7 +36,7 @@ jobs:
           rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
           rustup default 1.95
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y tmux fuse3
+        run: sudo apt-get update && sudo apt-get install -y tmux fuse3 zsh fish
       - if: runner.os == 'macOS'
         run: brew install tmux
       - run: cargo install --locked ripgrep --version '^15'
