@@ -5,6 +5,7 @@ order, so folders keep their real shapes. Their files are sparse, with a size an
 from the path.
 """
 
+import json
 import os
 import random
 import shutil
@@ -116,12 +117,24 @@ def fill_with_linux(root: Path) -> None:
 
 
 def fill_with_packages(root: Path) -> None:
-    """This repository's two npm packages, with all that their lock files name."""
-    for source in ("integrations/dsh", "tests/clients"):
-        package, left_out = root / source, shutil.ignore_patterns("node_modules")
-        shutil.copytree(Path(__file__).parent.parent / source, package, ignore=left_out)
-        install = ["npm", "ci", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"]
-        subprocess.run(install, cwd=package, check=True, stdout=sys.stderr)
+    """Three npm workspaces, with all that they depend on."""
+    workspaces = {
+        "web": {
+            "next": "15.0.3",
+            "react": "18.3.1",
+            "react-dom": "18.3.1",
+            "@mui/material": "6.1.7",
+        },
+        "server": {"express": "4.21.1", "lodash": "4.17.21", "rxjs": "7.8.1"},
+        "tools": {"typescript": "5.6.3", "eslint": "9.15.0", "jest": "29.7.0"},
+    }
+    (root / "package.json").write_text(json.dumps({"workspaces": list(workspaces)}))
+    for name, dependencies in workspaces.items():
+        (root / name).mkdir()
+        package = {"name": f"bench-{name}", "version": "1.0.0", "dependencies": dependencies}
+        (root / name / "package.json").write_text(json.dumps(package))
+    install = ["npm", "install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"]
+    subprocess.run(install, cwd=root, check=True, stdout=sys.stderr)
 
 
 def fill_with_binaries(root: Path) -> None:
