@@ -8,8 +8,8 @@ use std::{fs, io};
 /// The folder of what the picker remembers.
 pub const HISTORY: &str = "history";
 
-/// The path of each file. `%` is 16 hexadecimal digits, `#` a number, and `?` the six random
-/// characters of a temporary file.
+/// The path of each file. `%` is 16 hexadecimal digits, `#` a number, `?` the six random
+/// characters of a temporary file, and `*` any name.
 const FILES: [&str; 19] = [
     "daemon.log",
     "daemon.replaced",
@@ -25,7 +25,7 @@ const FILES: [&str; 19] = [
     "index/%-%.journal",
     "index/contents/lock",
     "index/contents/new",
-    "index/contents/%/%.segment",
+    "index/contents/%/*",
     "documents/text-%%",
     "documents/text-?",
     "history/picker.json",
@@ -76,6 +76,7 @@ fn fits(name: &[u8], pattern: &str) -> bool {
             b'%' => (run(u8::is_ascii_hexdigit) >= 16).then_some(16),
             b'?' => (run(u8::is_ascii_alphanumeric) >= 6).then_some(6),
             b'#' => Some(run(u8::is_ascii_digit)).filter(|&digits| digits > 0),
+            b'*' => Some(rest.len()),
             _ => rest.starts_with(&[symbol]).then_some(1),
         };
         Some(&rest[length?..])

@@ -4,17 +4,17 @@ use std::fs;
 
 use crate::support::Tree;
 
-/// A tree whose folder is added, and whose document has been read.
+/// A tree whose folder is added with its contents, and whose document has been read.
 fn used() -> Tree {
     let tree = Tree::new();
     tree.write(
         "report.pdf",
         include_bytes!("../../../content/tests/documents/fixtures/report.pdf"),
     );
-    tree.run(["index", "add", "."]).success();
+    tree.run(["index", "add", ".", "--contents"]).success();
     tree.write("later.txt", "words");
     assert_eq!(tree.search("content:words").paths(), ["later.txt"]);
-    assert!(tree.state().join("documents").is_dir());
+    assert!(["documents", "index/contents"].iter().all(|it| tree.state().join(it).is_dir()));
     tree
 }
 
@@ -23,6 +23,7 @@ fn nothing_of_everfinds_is_left_and_the_next_search_starts_afresh() {
     let tree = used();
     assert!(tree.run(["purge", "--dry-run"]).success().stdout.contains("documents"));
     assert_eq!(tree.run(["index", "list"]).lines().len(), 1);
+    tree.write(tree.state().join("history/picker.json"), "{}");
     tree.run(["purge"]).success();
     let left = fs::read_dir(tree.state()).map(Iterator::collect::<Vec<_>>);
     assert!(left.is_err(), "{left:?}");
@@ -46,5 +47,5 @@ fn the_settings_and_other_files_in_that_folder_stay() {
     assert!(tree.run(["purge"]).success().stderr.contains("config.toml"));
     assert!(own.iter().all(|name| tree.state().join(name).exists()));
     let count = |folder: &str| fs::read_dir(tree.state().join(folder)).unwrap().count();
-    assert_eq!(["", "documents", "index"].map(count), [5, 1, 2]);
+    assert_eq!(["", "documents", "index", "index/contents"].map(count), [5, 1, 2, 1]);
 }
