@@ -22,7 +22,8 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// A page's `console` blocks are run in order by one shell, which starts in `~/sample`.
 #[test]
 fn commands_give_the_output_that_is_shown() {
-    let (block, time) = ("(?s)```console\n(.*?)```", r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?|\d+\.\d s");
+    let (block, time) =
+        ("(?s)```console\n(.*?)```", r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?|\d+\.\d s");
     let [block, time] = [block, time].map(|it| Regex::new(it).unwrap());
     let mut commands = 0;
     for (path, text) in pages() {

@@ -3,7 +3,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use super::{CAPTURED, SIZES};
+#[cfg(target_os = "linux")]
+use super::CAPTURED;
+use super::SIZES;
 use crate::support::{Pane, Runnable, Tree, wait_until};
 
 const HOSTILE: &str = "-a $(touch ran) `touch ran`;'x\".txt";
