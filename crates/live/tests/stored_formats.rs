@@ -42,7 +42,7 @@ fn an_added_root_of_format_1_is_still_added_and_saved() {
 #[test]
 #[cfg(unix)]
 fn an_unplugged_drive_of_format_1_is_searched_whole() {
-    use everfind_query::{Backend, Warning};
+    use everfind_query::{Backend, Measure, Warning};
 
     let (store, copy) = (store().with_file_name("store-1-unplugged"), tempfile::tempdir().unwrap());
     for file in store.read_dir().unwrap().map(Result::unwrap) {
@@ -55,6 +55,13 @@ fn an_unplugged_drive_of_format_1_is_searched_whole() {
     let found: Vec<_> = rows.iter().map(|row| row.path.to_string()).collect();
     assert_eq!(found, ["/media/fixture/photos", "/media/fixture/photos/beach.jpg"]);
     assert!(matches!(summary.warnings[..], [Warning::Unplugged(..)]), "{summary:?}");
+
+    // It has no blocks, so sizes stand in for them.
+    let (usage, mut children) =
+        (Search { usage: Some(Measure::Allocated), ..Search::default() }, Vec::new());
+    live.search(&usage, &CancelToken::default(), &mut children).unwrap();
+    assert_eq!(children.last().unwrap().size, rows[1].size);
+    assert!(rows[1].size > Some(0));
 }
 
 #[test]

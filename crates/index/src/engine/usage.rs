@@ -64,6 +64,10 @@ fn add_mount(rows: &mut Vec<Row>, child: &[u8], bytes: u64) {
 
 fn bytes(meta: &Meta, measure: Measure) -> u64 {
     match measure {
+        // An index in format 1 has no blocks, and that of an unplugged drive cannot get them.
+        Measure::Allocated if meta.changed == Meta::UNKNOWN_TIME && meta.blocks == 0 => {
+            bytes(meta, Measure::Apparent)
+        }
         Measure::Allocated => u64::from(meta.blocks) * BLOCK_BYTES,
         Measure::Apparent if meta.flags.is_folder() => 0,
         Measure::Apparent => meta.size,
@@ -82,7 +86,8 @@ fn sum(view: &View, measure: Measure) -> (Vec<(Id, u64)>, u64) {
     plain.stored.subtract_all(&index.overlay.patched);
     plain.stored.subtract_all(stored.inodes.linked);
     let rest = view.visible.without(&plain);
-    if measure == Measure::Apparent {
+    let has_blocks = !stored.inodes.blocks.is_empty();
+    if measure == Measure::Apparent || !has_blocks {
         plain.stored.subtract_all(stored.flag_bitmap(Flags::FOLDER));
     }
     let mut run = 0;
@@ -92,8 +97,8 @@ fn sum(view: &View, measure: Measure) -> (Vec<(Id, u64)>, u64) {
         }
         let sum = &mut sums[owners.runs[run].1];
         *sum = sum.saturating_add(match measure {
-            Measure::Allocated => u64::from(stored.inodes.blocks(id)) * BLOCK_BYTES,
-            Measure::Apparent => stored.size(id),
+            Measure::Allocated if has_blocks => u64::from(stored.inodes.blocks(id)) * BLOCK_BYTES,
+            _ => stored.size(id),
         });
     });
 
