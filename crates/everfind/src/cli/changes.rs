@@ -11,8 +11,7 @@ use everfind_core::escape::printable;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::args::ChangesArgs;
-use super::changes_flags::ChangesFlags;
+use super::args::{ChangesArgs, ChangesFlags};
 use super::outcome::{ERROR, Outcome, SUCCESS};
 use super::output::{self, FAINT, Output};
 use super::progress::Progress;

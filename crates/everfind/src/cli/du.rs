@@ -1,13 +1,11 @@
 //! `everfind du`: a table of a folder's children, or on a terminal a view to walk in.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ValueHint};
 use everfind_core::{CancelToken, DiskUsage, Measure};
 
-use super::args::ScopeArgs;
+use super::args::{DuArgs, ScopeArgs};
 use super::outcome::{ERROR, Outcome, SUCCESS};
 use super::output::{self, FAINT, QUANTITY, STRONG};
 use super::progress::Progress;
@@ -18,28 +16,6 @@ use crate::render::usage::{self, Cells};
 use crate::tui;
 
 const BAR_WIDTH: usize = 20;
-
-#[derive(Debug, Args)]
-pub struct DuArgs {
-    /// The folder
-    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    folder: PathBuf,
-    /// Add up the lengths of files, not the blocks that they occupy
-    #[arg(long)]
-    apparent_size: bool,
-    /// Print only the N largest, also on a terminal
-    #[arg(long, short = 'n', value_name = "N")]
-    limit: Option<usize>,
-    /// Print one JSON object, with exact bytes
-    #[arg(long)]
-    pub json: bool,
-    /// Check every unwatched folder first, however long that takes
-    #[arg(long)]
-    fresh: bool,
-    /// Show no progress, and no notes on what you chose yourself, such as `exclude`
-    #[arg(long)]
-    quiet: bool,
-}
 
 pub fn run(arguments: &DuArgs) -> Outcome {
     let DuArgs { limit, json, fresh, quiet, .. } = *arguments;

@@ -4,7 +4,6 @@
 
 mod args;
 mod changes;
-mod changes_flags;
 mod count;
 mod daemon;
 mod du;
@@ -13,7 +12,6 @@ mod exec;
 mod filters;
 mod folder_words;
 mod grep;
-mod grep_flags;
 mod index;
 mod init;
 mod install;

@@ -6,8 +6,9 @@
 use serde_json::{Value, json};
 
 use super::budget::DEFAULT_LIMIT;
+use super::changes::schema as changes;
 use super::decoder::Signature;
-use super::{changes, grep};
+use super::grep;
 
 /// What a host tells its model about the server. Some show only the first 250 characters.
 const INSTRUCTIONS: &str = "To find files by name, size or date, call everything_search rather \

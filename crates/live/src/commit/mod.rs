@@ -1,14 +1,15 @@
 //! The only code that writes a root's index. It journals each change that it makes.
 
+mod dir_changes;
 mod record;
 
 use std::sync::Arc;
 
-use everfind_fs::disk::Listing;
-use everfind_index::{Id, Index, Meta, Renumbering, Snapshot, Stamp};
+use everfind_index::{Id, Index, Renumbering, Snapshot};
 use everfind_query::RawPath;
 use parking_lot::Mutex;
 
+pub use self::dir_changes::{DirChanges, RemovalCause};
 use self::record::ScanRecorder;
 use crate::journal::{Journal, Recorder};
 use crate::scan::job::Job;
@@ -23,27 +24,6 @@ pub enum ChangeSet<'a> {
     Move { folder: Id, parent: Id, name: &'a [u8] },
     /// A new snapshot takes the place of the old one. Ids change; entries do not.
     Compact(Box<(Renumbering, Snapshot)>),
-}
-
-/// The edits to one folder and the entries directly in it.
-#[derive(Default)]
-pub struct DirChanges {
-    pub folder: Id,
-    pub removed: Vec<(Id, RemovalCause)>,
-    pub updated: Vec<(Id, Meta)>,
-    pub stamps: Vec<(Id, Stamp)>,
-    pub added: Listing,
-}
-
-/// Why an entry leaves the index. Only `Gone` means that it left the disk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RemovalCause {
-    /// It was deleted, moved away, or replaced by an entry of another kind.
-    Gone,
-    /// Its folder can no longer be listed.
-    Unreadable,
-    /// An `exclude` rule or a mount began or ceased to keep it out of the index.
-    Excluded,
 }
 
 /// What a commit did with one [`DirChanges`].

@@ -5,7 +5,7 @@ use everfind_fs::system;
 use everfind_index::{Id, Index};
 use everfind_query::{Flags, Identity, Meta, Micros, RawPath};
 
-use super::{DirChanges, RemovalCause};
+use super::dir_changes::{DirChanges, RemovalCause};
 use crate::entry::{HIDING, NOT_ENTERED};
 use crate::journal::{Difference, Marks, Recorder};
 use crate::scan::job::{Causes, Job};

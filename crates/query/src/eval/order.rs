@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 
 use regex_automata::util::pool::Pool;
 
+use super::ranking::leading_word;
 use crate::model::stem;
 use crate::text::{Collator, Matcher, Scratch};
-use crate::{Anchor, Field, Filter, Flags, GlobToken, Pattern, PatternKind, RawPath, Row, Search};
+use crate::{Anchor, Field, Filter, Flags, Pattern, RawPath, Row, Search};
 use crate::{Ranker, Ranking, Sort, SortKey};
 
 /// The most words that relevance looks at, since each is tested at every comparison.
@@ -144,15 +145,6 @@ impl Order {
 fn compare_names(a: &Row, b: &Row, collator: &mut Collator) -> Ordering {
     let by_name = collator.compare(a.path.name(), b.path.name());
     by_name.then_with(|| compare_paths(&a.path, &b.path, collator))
-}
-
-/// The text that a name term starts with: `main` of `main`, `main*` and `src/main`.
-pub(super) fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
-    let PatternKind::Glob { tokens, .. } = &pattern.kind else { return None };
-    match if field.is_path() { tokens.last() } else { tokens.first() }? {
-        GlobToken::Text(text) => text.rsplit('/').next().filter(|word| !word.is_empty()),
-        _ => None,
-    }
 }
 
 /// By parent folder, a component at a time, then by name.

@@ -6,9 +6,9 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::order::leading_word;
 use crate::fuzzy::{MAX_SCORE, Scorer, Word};
 use crate::{Activity, Filter, Flags, Micros, RawPath, Row, Search};
+use crate::{Field, GlobToken, Pattern, PatternKind};
 
 const SECOND: Micros = 1_000_000;
 const HOUR: Micros = 3600 * SECOND;
@@ -269,5 +269,14 @@ impl Filter {
             Filter::Fuzzy(words) => words.iter().map(String::as_str).collect(),
             _ => Vec::new(),
         }
+    }
+}
+
+/// The text that a name term starts with: `main` of `main`, `main*` and `src/main`.
+pub(super) fn leading_word((field, pattern): (Field, &Pattern)) -> Option<&str> {
+    let PatternKind::Glob { tokens, .. } = &pattern.kind else { return None };
+    match if field.is_path() { tokens.last() } else { tokens.first() }? {
+        GlobToken::Text(text) => text.rsplit('/').next().filter(|word| !word.is_empty()),
+        _ => None,
     }
 }

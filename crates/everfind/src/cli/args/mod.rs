@@ -1,18 +1,22 @@
 //! The commands and their flags. Help, the man pages and the completions all come from here.
 
+mod changes;
+mod du;
+mod exec;
+pub mod grep;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use everfind_core::CancelToken;
 
-use super::changes_flags::ChangesFlags;
-use super::du::DuArgs;
+pub use self::changes::ChangesFlags;
+pub use self::du::DuArgs;
+pub use self::exec::ExecArgs;
+use self::grep::GrepArgs;
 use super::examples;
-use super::exec::ExecArgs;
 use super::filters::FilterArgs;
-use super::grep_flags::GrepArgs;
-use super::init;
 use crate::install::Host;
 use crate::render::json::Field;
 use crate::tui::Height;
@@ -97,7 +101,7 @@ pub enum Command {
     #[command(after_help = examples::INIT)]
     Init {
         /// The shell
-        shell: init::Shell,
+        shell: Shell,
     },
     /// Print the completions for a shell
     Completions {
@@ -342,6 +346,14 @@ pub struct ChangesArgs {
 pub enum GroupOrder {
     Count,
     Size,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
 }
 
 #[derive(Debug, Subcommand)]

@@ -2,41 +2,17 @@
 
 mod template;
 
-use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
 
-use clap::{ArgAction, Args, ValueHint};
 use everfind_core::escape::clipped;
 use parking_lot::Mutex;
 
+use super::args::ExecArgs;
 use super::outcome::{CommandError, Outcome, failed};
 use template::Template;
-
-const MAX_THREADS: i64 = 256;
-const OTHER_OUTPUTS: [&str; 5] = ["json", "long", "null", "format", "file_list"];
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Running a command")]
-pub struct ExecArgs {
-    /// Run this for each match. It ends at `;`. {} is the path, {/} the name, {//} the folder,
-    /// {.} the path and {/.} the name without the extension [default: {} at the end]
-    #[arg(long, short = 'x', value_name = "COMMAND", value_hint = ValueHint::CommandName)]
-    #[arg(num_args = 1.., allow_hyphen_values = true, value_terminator = ";")]
-    #[arg(action = ArgAction::Set, conflicts_with_all = OTHER_OUTPUTS)]
-    exec: Vec<OsString>,
-    /// Run this once, with all matches in place of its one placeholder
-    #[arg(long, short = 'X', value_name = "COMMAND", value_hint = ValueHint::CommandName)]
-    #[arg(num_args = 1.., allow_hyphen_values = true, value_terminator = ";")]
-    #[arg(action = ArgAction::Set, conflicts_with_all = OTHER_OUTPUTS, conflicts_with = "exec")]
-    exec_batch: Vec<OsString>,
-    /// With -x, run N commands at once, and print each one's output when it ends [default: 1]
-    #[arg(long, short = 'j', value_name = "N", requires = "exec")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
-}
 
 /// A command that is ready for its paths.
 pub struct Exec {

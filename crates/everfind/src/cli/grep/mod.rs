@@ -10,7 +10,7 @@ use everfind_core::grep::{GrepSummary, Layout, file_types};
 use everfind_core::{CancelToken, Error, Gap, Unread, Warning};
 
 use super::args::ScopeArgs;
-use super::grep_flags::{Color, GrepArgs};
+use super::args::grep::{Color, GrepArgs};
 use super::outcome::{ERROR, NOTHING_FOUND, Outcome, SUCCESS};
 use super::output::{self, Output};
 use super::session::Session;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use everfind_core::escape::printable;
 use everfind_core::grep::{Binary, Case, Format, Glob, GrepRequest, Include, Layout};
 
-use crate::cli::grep_flags::{Files, GrepArgs, Sort};
+use crate::cli::args::grep::{Files, GrepArgs, Sort};
 use crate::cli::outcome::{Outcome, failed};
 
 const STANDARD_INPUT: &str = "-";

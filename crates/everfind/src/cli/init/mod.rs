@@ -2,17 +2,8 @@
 
 use std::io::{self, Write};
 
-use clap::ValueEnum;
-
+use super::args::Shell;
 use super::outcome::{Outcome, SUCCESS};
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-    Powershell,
-}
 
 pub fn run(shell: Shell) -> Outcome {
     let script = match shell {
