@@ -194,8 +194,9 @@ impl Fit<'_> {
             share(COVERAGE, run.len(), stem) + if run.start == 0 { AT_START } else { 0 }
         };
         let mut is_at_word_start = false;
-        for (start, window) in text.windows(letters.len()).enumerate() {
-            if window.iter().zip(letters).all(|(found, &wanted)| found.lower() == wanted) {
+        for start in 0..(text.len() + 1).saturating_sub(letters.len()) {
+            let is_at = |at: usize| text[start + at].lower() == letters[at];
+            if is_at(0) && (1..letters.len()).all(is_at) {
                 let run = start..start + letters.len();
                 let kind = match (is_boundary(text, start), is_boundary(text, run.end)) {
                     _ if run == (0..text.len()) => WHOLE_NAME - AT_START,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::bitap::Bitap;
 use super::spelling::{Letter, Speller, is_boundary};
 use crate::language::MAX_FUZZY_LETTERS;
 use crate::text::{Folding, fold};
@@ -21,6 +22,7 @@ pub struct Word {
     pub(super) letters: Vec<char>,
     /// Its letters without punctuation, or none if it is too short to have a typo.
     bare: Vec<char>,
+    bitap: Option<Bitap>,
     is_ascii: bool,
 }
 
@@ -34,7 +36,8 @@ impl Word {
         if bare.len() < MIN_LETTERS_FOR_TYPO {
             bare.clear();
         }
-        (!letters.is_empty()).then(|| Word { letters, bare, is_ascii: folded.is_ascii() })
+        let bitap = Bitap::new(&bare);
+        (!letters.is_empty()).then(|| Word { letters, bare, bitap, is_ascii: folded.is_ascii() })
     }
 
     /// Whether `name` has its letters in order, or has it with one typo.
@@ -99,7 +102,9 @@ impl Word {
     /// punctuation and in at most one letter: added, dropped, replaced or swapped with the next.
     #[inline]
     pub(super) fn typos<L: Letter>(&self, text: &[L]) -> impl Iterator<Item = Range<usize>> {
-        let starts = if self.bare.is_empty() { 0..0 } else { 0..text.len() };
+        let is_far =
+            self.bare.is_empty() || self.bitap.as_ref().is_some_and(|it| !it.is_near(text));
+        let starts = if is_far { 0..0 } else { 0..text.len() };
         // Whatever the typo, one of the first two letters is still one of the first two.
         let is_near =
             |at: usize| text.get(at).is_some_and(|it| self.bare[..2].contains(&it.lower()));
@@ -147,4 +152,27 @@ fn starts_with(name: &[u8], letter: char) -> bool {
 fn in_order<L: Letter>(letters: &[char], text: &[L]) -> usize {
     let is_next = |found: usize, letter: &L| letters.get(found) == Some(&letter.lower());
     text.iter().fold(0, |found, letter| found + usize::from(is_next(found, letter)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every text of `length` letters from `alphabet`.
+    fn texts(alphabet: &[u8], length: u32) -> impl Iterator<Item = Vec<u8>> {
+        let base = alphabet.len();
+        let text = move |n: usize| (0..length).map(move |at| alphabet[n / base.pow(at) % base]);
+        (0..base.pow(length)).map(move |number| text(number).collect())
+    }
+
+    #[test]
+    fn the_quick_test_rules_out_no_typo() {
+        for word in ["abca", "aabc", "abcabb"] {
+            let quick = Word::new(word).unwrap();
+            let plain = Word { bitap: None, ..quick.clone() };
+            for text in (3..=7).flat_map(|length| texts(b"aBc-", length)) {
+                assert!(quick.typos(&text).eq(plain.typos(&text)), "{word} {:?}", text.as_bstr());
+            }
+        }
+    }
 }

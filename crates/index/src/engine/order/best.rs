@@ -60,8 +60,10 @@ fn narrow(view: &View, set: &mut EntrySet, ranking: &Ranking, wanted: usize) -> 
         numbers::narrow_by_number(view, &mut files, Property::Modified, &(1000..=latest))?;
         if let Some(newest) = top_k::first_by_column(view, &files, &SortKey::Modified, wanted, true)
         {
+            let mut times: Vec<_> = newest.iter().map(|id| view.index.modified(id)).collect();
+            let last = times.len().saturating_sub(wanted);
+            let oldest = *times.select_nth_unstable(last).1;
             // A rank does not tell apart the times within one millisecond.
-            let oldest = newest.iter().map(|id| view.index.modified(id)).min().unwrap_or(0);
             let times = oldest - oldest % 1000..=latest;
             numbers::narrow_by_number(view, &mut files, Property::Modified, &times)?;
         }
