@@ -11,6 +11,7 @@ use clap_mangen::roff::{Inline, Roff, bold, roman};
 use super::sections::{self, Section};
 use crate::cli::args::Cli;
 use crate::cli::outcome::{Outcome, SUCCESS, failed};
+use crate::tui::picker;
 
 pub fn man_pages(folder: &Path) -> Outcome {
     let mut program = Cli::command().disable_help_subcommand(true);
@@ -44,6 +45,7 @@ fn reference() -> Roff {
     let mut roff = Roff::new();
     roff.control("SH", ["QUERY LANGUAGE"]).control("nh", []).control("ad", ["l"]);
     sections::language().iter().for_each(|section| add(&mut roff, "SS", section));
+    add(&mut roff, "SH", &Section::of_table("keys of the picker", "", &picker::KEYS));
     sections::settings().iter().for_each(|section| add(&mut roff, "SH", section));
     roff
 }

@@ -63,6 +63,7 @@ pub fn settings() -> [Section; 3] {
         ]),
         Section::of_table("environment", "", &[
             ("EVERFIND_HOME", "One folder in place of those under FILES."),
+            ("VISUAL, EDITOR", "The editor that the picker starts."),
             ("EVERFIND_NO_DAEMON", "With `1`, each command answers in its own process."),
             ("EVERFIND_WATCHER", "`auto`, `fanotify`, `inotify`, or `poll`, which watches nothing."),
             ("EVERFIND_MAX_WATCHES", "The most folders that the daemon watches."),

@@ -20,6 +20,7 @@ use super::screen::{Height, Input, Screen};
 pub use event::End;
 use event::Event;
 pub use history::History;
+pub use keys::HELP as KEYS;
 use state::State;
 use view::View;
 use worker::Worker;
