@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
 use everfind_core::escape::printable;
-use everfind_core::{Everfind, IndexReport};
+use everfind_core::{Everfind, IndexReport, Result, Sink};
 
 use super::args::{IndexCommand, ScopeArgs};
 use super::listing::escaped_if;
@@ -15,29 +15,32 @@ use super::session::Session;
 use crate::render::human;
 
 pub fn run(command: &IndexCommand) -> Outcome {
-    let (session, start, mut no_rows) =
-        (Session::open(&ScopeArgs::default())?, Instant::now(), Vec::new());
-    let (everfind, mut progress) = (&session.everfind, Progress::before(&mut no_rows));
-    let report = match command {
-        IndexCommand::Add { folder: it, contents } => {
-            everfind.add_index(&it.folder, &mut progress).and_then(|names| {
-                if *contents { everfind.index_contents(&it.folder) } else { Ok(names) }
-            })
+    let everfind = &Session::open(&ScopeArgs::default())?.everfind;
+    match command {
+        IndexCommand::Add { folders, contents } => {
+            for folder in folders {
+                build(|progress| {
+                    let names = everfind.add_index(folder, progress)?;
+                    if *contents { everfind.index_contents(folder) } else { Ok(names) }
+                })?;
+            }
+            Ok(SUCCESS)
         }
-        IndexCommand::Rebuild(it) => everfind.rebuild_index(&it.folder, &mut progress),
+        IndexCommand::Rebuild(it) => build(|progress| everfind.rebuild_index(&it.folder, progress)),
         IndexCommand::Remove(it) => {
             let folder = everfind.remove_index(&it.folder)?;
             let name = printable(folder.as_os_str().as_encoded_bytes());
             writeln!(io::stderr(), "Removed the index of {name}.")?;
-            return Ok(SUCCESS);
+            Ok(SUCCESS)
         }
-        IndexCommand::List => return list(everfind),
-    };
-    drop(progress);
-    print_report(&report?, start)
+        IndexCommand::List => list(everfind),
+    }
 }
 
-fn print_report(report: &IndexReport, start: Instant) -> Outcome {
+/// Shows the progress of `index`, and then its report.
+fn build(index: impl FnOnce(&mut dyn Sink) -> Result<IndexReport>) -> Outcome {
+    let start = Instant::now();
+    let report = index(&mut Progress::before(&mut Vec::new()))?;
     let (name, seconds) = (printable(report.path.as_bytes()), start.elapsed().as_secs_f32());
     let entries = report.entries.map(|it| format!(": {}", human::counted(it, "entry", "entries")));
     writeln!(io::stderr(), "Indexed {name} in {seconds:.1} s{}.", entries.unwrap_or_default())?;

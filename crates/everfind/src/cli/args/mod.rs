@@ -358,11 +358,12 @@ pub enum Shell {
 
 #[derive(Debug, Subcommand)]
 pub enum IndexCommand {
-    /// Index a folder and keep it current; returns when the index is saved
+    /// Index folders and keep them current; returns when the indexes are saved
     Add {
-        #[command(flatten)]
-        folder: Folder,
-        /// Also build its content index now, instead of after the first search of contents
+        /// The folders
+        #[arg(required = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+        folders: Vec<PathBuf>,
+        /// Also build their content index now, instead of after the first search of contents
         #[arg(long)]
         contents: bool,
     },

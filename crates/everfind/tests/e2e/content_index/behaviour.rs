@@ -197,8 +197,8 @@ fn past_its_bound_the_least_used_index_goes_and_searches_read_the_files() {
             let noise: String = (0..60_000).map(|_| rng.alphanumeric()).collect();
             tree.write(format!("{folder}/{number}.txt"), format!("{noise}\ntoken{number}end"));
         }
-        tree.run(["index", "add", folder, "--contents"]).success();
     }
+    tree.run(["index", "add", "a", "b", "--contents"]).success();
     assert!(index_bytes(&tree, 0) == 0 && (1..=1_000_000).contains(&index_bytes(&tree, 1)));
     assert_eq!(tree.run(["grep", "-l", "token3end", "a", "b"]).lines(), ["a/3.txt", "b/3.txt"]);
 
