@@ -97,7 +97,8 @@ impl World {
             // The same size and modified time.
             1 | 2 => {
                 let (before, mut bytes) = (path.metadata().unwrap(), text(rng));
-                bytes.resize(before.len() as usize, b' ');
+                // Not one long line: a searcher whose buffer has grown sees a late NUL sooner.
+                bytes.resize(before.len() as usize, b'\n');
                 tree.write(&file, bytes);
                 let file = fs::File::options().write(true).open(path).unwrap();
                 file.set_modified(before.modified().unwrap()).unwrap();
