@@ -46,7 +46,7 @@ impl LineSearcher {
     /// The number of matching lines. Reading stops once there are `enough`.
     pub fn count(&mut self, haystack: Haystack, enough: u64) -> io::Result<u64> {
         let mut counter = Counter { count: 0, enough };
-        search(&mut self.searcher, &self.matcher, haystack, &mut counter)?;
+        search(&mut self.searcher, &self.builder, &self.matcher, haystack, &mut counter)?;
         Ok(counter.count)
     }
 
@@ -54,7 +54,7 @@ impl LineSearcher {
     pub fn lines(&mut self, haystack: Haystack, window: &Window) -> io::Result<Vec<Line>> {
         let (matcher, document) = (&self.matcher, haystack.document());
         let mut collector = Collector { matcher, document, window, seen: 0, lines: Vec::new() };
-        search(&mut self.searcher, matcher, haystack, &mut collector)?;
+        search(&mut self.searcher, &self.builder, matcher, haystack, &mut collector)?;
         let mut lines = collector.lines;
         // What follows the last match may be the context of a match beyond the window.
         let last = lines.iter().rfind(|line| !line.is_context).map(|line| line.number);

@@ -195,13 +195,13 @@ impl Printer {
         haystack: Haystack,
         emit: &mut dyn FnMut(Chunk) -> bool,
     ) -> io::Result<bool> {
-        let LineSearcher { matcher, searcher, .. } = searcher;
+        let LineSearcher { matcher, searcher, builder } = searcher;
         let (matcher, document) = (&*matcher, haystack.document());
         let shown = self.pending.shown(path);
         let pending = &mut self.pending;
         let run = |inner: &mut dyn Sink<Error = io::Error>| {
             let sink = Chunked { inner, pending, emit, matcher, document, has_output: false };
-            search(searcher, matcher, haystack, sink)
+            search(searcher, builder, matcher, haystack, sink)
         };
         match &mut self.kind {
             Kind::Standard(printer) => {

@@ -8,6 +8,9 @@ use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 use super::pattern::{Pattern, PatternError};
 use crate::documents::Document;
 
+/// So many bytes fit the searcher's first buffer of 64 KiB, even once decoded from UTF-16.
+const FITS_FIRST_BUFFER: u64 = 40 << 10;
+
 /// How texts are searched, apart from the pattern.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SearchOptions {
@@ -65,7 +68,7 @@ impl<'a> Haystack<'a> {
 pub struct LineSearcher {
     pub(super) matcher: RegexMatcher,
     pub(super) searcher: Searcher,
-    builder: SearcherBuilder,
+    pub(super) builder: SearcherBuilder,
 }
 
 impl LineSearcher {
@@ -94,6 +97,7 @@ impl LineSearcher {
 
 pub(super) fn search(
     searcher: &mut Searcher,
+    builder: &SearcherBuilder,
     matcher: &RegexMatcher,
     haystack: Haystack,
     sink: impl Sink<Error = io::Error>,
@@ -107,7 +111,16 @@ pub(super) fn search(
         Haystack::Document(_) => BinaryDetection::none(),
     });
     match haystack {
-        Haystack::Stream(reader, _) => searcher.search_reader(matcher, reader, sink),
+        Haystack::Stream(reader, _) => {
+            let mut counted = reader.take(u64::MAX);
+            let result = searcher.search_reader(matcher, &mut counted, sink);
+            // A buffer that has grown meets a late NUL sooner. A file's lines must not depend on which
+            // files were read before it, as a content index changes those.
+            if u64::MAX - counted.limit() > FITS_FIRST_BUFFER {
+                *searcher = builder.build();
+            }
+            result
+        }
         Haystack::Bytes(bytes, _) => searcher.search_slice(matcher, bytes, sink),
         Haystack::Document(document) => {
             searcher.search_slice(matcher, document.text().as_bytes(), sink)

@@ -22,6 +22,16 @@ fn a_file_or_an_ignore_rule_written_just_before_counts() {
 }
 
 #[test]
+fn the_lines_before_a_late_nul_do_not_depend_on_the_files_read_earlier() {
+    let tree = Tree::new();
+    for number in 0..20 {
+        tree.write(format!("a{number}"), "x".repeat(300_000));
+        tree.write(format!("b{number}"), format!("needle\n{}\0", "y\n".repeat(50_000)));
+    }
+    assert_eq!(grep(&tree, &["needle"]).success().stdout.matches(":needle").count(), 20);
+}
+
+#[test]
 fn what_git_tracks_is_searched_in_spite_of_its_ignore_rules() {
     let tree =
         tree_of(&[(".gitignore", "dist/\n"), ("dist/kept.js", "x\n"), ("dist/built.js", "x\n")]);
