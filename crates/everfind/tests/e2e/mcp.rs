@@ -111,7 +111,7 @@ fn every_example_in_the_description_and_the_skill_finds_something() {
         "package.json",
         "test/router.js",
         "migrations/",
-        "UserController.java",
+        "UserProfileController.java",
         "x.log",
     ]);
     tree.write("todo.py", "TODO");

@@ -1,8 +1,9 @@
 //! Reads files into new segments, on several threads.
 
+use std::fs::File;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use everfind_content::documents::Extractor;
 use everfind_content::ngrams::{GramReader, SegmentWriter};
@@ -135,11 +136,11 @@ impl Build<'_> {
         if self.forbidden.matches_path(path) {
             return Err(Skipped::Declined);
         }
-        self.wait_until_settled(meta)?;
         let (root, id) = (self.index.root(), file_id(path.as_bytes(), meta));
         let relative = path.below(root).unwrap_or_default();
         let file = worker.opener.open_listed(&root.to_path(), relative, meta.size);
         let file = file.map_err(|_| Skipped::Declined)?;
+        self.wait_until_settled(&file, meta)?;
         let read = worker.reader.read(&file, path.name(), self.extractor.as_ref(), self.cancel);
         // Any change since the index saw the file has left a later change time.
         if disk::meta_of_open(&file).is_none_or(|now| version_of(&now) != id.version) {
@@ -151,8 +152,14 @@ impl Build<'_> {
     }
 
     /// Waits until the file's last write is over, and another would change its times.
-    fn wait_until_settled(&self, meta: &Meta) -> Result<(), Skipped> {
-        let is_coarse = meta.changed % 10_000 == 0;
+    fn wait_until_settled(&self, file: &File, meta: &Meta) -> Result<(), Skipped> {
+        // One fine time in 10,000 looks coarse, until its nanoseconds are seen.
+        let has_nanoseconds = || {
+            let modified = file.metadata().and_then(|it| it.modified()).ok();
+            let age = modified.and_then(|it| it.duration_since(UNIX_EPOCH).ok());
+            age.is_some_and(|it| it.subsec_nanos() % 1000 != 0)
+        };
+        let is_coarse = meta.changed % 10_000 == 0 && !has_nanoseconds();
         // FAT keeps no change time, and gives the modified time in its place.
         if is_coarse && meta.changed == meta.modified {
             return Err(Skipped::Declined);

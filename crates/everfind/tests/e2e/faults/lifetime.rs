@@ -50,7 +50,8 @@ fn it_keeps_nothing_of_the_client_but_its_own_settings() {
     let environment = fs::read_to_string(process.join("environ")).unwrap();
     let names: Vec<_> =
         environment.split_terminator('\0').flat_map(|v| v.split('=').next()).collect();
-    assert_eq!(names, ["EVERFIND_HOME", "EVERFIND_MAX_WATCHES", "EVERFIND_WATCHER", "HOME"]);
+    let own = ["EVERFIND_AS_DAEMON", "EVERFIND_HOME", "EVERFIND_MAX_WATCHES", "EVERFIND_WATCHER"];
+    assert_eq!(names, [&own[..], &["HOME"]].concat());
     assert_eq!(fs::read_link(process.join("cwd")).unwrap().to_str(), Some("/"));
     assert!(daemon.list("fd").flat_map(fs::read_link).all(|file| file != tree.path("a.txt")));
     // In a container our session can be 0, which rustix's `getsid` panics on.
