@@ -14,7 +14,8 @@ fn used() -> Tree {
     tree.run(["index", "add", ".", "--contents"]).success();
     tree.write("later.txt", "words");
     assert_eq!(tree.search("content:words").paths(), ["later.txt"]);
-    assert!(["documents", "index/contents"].iter().all(|it| tree.state().join(it).is_dir()));
+    assert!(tree.state().join("documents").is_dir());
+    assert_eq!(tree.state().join("index/contents").is_dir(), cfg!(unix));
     tree
 }
 
