@@ -15,16 +15,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use everfind_core::CancelToken;
+use everfind_core::escape::clipped;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
-use rmcp::model::{Implementation, ListToolsResult, PaginatedRequestParams};
-use rmcp::model::{ServerCapabilities, ServerConfig};
+use rmcp::model::{Implementation, ListToolsResult, MetaObject, PaginatedRequestParams};
+use rmcp::model::{ProtocolVersion, ServerCapabilities, ServerConfig};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::json;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
 use crate::tools::{Reply, Toolset};
-use everfind_core::escape::clipped;
 use relay::Jobs;
 use stdio::{ClientActivity, Stdio};
 
@@ -124,18 +125,24 @@ impl Drop for CancelOnDrop {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("everfind", env!("CARGO_PKG_VERSION")))
+            .with_server_info(server_info())
             .with_instructions(self.tools.wording().instructions)
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        page: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            let message = "the list of tools has one page, so send no cursor";
+            return Err(ErrorData::invalid_params(message, None));
+        }
         let tools = serde_json::from_value(self.tools.catalog().into());
         let tools = tools.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        Ok(ListToolsResult::with_all_items(tools))
+        let mut result = ListToolsResult::with_all_items(tools);
+        result.meta = result_meta(&context);
+        Ok(result)
     }
 
     async fn call_tool(
@@ -164,6 +171,18 @@ impl ServerHandler for Server {
         let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
         result.structured_content = reply.payload;
         result.is_error = Some(reply.is_error);
+        result.meta = result_meta(&context);
         Ok(result.into())
     }
+}
+
+fn server_info() -> Implementation {
+    Implementation::new("everfind", env!("CARGO_PKG_VERSION"))
+}
+
+/// Where there is no handshake, each result names the server.
+fn result_meta(context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+    let field = || ("io.modelcontextprotocol/serverInfo".to_owned(), json!(server_info()));
+    let is_stateless = context.protocol_version() >= Some(ProtocolVersion::NO_INITIALIZE);
+    is_stateless.then(|| MetaObject([field()].into_iter().collect()))
 }

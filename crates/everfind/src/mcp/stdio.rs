@@ -13,7 +13,7 @@ use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, ErrorCode};
 use rmcp::model::{JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::sync::Notify;
@@ -167,24 +167,48 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-/// Parses a message. The error is the reply to send, or `None` for a notification, which gets none.
-fn decode(json: &[u8]) -> Result<ClientJsonRpcMessage, Option<Value>> {
-    #[derive(Deserialize)]
-    struct Envelope {
-        id: Option<Value>,
-        method: Option<String>,
+/// What can be told of a message that is otherwise unreadable.
+#[derive(Default, Deserialize)]
+struct Envelope {
+    /// Only a missing id makes a notification; a null one does not.
+    #[serde(default, deserialize_with = "present")]
+    id: Option<Value>,
+    method: Option<Value>,
+}
+
+impl Envelope {
+    fn of(json: &[u8]) -> Envelope {
+        // `serde` would also take an array's items for the fields.
+        serde_json::from_slice(json).ok().filter(|_| json.starts_with(b"{")).unwrap_or_default()
     }
-    serde_json::from_slice(json).map_err(|error| {
-        // `serde` would also take an array's items for these fields.
-        let id = match serde_json::from_slice(json).ok().filter(|_| json.starts_with(b"{")) {
-            Some(Envelope { id: None, method: Some(_) }) => return None,
-            Some(Envelope { id: id @ Some(Value::String(_) | Value::Number(_)), .. }) => id,
-            _ => None,
-        };
-        let code =
-            if error.is_data() { ErrorCode::INVALID_REQUEST } else { ErrorCode::PARSE_ERROR };
-        Some(error_reply(id, code, &error.to_string()))
-    })
+}
+
+fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
+}
+
+/// Parses a message. The error is the reply to send, or `None` if none is due.
+fn decode(json: &[u8]) -> Result<ClientJsonRpcMessage, Option<Value>> {
+    match serde_json::from_slice(json) {
+        // The server makes no requests, so this answers none.
+        Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => Err(None),
+        Ok(JsonRpcMessage::Notification(_)) if Envelope::of(json).id.is_some() => {
+            Err(Some(invalid("an id must be a string or an integer")))
+        }
+        Ok(message) => Ok(message),
+        Err(error) => Err(match Envelope::of(json) {
+            Envelope { id: None, method: Some(Value::String(_)) } => None,
+            Envelope { id, .. } => {
+                let code = if error.is_data() {
+                    ErrorCode::INVALID_REQUEST
+                } else {
+                    ErrorCode::PARSE_ERROR
+                };
+                let id = id.filter(|id| id.is_string() || id.is_i64());
+                Some(error_reply(id, code, &error.to_string()))
+            }
+        }),
+    }
 }
 
 fn invalid(message: &str) -> Value {

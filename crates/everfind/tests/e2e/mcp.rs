@@ -56,6 +56,10 @@ fn the_newer_era_needs_no_handshake() {
         (&call["result"]["resultType"], &call["result"]["structuredContent"]["count"]),
         (&json!("complete"), &json!(1))
     );
+    for reply in [call, server.request("tools/list", json!({ "_meta": meta }))] {
+        let info = &reply["result"]["_meta"]["io.modelcontextprotocol/serverInfo"];
+        assert_eq!(info["name"], "everfind", "{reply}");
+    }
 }
 
 #[test]
@@ -148,6 +152,14 @@ fn a_bad_line_gets_an_error_and_the_session_goes_on() {
             -32600,
         ),
         (r#"{"jsonrpc":"2.0","id":{"a":1},"method":"ping"}"#, json!(null), -32600),
+        (r#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#, json!(null), -32600),
+        (r#"{"jsonrpc":"2.0","id":1.5,"method":"ping"}"#, json!(null), -32600),
+        (r#"{"jsonrpc":"2.0","id":"m","method":5}"#, json!("m"), -32600),
+        (
+            r#"{"jsonrpc":"2.0","id":"c","method":"tools/list","params":{"cursor":"junk"}}"#,
+            json!("c"),
+            -32602,
+        ),
         (&"x".repeat(3 << 20), json!(null), -32600),
         (&"[".repeat(100_000), json!(null), -32700),
         (r#"{"jsonrpc":"2.0","id":"z","method":"dance"}"#, json!("z"), -32601),
@@ -176,6 +188,15 @@ fn a_notification_is_never_answered_however_malformed() {
     server.write(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":7}"#);
     server.write(r#"{"jsonrpc":"2.0","id":"next","method":"dance"}"#);
     assert_eq!(server.read()["id"], "next");
+}
+
+#[test]
+fn a_reply_to_no_request_is_ignored_even_before_the_handshake() {
+    let tree = Tree::with_files(["a.txt"]);
+    let mut server = silent_server(&tree);
+    server.write(r#"{"jsonrpc":"2.0","id":7,"result":{}}"#);
+    server.initialize("2025-11-25");
+    assert_eq!(server.find("a").paths(), ["a.txt"]);
 }
 
 #[test]

@@ -60,7 +60,7 @@ pub fn parameter(name: &str, max_limit: u64) -> Option<Value> {
         "pattern" => of("string", "A regex in ripgrep's dialect. Case matters."),
         "scope" => of(
             "string",
-            r#"A folder or file, or a list: ["src","a.md"]. Default: all allowed folders."#,
+            r#"A folder or file, or a JSON list in the string: ["src","a.md"]. Default: all allowed folders."#,
         ),
         "glob" => of("string", "Paths below the scope, such as *.{ts,tsx} or src/** !*.test.*"),
         "type" => of("string", "A ripgrep file type, such as rust, py or js."),
