@@ -70,7 +70,8 @@ impl SharedIndex {
             ChangeSet::Scan(folders) => {
                 let (mut journal, mut index) = (self.journal.lock(), self.index.lock());
                 let applied = folders.iter().map(|(path, job, changes)| {
-                    changes.apply(&mut index, ScanRecorder::new(journal.as_mut(), path, job))
+                    changes
+                        .apply(&mut index, ScanRecorder::new(journal.as_mut(), path, job, changes))
                 });
                 return applied.collect();
             }
@@ -106,12 +107,12 @@ impl DirChanges {
         }
         let index = Arc::make_mut(index);
         for &(id, cause) in &self.removed {
-            recorder.removal(index, self, id, cause);
+            recorder.removal(index, id, cause);
             index.remove(id);
         }
         for &(id, meta) in &self.updated {
             if index.holds(id) {
-                recorder.update(index, self, id, meta);
+                recorder.update(index, id, meta);
                 index.update(id, meta);
             }
         }

@@ -15,6 +15,9 @@ pub struct ScanRecorder<'a> {
     /// `None` during the first crawl.
     journal: Option<&'a mut Recorder>,
     folder: &'a RawPath,
+    folder_id: Id,
+    /// The folder's new metadata, if that has changed.
+    folder_meta: Option<&'a Meta>,
     job: &'a Job,
     /// That of the entry being recorded.
     path: RawPath,
@@ -22,20 +25,35 @@ pub struct ScanRecorder<'a> {
 }
 
 impl<'a> ScanRecorder<'a> {
-    pub fn new(journal: Option<&'a mut Recorder>, folder: &'a RawPath, job: &'a Job) -> Self {
-        ScanRecorder { journal, folder, job, path: RawPath::default(), now: system::now() }
+    pub fn new(
+        journal: Option<&'a mut Recorder>,
+        folder: &'a RawPath,
+        job: &'a Job,
+        changes: &'a DirChanges,
+    ) -> Self {
+        let folder_id = changes.folder;
+        let folder_meta = changes.updated.iter().find(|it| it.0 == folder_id).map(|it| &it.1);
+        ScanRecorder {
+            journal,
+            folder,
+            folder_id,
+            folder_meta,
+            job,
+            path: RawPath::default(),
+            now: system::now(),
+        }
     }
 
     /// Call it before the entry is removed.
-    pub fn removal(&mut self, index: &Index, changes: &DirChanges, id: Id, cause: RemovalCause) {
+    pub fn removal(&mut self, index: &Index, id: Id, cause: RemovalCause) {
         if self.journal.is_none() || !index.holds(id) {
             return;
         }
-        let causes = self.visit(index, changes, id);
+        let causes = self.visit(index, id);
         // It left no later than when its folder last changed.
-        let folder = changes.updated.iter().find(|(it, _)| *it == changes.folder && *it != id);
+        let folder = self.folder_meta.filter(|_| id != self.folder_id);
         let (time, marks) = match cause {
-            RemovalCause::Gone => self.date(causes, folder.map(|(_, meta)| meta)),
+            RemovalCause::Gone => self.date(causes, folder),
             _ => (self.now, Marks::APPROXIMATE),
         };
         let gone = |meta| Difference { before: Some(meta), after: None, time, marks };
@@ -43,11 +61,11 @@ impl<'a> ScanRecorder<'a> {
     }
 
     /// Call it before the entry is updated.
-    pub fn update(&mut self, index: &Index, changes: &DirChanges, id: Id, now: Meta) {
+    pub fn update(&mut self, index: &Index, id: Id, now: Meta) {
         if self.journal.is_none() {
             return;
         }
-        let (causes, was) = (self.visit(index, changes, id), index.meta(id));
+        let (causes, was) = (self.visit(index, id), index.meta(id));
         if let Some(kind) = kind_of_update(&was, &now, causes) {
             let is_access = (was.flags ^ now.flags).intersects(HIDING);
             let (time, marks) = self.date(causes, Some(&now).filter(|_| !is_access));
@@ -76,8 +94,8 @@ impl<'a> ScanRecorder<'a> {
     }
 
     /// Turns to the folder or to an entry in it, and says why that was scanned.
-    fn visit(&mut self, index: &Index, changes: &DirChanges, id: Id) -> Causes {
-        self.visit_name(if id == changes.folder { b"" } else { index.name(id) })
+    fn visit(&mut self, index: &Index, id: Id) -> Causes {
+        self.visit_name(if id == self.folder_id { b"" } else { index.name(id) })
     }
 
     fn visit_name(&mut self, name: &[u8]) -> Causes {
