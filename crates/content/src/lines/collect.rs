@@ -7,7 +7,7 @@ use grep_matcher::Matcher;
 use grep_regex::RegexMatcher;
 use grep_searcher::{Searcher, Sink, SinkContext, SinkMatch};
 
-use super::searcher::{Haystack, LineSearcher, search};
+use super::searcher::{Haystack, LineSearcher};
 use crate::documents::{Document, Location};
 
 /// The matches that are marked in one line.
@@ -46,7 +46,7 @@ impl LineSearcher {
     /// The number of matching lines. Reading stops once there are `enough`.
     pub fn count(&mut self, haystack: Haystack, enough: u64) -> io::Result<u64> {
         let mut counter = Counter { count: 0, enough };
-        search(&mut self.searcher, &self.builder, &self.matcher, haystack, &mut counter)?;
+        self.texts.search(&self.matcher, haystack, &mut counter)?;
         Ok(counter.count)
     }
 
@@ -54,11 +54,11 @@ impl LineSearcher {
     pub fn lines(&mut self, haystack: Haystack, window: &Window) -> io::Result<Vec<Line>> {
         let (matcher, document) = (&self.matcher, haystack.document());
         let mut collector = Collector { matcher, document, window, seen: 0, lines: Vec::new() };
-        search(&mut self.searcher, &self.builder, matcher, haystack, &mut collector)?;
+        self.texts.search(matcher, haystack, &mut collector)?;
         let mut lines = collector.lines;
         // What follows the last match may be the context of a match beyond the window.
         let last = lines.iter().rfind(|line| !line.is_context).map(|line| line.number);
-        let after = self.searcher.after_context() as u64;
+        let after = self.texts.searcher.after_context() as u64;
         lines.retain(|line| last.is_some_and(|last| line.number <= last.saturating_add(after)));
         Ok(lines)
     }

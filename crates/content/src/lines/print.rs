@@ -15,7 +15,7 @@ use grep_regex::RegexMatcher;
 use grep_searcher::{Searcher, Sink, SinkContext, SinkFinish, SinkMatch};
 use serde_json::json;
 
-use super::searcher::{Haystack, LineSearcher, search};
+use super::searcher::{Haystack, LineSearcher};
 use super::writer::Buffer;
 use crate::documents::{Document, Location};
 
@@ -170,7 +170,8 @@ impl Printer {
             Layout::FilesWithMatches | Layout::Files => summary(SummaryKind::PathWithMatch),
             Layout::FilesWithoutMatch => summary(SummaryKind::PathWithoutMatch),
         };
-        let has_context = searcher.searcher.before_context().max(searcher.searcher.after_context());
+        let searcher = &searcher.texts.searcher;
+        let has_context = searcher.before_context().max(searcher.after_context());
         let separator: &[u8] = match kind {
             Kind::Standard(_) if format.heading => b"\n",
             Kind::Standard(_) if has_context > 0 => b"--\n",
@@ -195,13 +196,13 @@ impl Printer {
         haystack: Haystack,
         emit: &mut dyn FnMut(Chunk) -> bool,
     ) -> io::Result<bool> {
-        let LineSearcher { matcher, searcher, builder } = searcher;
+        let LineSearcher { matcher, texts } = searcher;
         let (matcher, document) = (&*matcher, haystack.document());
         let shown = self.pending.shown(path);
         let pending = &mut self.pending;
         let run = |inner: &mut dyn Sink<Error = io::Error>| {
             let sink = Chunked { inner, pending, emit, matcher, document, has_output: false };
-            search(searcher, builder, matcher, haystack, sink)
+            texts.search(matcher, haystack, sink)
         };
         match &mut self.kind {
             Kind::Standard(printer) => {

@@ -67,8 +67,7 @@ impl<'a> Haystack<'a> {
 #[derive(Clone)]
 pub struct LineSearcher {
     pub(super) matcher: RegexMatcher,
-    pub(super) searcher: Searcher,
-    pub(super) builder: SearcherBuilder,
+    pub(super) texts: TextSearcher,
 }
 
 impl LineSearcher {
@@ -84,46 +83,60 @@ impl LineSearcher {
             .max_matches(options.max_count)
             .heap_limit(options.max_buffer_bytes);
         let matcher = pattern.compile(options.all_text)?;
-        Ok(LineSearcher { matcher, searcher: builder.build(), builder })
+        Ok(LineSearcher { matcher, texts: TextSearcher::new(builder) })
     }
 
     /// The same without line numbers and context, which [`count`](LineSearcher::count) has no use for.
     #[must_use]
-    pub fn for_counting(mut self) -> LineSearcher {
-        self.searcher = self.builder.line_number(false).before_context(0).after_context(0).build();
-        self
+    pub fn for_counting(self) -> LineSearcher {
+        let mut builder = self.texts.builder;
+        builder.line_number(false).before_context(0).after_context(0);
+        LineSearcher { texts: TextSearcher::new(builder), ..self }
     }
 }
 
-pub(super) fn search(
-    searcher: &mut Searcher,
-    builder: &SearcherBuilder,
-    matcher: &RegexMatcher,
-    haystack: Haystack,
-    sink: impl Sink<Error = io::Error>,
-) -> io::Result<()> {
-    searcher.set_binary_detection(match haystack {
-        Haystack::Stream(_, binary) | Haystack::Bytes(_, binary) => match binary {
-            Binary::Skip => BinaryDetection::quit(0),
-            Binary::Search => BinaryDetection::convert(0),
-            Binary::Text => BinaryDetection::none(),
-        },
-        Haystack::Document(_) => BinaryDetection::none(),
-    });
-    match haystack {
-        Haystack::Stream(reader, _) => {
-            let mut counted = reader.take(u64::MAX);
-            let result = searcher.search_reader(matcher, &mut counted, sink);
-            // A buffer that has grown meets a late NUL sooner. A file's lines must not depend on which
-            // files were read before it, as a content index changes those.
-            if u64::MAX - counted.limit() > FITS_FIRST_BUFFER {
-                *searcher = builder.build();
+/// ripgrep's searcher, with the builder that gives it a new buffer.
+#[derive(Clone)]
+pub(super) struct TextSearcher {
+    pub searcher: Searcher,
+    builder: SearcherBuilder,
+}
+
+impl TextSearcher {
+    fn new(builder: SearcherBuilder) -> TextSearcher {
+        TextSearcher { searcher: builder.build(), builder }
+    }
+
+    pub fn search(
+        &mut self,
+        matcher: &RegexMatcher,
+        haystack: Haystack,
+        sink: impl Sink<Error = io::Error>,
+    ) -> io::Result<()> {
+        let TextSearcher { searcher, builder } = self;
+        searcher.set_binary_detection(match haystack {
+            Haystack::Stream(_, binary) | Haystack::Bytes(_, binary) => match binary {
+                Binary::Skip => BinaryDetection::quit(0),
+                Binary::Search => BinaryDetection::convert(0),
+                Binary::Text => BinaryDetection::none(),
+            },
+            Haystack::Document(_) => BinaryDetection::none(),
+        });
+        match haystack {
+            Haystack::Stream(reader, _) => {
+                let mut counted = reader.take(u64::MAX);
+                let result = searcher.search_reader(matcher, &mut counted, sink);
+                // A buffer that has grown meets a late NUL sooner. A file's lines must not depend on which
+                // files were read before it, as a content index changes those.
+                if u64::MAX - counted.limit() > FITS_FIRST_BUFFER {
+                    *searcher = builder.build();
+                }
+                result
             }
-            result
-        }
-        Haystack::Bytes(bytes, _) => searcher.search_slice(matcher, bytes, sink),
-        Haystack::Document(document) => {
-            searcher.search_slice(matcher, document.text().as_bytes(), sink)
+            Haystack::Bytes(bytes, _) => searcher.search_slice(matcher, bytes, sink),
+            Haystack::Document(document) => {
+                searcher.search_slice(matcher, document.text().as_bytes(), sink)
+            }
         }
     }
 }

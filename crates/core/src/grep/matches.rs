@@ -11,7 +11,8 @@ use std::time::Instant;
 use everfind_content::lines::{Line, Window};
 use everfind_query::{CancelToken, Error as BackendError, Flags, Micros, Unread, Warning};
 
-use super::candidates::{Candidates, Needs};
+use super::candidates::Candidates;
+use super::lister::Needs;
 use super::reader::{self, Outcome, Reader};
 use super::request::{GrepRequest, Report};
 use super::scan::{Batch, Scan};

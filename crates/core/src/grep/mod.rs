@@ -7,6 +7,7 @@
 mod candidates;
 mod filter;
 mod ignore_files;
+mod lister;
 mod matches;
 mod output_file;
 mod page;

@@ -9,7 +9,8 @@ use everfind_content::lines::{Chunk, Format, Layout, Printer, Totals};
 use everfind_query::{CancelToken, Error as BackendError, RawPath, Unread, Warning};
 use parking_lot::Mutex;
 
-use super::candidates::{Candidates, Needs};
+use super::candidates::Candidates;
+use super::lister::Needs;
 use super::output_file::OutputFile;
 use super::reader::{self, Reader, is_special};
 use super::request::GrepRequest;
