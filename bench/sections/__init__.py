@@ -10,6 +10,7 @@ from bench.sections import (
     disk,
     grep,
     indexing,
+    inputs,
     journal,
     picker,
     processes,
@@ -60,5 +61,6 @@ SECTIONS = {
     "laptop": Section(coverage.laptop, ("home",)),
     "few-watches": Section(coverage.few_watches, ("home",)),
     "background": Section(coverage.background, ("home",)),
+    "inputs": Section(inputs.ten_times, ("repository",)),
     "soak": Section(soak.soak, ("repository",)),
 }
