@@ -1,6 +1,6 @@
 //! What every step of one call works with.
 
-use everfind_query::{Backend, CancelToken, Filter, Scope, Search};
+use everfind_query::{Backend, CancelToken, Error, Filter, Scope, Search};
 
 use crate::backends::{Backends, FileList};
 use crate::policy::Resolver;
@@ -32,6 +32,11 @@ impl<'a> Context<'a> {
             Some(list) => list,
             None => self.backends,
         }
+    }
+
+    /// Whether the backend that would answer `search` keeps a journal.
+    pub fn has_journal(&self, search: &Search) -> Result<bool, Error> {
+        Ok(self.file_list.is_none() && self.backends.has_journal(search)?)
     }
 
     /// A search of what the caller may see in `scopes`.

@@ -9,8 +9,9 @@ use everfind_content::documents;
 use everfind_daemon::{Client, DaemonInfo, Program};
 pub use everfind_daemon::{DAEMON_VARIABLE, DaemonError, HOME_VARIABLE, SETTING_VARIABLES};
 pub use everfind_everything::{NOT_ES_STATUS, REAL_ES_VARIABLE};
+pub use everfind_fs::file_times::CLOCK_LAG;
 pub use everfind_fs::system::bound_idle_memory;
-pub use everfind_live::CLOCK_TICK;
+pub use everfind_live::create_private_folder;
 use everfind_query::{CancelToken, Error};
 
 pub use crate::backends::name_start;

@@ -13,6 +13,7 @@ mod render;
 mod setup;
 mod tools;
 mod tui;
+mod variables;
 
 use std::process::ExitCode;
 

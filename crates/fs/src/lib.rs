@@ -4,6 +4,7 @@
 //! This crate is internal to everfind, and has no stable API. Use `everfind-core`.
 
 pub mod disk;
+pub mod file_times;
 pub mod ignore;
 pub mod mounts;
 pub mod paths;

@@ -1,12 +1,7 @@
 //! What tells one version of a file's contents from another, without reading it.
 
 use everfind_index::Meta;
-use everfind_query::Micros;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// A second change within so many microseconds may leave a file's times as they were. So no content
-/// index reads a file sooner after a change.
-pub const CLOCK_TICK: Micros = 50_000;
 
 /// A digest of the metadata that a write changes.
 pub fn version_of(meta: &Meta) -> u64 {

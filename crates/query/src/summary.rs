@@ -39,6 +39,13 @@ impl SearchSummary {
         self.freshness = self.freshness.max(warning.freshness());
         self.warnings.push(warning);
     }
+
+    /// The same, unless it has that warning already.
+    pub fn add_once(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.add(warning);
+        }
+    }
 }
 
 /// One group of a [`Grouping`](crate::Grouping).

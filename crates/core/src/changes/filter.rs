@@ -42,10 +42,8 @@ pub fn matches(
             ..context.search(&search.scopes, Filter::NOTHING)
         };
         for warning in execute(context, &search, &mut rows)?.warnings {
-            if !summary.warnings.contains(&warning)
-                && !matches!(warning, Warning::JournalBegins(..))
-            {
-                summary.add(warning);
+            if !matches!(warning, Warning::JournalBegins(..)) {
+                summary.add_once(warning);
             }
         }
         Ok(rows.into_iter().map(|row| row.path).collect())
@@ -56,7 +54,7 @@ pub fn matches(
     }
 
     // So that only files that changed are opened.
-    let has_journal = context.file_list.is_none() && context.backends.has_journal(search)?;
+    let has_journal = context.has_journal(search)?;
     let times = [Some(Property::Modified), has_journal.then_some(Property::RecentChange)];
     let recent =
         times.into_iter().flatten().map(|time| Filter::Number(time, earliest..=Micros::MAX));

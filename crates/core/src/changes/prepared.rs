@@ -143,7 +143,7 @@ impl Question<'_> {
     ) -> Result<History> {
         let Question { context, search, waits, .. } = *self;
         let start = since.as_ref().map_or(Micros::MAX, |since| since.time);
-        let mut history = if context.file_list.is_none() && context.backends.has_journal(search)? {
+        let mut history = if context.has_journal(search)? {
             let query = HistoryQuery {
                 search: search.clone(),
                 since,

@@ -68,9 +68,7 @@ pub fn search(
         [is_over_budget.then_some(Warning::OverBudget), (!is_whole).then_some(Warning::OutOfTime)];
     let warnings = listed.warnings.into_iter().chain(limits.into_iter().flatten());
     for warning in warnings.chain(unread).chain(access.warnings()) {
-        if !summary.warnings.contains(&warning) {
-            summary.add(warning);
-        }
+        summary.add_once(warning);
     }
     Ok(summary)
 }

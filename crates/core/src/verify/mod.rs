@@ -82,9 +82,7 @@ pub fn search(
     summary.ruled_out = ruled_out;
     summary.freshness = asked.iter().map(|summary| summary.freshness).max().unwrap_or_default();
     for warning in from_backend.into_iter().chain(warnings) {
-        if !summary.warnings.contains(&warning) {
-            summary.add(warning);
-        }
+        summary.add_once(warning);
     }
     Ok(summary)
 }

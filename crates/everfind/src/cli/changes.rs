@@ -2,17 +2,16 @@
 
 use std::cell::LazyCell;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use everfind_core::ErrorKind;
 use everfind_core::changes::{ChangeKind, Changes, ChangesRequest, Since};
-use everfind_core::escape::printable;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
 use super::args::{ChangesArgs, ChangesFlags};
-use super::outcome::{ERROR, Outcome, SUCCESS};
+use super::listing::escaped_if;
+use super::outcome::{Outcome, SUCCESS, exit_status};
 use super::output::{self, FAINT, Output};
 use super::progress::Progress;
 use super::session::Session;
@@ -56,8 +55,7 @@ pub fn run(ChangesArgs { scope, query, flags }: &ChangesArgs) -> Outcome {
             if changes.items.is_empty() && !changes.reset { "Nothing changed. " } else { "" };
         output::note(&format!("{none}Go on from here with --since {}", changes.cursor));
     }
-    let is_aware = query.wait.is_some() || query.timeout.is_some();
-    Ok(if changes.is_cut_short() && !is_aware { ExitCode::from(ERROR) } else { SUCCESS })
+    Ok(exit_status(changes.is_cut_short(), query, flags.json, SUCCESS))
 }
 
 /// Prints each answer as it comes, and each note once.
@@ -100,11 +98,7 @@ fn print_items(changes: &Changes, flags: &ChangesFlags) -> io::Result<()> {
     for change in &changes.items {
         let (out, path) = (&mut output.writer, change.path.as_bytes());
         if flags.null {
-            if output.is_terminal {
-                out.write_all(printable(path).as_bytes())
-            } else {
-                out.write_all(path)
-            }?;
+            out.write_all(&escaped_if(path, output.is_terminal))?;
             out.write_all(b"\0")?;
             continue;
         }

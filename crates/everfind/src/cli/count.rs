@@ -48,7 +48,7 @@ pub fn run(arguments: &CountArgs) -> Outcome {
         }
         output::notes(&summary);
     }
-    Ok(exit_status(&summary, &arguments.query, arguments.json, SUCCESS))
+    Ok(exit_status(summary.is_cut_short(), &arguments.query, arguments.json, SUCCESS))
 }
 
 fn table(groups: &[Group], measure: fn(&Group) -> u64) -> io::Result<()> {

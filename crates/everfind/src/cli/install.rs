@@ -11,6 +11,7 @@ use super::output;
 use super::output::{BAD, FAINT, GOOD, STRONG, WARNING, printable_path};
 use crate::install::{self, Change, Host, Plan, Server};
 use crate::setup;
+use crate::variables::variable;
 use everfind_core::Everfind;
 use everfind_core::escape::{self, printable};
 use everfind_core::host::HOME_VARIABLE;
@@ -20,7 +21,7 @@ pub fn install(arguments: &InstallArgs) -> Outcome {
     // The server would refuse every search in a root that a deny rule covers.
     let everfind = setup::builder().restrict(true).build()?;
     let resolve = |root: &PathBuf| everfind.resolve_folder(root);
-    let home = std::env::var_os(HOME_VARIABLE).filter(|home| !home.is_empty());
+    let home = variable(HOME_VARIABLE);
     let server = Server {
         program: Server::this_program().map_err(failed)?,
         roots: arguments.roots.roots.iter().map(resolve).collect::<Result<_, _>>()?,

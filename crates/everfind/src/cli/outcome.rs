@@ -3,8 +3,6 @@
 use std::io;
 use std::process::ExitCode;
 
-use everfind_core::Summary;
-
 use super::args::QueryArgs;
 use crate::install;
 use crate::render::json::ErrorObject;
@@ -44,11 +42,11 @@ pub fn failed(cause: impl ToString) -> CommandError {
 /// `usual`, unless a script could take a search that was cut short for a complete one. A caller
 /// who set a limit expects that, and one who reads JSON is told.
 pub fn exit_status(
-    summary: &Summary,
+    is_cut_short: bool,
     query: &QueryArgs,
     as_json: bool,
     usual: ExitCode,
 ) -> ExitCode {
     let is_aware = as_json || query.wait.is_some() || query.timeout.is_some();
-    if summary.is_cut_short() && !is_aware { ExitCode::from(ERROR) } else { usual }
+    if is_cut_short && !is_aware { ExitCode::from(ERROR) } else { usual }
 }

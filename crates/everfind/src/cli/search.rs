@@ -71,7 +71,7 @@ pub fn run(arguments: &SearchArgs) -> Outcome {
     } else {
         print_rows(&search, run, arguments, relative, cancel)?
     };
-    Ok(exit_status(&summary, &query, arguments.json, usual_status(&summary)))
+    Ok(exit_status(summary.is_cut_short(), &query, arguments.json, usual_status(&summary)))
 }
 
 fn usual_status(summary: &Summary) -> ExitCode {

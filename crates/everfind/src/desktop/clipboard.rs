@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::execute;
 
-use super::session::{is_present, is_set};
+use super::session::is_present;
+use crate::variables::is_set;
 
 /// Asks the terminal, which works over ssh. No terminal says whether it obeyed, and tmux and some
 /// common ones do not, so the programs that are at hand are asked too.

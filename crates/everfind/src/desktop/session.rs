@@ -1,6 +1,6 @@
 //! What the environment says about where the user sits.
 
-use std::env;
+use crate::variables::is_set;
 
 /// Whether a window that opens would be in front of this user.
 pub fn is_present() -> bool {
@@ -16,8 +16,4 @@ pub fn is_wsl() -> bool {
     return is_wsl::is_wsl();
     #[cfg(not(target_os = "linux"))]
     false
-}
-
-pub fn is_set(variable: &str) -> bool {
-    env::var_os(variable).is_some_and(|value| !value.is_empty())
 }

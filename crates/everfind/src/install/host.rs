@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::error::Error;
 use crate::programs::on_path;
+use crate::variables::{is_set, path_variable};
 
 /// The name of the server in a host's settings, and of the skill's folder.
 pub const SERVER_NAME: &str = "everfind";
@@ -245,12 +246,4 @@ fn msix_claude_folder() -> Option<PathBuf> {
 
 pub(super) fn xdg_config(home: &Path) -> PathBuf {
     path_variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
-}
-
-fn is_set(name: &str) -> bool {
-    path_variable(name).is_some()
-}
-
-fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

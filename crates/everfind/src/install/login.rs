@@ -8,6 +8,7 @@ use everfind_core::host::{HOME_VARIABLE, SETTING_VARIABLES};
 use super::change::Change;
 use super::error::Error;
 use super::host::{Server, app_data, xdg_config};
+use crate::variables::variable;
 
 /// Distinguishes everfind's file from one of that name which the user wrote.
 const MARKER: &str = "Written by: everfind daemon enable";
@@ -35,7 +36,7 @@ pub fn enable() -> Result<PathBuf, Error> {
     let program = text(&Server::this_program().map_err(failed)?)?;
     let mut variables = Variables::new();
     for name in [HOME_VARIABLE].into_iter().chain(SETTING_VARIABLES) {
-        let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { continue };
+        let Some(value) = variable(name) else { continue };
         let value = match name {
             HOME_VARIABLE => std::path::absolute(value).map_err(failed)?,
             _ => value.into(),

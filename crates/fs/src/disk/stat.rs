@@ -5,10 +5,7 @@ use rustix::fs::FileType;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::listing::{DirStat, ScanError};
-use crate::system;
-
-/// A second change within this many microseconds may leave a folder's times as they were.
-const CLOCK_TICK: u64 = 50_000;
+use crate::file_times::{self, CLOCK_TICK};
 
 /// What `stat` says, in the same form on every Unix. Times are seconds and nanoseconds.
 pub struct Stat {
@@ -68,9 +65,9 @@ impl Stat {
             return Err(ScanError::Gone);
         }
         // Coarse times suggest FAT, which keeps no change time, and no times for its top folder.
-        let is_coarse = self.changed[1] % 10_000_000 == 0;
-        let is_settled =
-            !is_remote && !is_coarse && system::now().abs_diff(micros(self.changed)) > CLOCK_TICK;
+        let is_settled = !is_remote
+            && !file_times::is_coarse(self.changed[1])
+            && file_times::is_settled(micros(self.changed), CLOCK_TICK);
         let [[a, b], [c, d], [e, f]] = [self.changed, self.modified, self.born];
         let stamp = Stamp {
             identity: digest([self.device.cast_signed(), self.inode.cast_signed(), e, f]),

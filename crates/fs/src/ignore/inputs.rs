@@ -4,18 +4,16 @@ use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
+use everfind_query::Micros;
 
 use crate::disk::{self, Opener};
+use crate::file_times::{self, CLOCK_TICK, COARSE_CLOCK_TICK};
 
 /// Bytes read of one file of patterns or configuration.
 const MAX_TEXT_SIZE: u64 = 1 << 20;
-/// A second write within this time may leave a file's times as they were,
-const CLOCK_TICK: Duration = Duration::from_millis(50);
-/// or within this, on a filesystem that keeps whole seconds.
-const COARSE_CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// The files that something was worked out from, missing ones included.
 #[derive(Default)]
@@ -92,6 +90,7 @@ impl Version {
         #[cfg(unix)]
         let (identity, changed) = {
             use std::os::unix::fs::MetadataExt;
+            use std::time::Duration;
             let since = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
             ([metadata.dev(), metadata.ino()], epoch.checked_add(since).unwrap_or(epoch))
         };
@@ -109,9 +108,9 @@ impl Version {
 
     fn is_racy(self) -> bool {
         let since_epoch = self.changed.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let is_coarse = since_epoch.subsec_nanos().is_multiple_of(10_000_000);
-        let age = self.changed.elapsed().unwrap_or_else(|ahead| ahead.duration());
-        age <= if is_coarse { COARSE_CLOCK_TICK } else { CLOCK_TICK }
+        let is_coarse = file_times::is_coarse(since_epoch.subsec_nanos().into());
+        let tick = if is_coarse { COARSE_CLOCK_TICK } else { CLOCK_TICK };
+        !file_times::is_settled(since_epoch.as_micros() as Micros, tick)
     }
 }
 

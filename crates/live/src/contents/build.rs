@@ -8,6 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use everfind_content::documents::Extractor;
 use everfind_content::ngrams::{GramReader, SegmentWriter};
 use everfind_fs::disk::{self, Opener};
+use everfind_fs::file_times::{self, CLOCK_TICK, COARSE_CLOCK_TICK};
 use everfind_fs::system;
 use everfind_index::{Id, Index, Meta};
 use everfind_query::{CancelToken, Error, Evaluator, Micros, RawPath};
@@ -16,7 +17,7 @@ use parking_lot::Mutex;
 use super::index::{ContentIndex, costs};
 use super::mapping::file_id;
 use super::request::ContentUpdate;
-use crate::file_version::{CLOCK_TICK, version_of};
+use crate::file_version::version_of;
 use crate::sync::shared::Context;
 
 /// A thread writes its segment at this size, and takes about three times as much memory.
@@ -27,8 +28,6 @@ const MIN_THREAD_COST: u64 = 32 << 20;
 /// Neighbours go into the same segment, whose lists are shorter for that.
 const BATCH_FILES: usize = 128;
 
-/// The [`CLOCK_TICK`] of a filesystem that keeps whole seconds.
-const COARSE_CLOCK_TICK: Micros = 2_050_000;
 /// A write sets the times before it copies. Assume that it copies so many bytes a microsecond.
 const WRITE_SPEED: u64 = 100;
 /// A file that needs longer to settle is left to a later update.
@@ -159,7 +158,8 @@ impl Build<'_> {
             let age = modified.and_then(|it| it.duration_since(UNIX_EPOCH).ok());
             age.is_some_and(|it| it.subsec_nanos() % 1000 != 0)
         };
-        let is_coarse = meta.changed % 10_000 == 0 && !has_nanoseconds();
+        let is_coarse =
+            file_times::is_coarse(meta.changed % 1_000_000 * 1000) && !has_nanoseconds();
         // FAT keeps no change time, and gives the modified time in its place.
         if is_coarse && meta.changed == meta.modified {
             return Err(Skipped::Declined);

@@ -82,6 +82,7 @@ impl Updater {
                 None => cancel.check().map(|()| std::thread::sleep(LOCK_INTERVAL))?,
             }
         };
+        // Even with no room, since that deletes the segments which the settings no longer allow.
         let files = self.choose_files(store, cancel)?;
         if request.settings.max_bytes == 0 {
             return Ok(false);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use everfind_fs::file_times::CLOCK_LAG;
 use everfind_fs::system;
 use everfind_index::Index;
 use everfind_query::{
@@ -17,7 +18,7 @@ use everfind_query::{
 use self::query::MAX_PATHS;
 pub use self::query::{History, HistoryQuery, Moment};
 use crate::coverage::level::CheckLevel;
-use crate::journal::{CLOCK_TICK, Follower, Net, Since};
+use crate::journal::{Follower, Net, Since};
 use crate::registry::Registry;
 use crate::root::Root;
 use crate::router::{Part, Router};
@@ -98,7 +99,7 @@ fn read(
         // The cursor is of no use without a journal, and the answer must say so now.
         let lack = journal.is_none().then_some(Warning::Indexing(scope));
         history.is_whole &= lack.is_none();
-        lack.into_iter().for_each(|warning| history.warn(warning));
+        lack.into_iter().for_each(|warning| history.summary.add_once(warning));
         return Ok(());
     };
     let (position, start) = (since.position(root.path()), journal.as_ref().map(|it| it.start()));
@@ -120,7 +121,7 @@ fn read(
     let index = &part.synced.index;
     if let Some(gap) = gap.or((!is_intact).then_some(Warning::JournalDamaged(scope))) {
         history.is_whole = false;
-        history.warn(gap);
+        history.summary.add_once(gap);
         own_times::add(&mut net, index, folder, since.time, !root.is_remote(), cancel);
         net.0.retain(|_, difference| difference.time < before);
     }
@@ -151,7 +152,7 @@ fn is_ignored(index: &Index, folder: &RawPath) -> bool {
 /// missed. So the caller gets no cursor before that tick is over.
 fn wait_for_clock_tick(root: &Root, folder: &RawPath) {
     let latest: Option<Micros> = root.journal().lock().as_ref().map(|journal| journal.latest());
-    let left = latest.map_or(0, |time| (time + CLOCK_TICK - system::now()).clamp(0, CLOCK_TICK));
+    let left = latest.map_or(0, |time| (time + CLOCK_LAG - system::now()).clamp(0, CLOCK_LAG));
     if left > 0 && !root.has_timely_events(folder) {
         thread::sleep(Duration::from_micros(left.cast_unsigned()));
     }

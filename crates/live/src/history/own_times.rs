@@ -2,12 +2,13 @@
 
 use std::time::UNIX_EPOCH;
 
+use everfind_fs::file_times::CLOCK_LAG;
 use everfind_index::Index;
 use everfind_query::{CancelToken, Meta, Micros, RawPath};
 
 use super::query::MAX_PATHS;
 use crate::entry::NOT_ENTERED;
-use crate::journal::{CLOCK_TICK, Difference, Marks, Net};
+use crate::journal::{Difference, Marks, Net};
 
 /// Adds the files below `folder` that changed since then, and the folders that were made. Only if
 /// `is_local` is the disk asked when an entry was made. It stops early if cancelled or past the limit.
@@ -20,7 +21,7 @@ pub fn add(
     cancel: &CancelToken,
 ) {
     let Some(top) = index.find(folder.as_bytes()) else { return };
-    let since = since.saturating_sub(CLOCK_TICK);
+    let since = since.saturating_sub(CLOCK_LAG);
     let is_new = |path: &RawPath| {
         let made = index.root().join(path.as_bytes()).to_path().symlink_metadata();
         let made =

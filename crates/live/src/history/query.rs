@@ -1,6 +1,6 @@
 //! The question of what changed, and its answer before any rule or filter is applied.
 
-use everfind_query::{Micros, RawPath, Search, SearchSummary, Warning};
+use everfind_query::{Micros, RawPath, Search, SearchSummary};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -74,12 +74,4 @@ impl Moment {
 
 fn key(root: &RawPath) -> u32 {
     xxh3_64(root.as_bytes()) as u32
-}
-
-impl History {
-    pub(super) fn warn(&mut self, warning: Warning) {
-        if !self.summary.warnings.contains(&warning) {
-            self.summary.add(warning);
-        }
-    }
 }

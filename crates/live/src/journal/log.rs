@@ -134,7 +134,8 @@ impl Log {
     }
 
     pub fn bytes_after(&self, position: Micros) -> u64 {
-        self.reader(position).0.iter().map(|extent| extent.bytes.end - extent.bytes.start).sum()
+        let segments = self.segments.range(self.segment_after(position)..);
+        segments.map(|it| it.length - it.bookmark_before(position).1).sum()
     }
 
     /// The log from `after` on, or from a little earlier.
@@ -209,9 +210,13 @@ impl Log {
 impl Segment {
     /// Its batches later than `after`, with perhaps a few before them.
     fn extent(&self, after: Micros) -> Extent {
-        let earlier = &self.bookmarks[..self.bookmarks.partition_point(|it| it.0 <= after)];
-        let (start, offset) = earlier.last().copied().unwrap_or((self.start, 0));
+        let (start, offset) = self.bookmark_before(after);
         Extent { place: self.place.clone(), start, bytes: offset..self.length }
+    }
+
+    fn bookmark_before(&self, position: Micros) -> (Micros, u64) {
+        let earlier = &self.bookmarks[..self.bookmarks.partition_point(|it| it.0 <= position)];
+        earlier.last().copied().unwrap_or((self.start, 0))
     }
 
     /// Notes that its last batch has that position.

@@ -14,6 +14,6 @@ mod replay;
 mod writer;
 
 pub use follower::Follower;
-pub use net::{CLOCK_TICK, Net, Since};
+pub use net::{Net, Since};
 pub use record::{Difference, Marks};
 pub use writer::{Journal, Recorder};

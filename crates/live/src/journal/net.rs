@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 
+use everfind_fs::file_times::CLOCK_LAG;
 use everfind_query::{Micros, RawPath};
 
 use super::reader::Reader;
 use super::record::{Difference, Marks};
-
-/// A file's times come from a clock that lags by up to this many microseconds.
-pub const CLOCK_TICK: Micros = 20_000;
 
 /// Where a net change begins.
 #[derive(Clone, Copy)]
@@ -42,7 +40,7 @@ impl Net {
         let (Since::Position(after) | Since::Time(after)) = since;
         let mut net = Net::default();
         let reading = reader.read(after, until, &mut |path, record| {
-            let lag = if record.marks.contains(Marks::APPROXIMATE) { CLOCK_TICK } else { 0 };
+            let lag = if record.marks.contains(Marks::APPROXIMATE) { CLOCK_LAG } else { 0 };
             let is_late_enough = matches!(since, Since::Position(_)) || record.time >= after - lag;
             if is_late_enough && record.time < before && path.below(scope).is_some() {
                 net.add(path, record);

@@ -13,11 +13,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use everfind_fs::file_times::CLOCK_TICK;
 use everfind_fs::system;
 use everfind_query::{ContentSettings, Meta, RawPath};
 
 use super::files::{create_private_folder, key, private};
-use crate::file_version::{CLOCK_TICK, version_of};
+use crate::file_version::version_of;
 
 const SEGMENT: &str = "segment";
 const DRAFT: &str = "new";
@@ -63,6 +64,7 @@ impl ContentStore {
     /// Notes that these files may have been written, though their versions are as they were.
     pub fn note_rewrites<'a>(&self, root: &RawPath, files: impl Iterator<Item = &'a Meta>) {
         let now = system::now();
+        // No segment has a version that is younger than a tick.
         let files = files.filter(|it| !(0..CLOCK_TICK).contains(&now.saturating_sub(it.changed)));
         let records: Vec<u8> = files.flat_map(|meta| version_of(meta).to_le_bytes()).collect();
         if records.is_empty() {

@@ -334,7 +334,8 @@ impl Store {
     }
 }
 
-pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
+/// Creates a folder, and any missing above it, that only this user can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);

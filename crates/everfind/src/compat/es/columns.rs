@@ -150,7 +150,8 @@ pub fn is_foreign(name: &str) -> bool {
     name == "rc" || FOREIGN.iter().any(|start| name.starts_with(start))
 }
 
-fn plain(name: &str) -> String {
+/// A name as ES compares it, with no case and no separators.
+pub fn plain(name: &str) -> String {
     name.replace(['-', '_', ' '], "").to_ascii_lowercase()
 }
 

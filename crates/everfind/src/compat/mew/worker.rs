@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::variables::{self, Variables};
 use crate::tools::{Arguments, Reply, Tool};
+use crate::variables::variable;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -24,7 +25,7 @@ impl Worker {
     /// process, where they are quicker and can be cancelled just as well.
     pub fn from_environment() -> Option<Worker> {
         const TIMEOUT: &str = "EVERYTHING_MCP_WORKER_TIMEOUT";
-        let asked = match env::var_os("EVERYTHING_MCP_EXECUTION").filter(|mode| !mode.is_empty()) {
+        let asked = match variable("EVERYTHING_MCP_EXECUTION") {
             Some(mode) => !mode.to_string_lossy().trim().eq_ignore_ascii_case("inprocess"),
             None => env::var_os(TIMEOUT).is_some(),
         };

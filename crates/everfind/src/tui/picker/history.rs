@@ -3,11 +3,12 @@
 //! It is one small JSON file that only the user can read, replaced whole. A damaged one is started
 //! again, and one of a later version is left alone.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use bstr::BString;
+use everfind_core::host::create_private_folder;
 use everfind_core::{Micros, Pick, RawPath};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -110,10 +111,7 @@ fn read(file: &Path) -> Option<Stored> {
 }
 
 fn write(folder: &Path, stored: &Stored) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    create_private_folder(folder)?;
     // A temporary file is private from the start.
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     io::Write::write_all(&mut file, &serde_json::to_vec(stored)?)?;

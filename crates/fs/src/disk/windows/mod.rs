@@ -20,15 +20,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::attributes::flags;
 use super::listing::{DirStat, Listing, ScanError};
-use crate::system;
+use crate::file_times::{self, CLOCK_TICK};
 pub use entry::stored_name;
 use entry::{find, identity, is_partial, placeholder, read_on_disk, read_record, time};
 pub use open::{Opener, resolve};
 use open::{final_path, is_at, open};
 use win32::{Aligned, succeeded, verbatim};
-
-/// A second change within this many microseconds may leave a folder's times as they were.
-const CLOCK_TICK: u64 = 50_000;
 
 /// An open folder.
 pub struct Folder {
@@ -75,7 +72,7 @@ impl Folder {
         // FAT keeps no time of change, and does not move a folder's other times with its names.
         let is_settled = !self.is_remote
             && basic.ChangeTime != 0
-            && system::now().abs_diff(from_filetime(basic.ChangeTime.cast_unsigned())) > CLOCK_TICK;
+            && file_times::is_settled(from_filetime(basic.ChangeTime.cast_unsigned()), CLOCK_TICK);
         let stamp = Stamp {
             identity: digest([device, high, low]),
             version: if is_settled {

@@ -2,6 +2,7 @@
 
 use everfind_core::changes::{Change, ChangeKind};
 
+use crate::compat::es::columns::plain;
 use crate::compat::es::error::{Error, Result};
 
 /// For a file, and for a folder.
@@ -15,7 +16,6 @@ const ACTIONS: [[&str; 2]; 5] = [
 
 /// The action that a word of `-action-filter` names.
 pub fn named(name: &str) -> Result<&'static str> {
-    let plain = |text: &str| text.replace(['-', '_', ' '], "").to_ascii_lowercase();
     let found = ACTIONS.as_flattened().iter().find(|action| plain(action) == plain(name));
     found.copied().ok_or_else(|| Error::bad_value("Unknown action", name))
 }

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use everfind_core::changes::{Change, Changes, ChangesRequest, Since};
-use everfind_core::host::CLOCK_TICK;
+use everfind_core::host::CLOCK_LAG;
 use everfind_core::{CancelToken, ErrorKind, Everfind, Micros, SortKey};
 use jiff::Timestamp;
 use regex::bytes::{Regex, RegexBuilder};
@@ -35,7 +35,7 @@ pub fn print_position(
     conclude(&changes, settings, errors)?;
     let position = now();
     // Or the caller's next file could be stamped with an earlier time.
-    thread::sleep(Duration::from_micros(CLOCK_TICK.cast_unsigned()));
+    thread::sleep(Duration::from_micros(CLOCK_LAG.cast_unsigned()));
     Output::print(settings, [&*format!("{JOURNAL_ID} {position}")])
 }
 
