@@ -100,9 +100,16 @@ pub fn decode(mut bytes: &[u8], each: &mut dyn FnMut(&RawPath, Difference)) -> O
         path.0.extend_from_slice(stored.suffix);
         time = time.wrapping_add(stored.time);
         let [before, after] = stored.sides.map(|side| side.map(|meta| meta.restore(time)));
-        each(&path, Difference { before, after, time, marks: Marks::from_bits(stored.marks)? });
+        let marks = Marks::from_bits(stored.marks).filter(|_| is_relative(&path))?;
+        each(&path, Difference { before, after, time, marks });
     }
     Some(())
+}
+
+/// Whether it is the root's own path, or consists of names that an entry can have.
+fn is_relative(path: &RawPath) -> bool {
+    let mut names = path.0.split(|&byte| byte == RawPath::SEPARATOR);
+    path.0.is_empty() || names.all(|name| !matches!(name, b"" | b"." | b".."))
 }
 
 impl StoredMeta {
@@ -129,5 +136,23 @@ impl StoredMeta {
             has_other_names: self.has_other_names,
             blocks: self.blocks,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_that_no_entry_can_have_is_malformed() {
+        let reads = |path: &str| {
+            let (mut batch, path) =
+                (Batch::default(), path.replace('/', std::path::MAIN_SEPARATOR_STR));
+            let difference = Difference { before: None, after: None, time: 0, marks: Marks::MOUNT };
+            batch.push(&path.as_bytes().into(), None, difference);
+            decode(&batch.encode(), &mut |_, _| {}).is_some()
+        };
+        assert_eq!(["", "a", "a/.b", "a/..."].map(reads), [true; 4]);
+        assert_eq!(["/", "/a", "a/", "a//b", "a/.", "../a"].map(reads), [false; 6]);
     }
 }

@@ -21,6 +21,8 @@ impl Net {
                     (Some(id), Some(meta)) if index.is_folder(id) == meta.flags.is_folder() => {
                         index.update(id, meta);
                     }
+                    // The root stays a folder.
+                    _ if path.0.is_empty() => {}
                     (known, after) => {
                         known.into_iter().for_each(|id| index.remove(id));
                         added.extend(after.map(|meta| (path.name(), meta)));
@@ -29,5 +31,23 @@ impl Net {
             }
             index.add(parent, added);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use everfind_index::{Meta, ROOT};
+    use everfind_query::RawPath;
+
+    use super::super::record::{Difference, Marks};
+    use super::*;
+
+    #[test]
+    fn a_record_that_calls_the_root_a_file_adds_no_entry() {
+        let (mut net, mut index) = (Net::default(), Index::new(b"/src"[..].into()));
+        let (after, marks) = (Some(Meta::default()), Marks::empty());
+        net.add(&RawPath::default(), Difference { before: None, after, time: 0, marks });
+        net.replay(&mut index);
+        assert_eq!((index.is_folder(ROOT), index.children(ROOT).count()), (true, 0));
     }
 }
