@@ -5,7 +5,7 @@
 //! against one name, and `score` says how well it fits. The test is kept apart from the score, since
 //! a count needs only the first, and a page needs the second for few names.
 
-mod bitap;
+mod prefilter;
 mod score;
 mod spelling;
 mod word;

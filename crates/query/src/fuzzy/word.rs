@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::bitap::Bitap;
+use super::prefilter::Prefilter;
 use super::spelling::{Letter, Speller, is_boundary};
 use crate::language::MAX_FUZZY_LETTERS;
 use crate::text::{Folding, fold};
@@ -22,7 +22,7 @@ pub struct Word {
     pub(super) letters: Vec<char>,
     /// Its letters without punctuation, or none if it is too short to have a typo.
     bare: Vec<char>,
-    bitap: Option<Bitap>,
+    prefilter: Option<Prefilter>,
     is_ascii: bool,
 }
 
@@ -36,8 +36,13 @@ impl Word {
         if bare.len() < MIN_LETTERS_FOR_TYPO {
             bare.clear();
         }
-        let bitap = Bitap::new(&bare);
-        (!letters.is_empty()).then(|| Word { letters, bare, bitap, is_ascii: folded.is_ascii() })
+        let prefilter = Prefilter::new(&letters, &bare);
+        (!letters.is_empty()).then(|| Word {
+            letters,
+            bare,
+            prefilter,
+            is_ascii: folded.is_ascii(),
+        })
     }
 
     /// Whether `name` has its letters in order, or has it with one typo.
@@ -90,7 +95,11 @@ impl Word {
 
     #[inline]
     fn matches_spelling<L: Letter>(&self, text: &[L]) -> bool {
-        self.is_in_order(text) || self.typos(text).next().is_some()
+        let has_typo = || self.typos_from(0..text.len(), text).next().is_some();
+        match self.prefilter.as_ref().and_then(|it| it.test(text)) {
+            Some(verdict) => verdict.is_in_order || (verdict.may_have_typo && has_typo()),
+            None => self.is_in_order(text) || has_typo(),
+        }
     }
 
     #[inline]
@@ -102,9 +111,18 @@ impl Word {
     /// punctuation and in at most one letter: added, dropped, replaced or swapped with the next.
     #[inline]
     pub(super) fn typos<L: Letter>(&self, text: &[L]) -> impl Iterator<Item = Range<usize>> {
-        let is_far =
-            self.bare.is_empty() || self.bitap.as_ref().is_some_and(|it| !it.is_near(text));
-        let starts = if is_far { 0..0 } else { 0..text.len() };
+        let verdict = self.prefilter.as_ref().and_then(|it| it.test(text));
+        let is_far = verdict.is_some_and(|it| !it.may_have_typo);
+        self.typos_from(if is_far { 0..0 } else { 0..text.len() }, text)
+    }
+
+    #[inline]
+    fn typos_from<L: Letter>(
+        &self,
+        starts: Range<usize>,
+        text: &[L],
+    ) -> impl Iterator<Item = Range<usize>> {
+        let starts = if self.bare.is_empty() { 0..0 } else { starts };
         // Whatever the typo, one of the first two letters is still one of the first two.
         let is_near =
             |at: usize| text.get(at).is_some_and(|it| self.bare[..2].contains(&it.lower()));
@@ -156,6 +174,9 @@ fn in_order<L: Letter>(letters: &[char], text: &[L]) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     /// Every text of `length` letters from `alphabet`.
@@ -165,14 +186,30 @@ mod tests {
         (0..base.pow(length)).map(move |number| text(number).collect())
     }
 
+    fn assert_prefilter_agrees<L: Letter + std::fmt::Debug>(word: &Word, text: &[L]) {
+        let plain = Word { prefilter: None, ..word.clone() };
+        assert!(word.typos(text).eq(plain.typos(text)), "{word:?} {text:?}");
+        assert_eq!(word.matches_spelling(text), plain.matches_spelling(text), "{word:?} {text:?}");
+    }
+
     #[test]
-    fn the_quick_test_rules_out_no_typo() {
-        for word in ["abca", "aabc", "abcabb"] {
-            let quick = Word::new(word).unwrap();
-            let plain = Word { bitap: None, ..quick.clone() };
-            for text in (3..=7).flat_map(|length| texts(b"aBc-", length)) {
-                assert!(quick.typos(&text).eq(plain.typos(&text)), "{word} {:?}", text.as_bstr());
+    fn the_prefilter_changes_no_answer_for_any_short_text() {
+        for word in ["abca", "aabc", "abcabb", "a-b"].map(|word| Word::new(word).unwrap()) {
+            for text in (0..=7).flat_map(|length| texts(b"aBc-", length)) {
+                assert_prefilter_agrees(&word, &text);
             }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 5000, ..Config::default() })]
+
+        #[test]
+        fn nor_for_long_texts_with_digits_and_other_scripts(
+            word in "[ab1.]{1,6}",
+            text in "(x{0,2}|[x_]{52,60})[abAB1é操._ ]{0,12}",
+        ) {
+            assert_prefilter_agrees(&Word::new(&word).unwrap(), &Vec::from_iter(text.chars()));
         }
     }
 }
