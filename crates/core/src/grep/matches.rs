@@ -95,7 +95,7 @@ impl Matches {
             searcher
         };
         let counter = parking_lot::Mutex::new(counter);
-        let scan = Scan::start(candidates.files.len(), &cancel, move |batches| {
+        let scan = Scan::start(&candidates, &cancel, move |batches| {
             let mut reader = Reader::new(&work.candidates, &work.request, &counter.lock());
             batches.for_each(|batch| work.search(&batch, &mut reader));
         })?;

@@ -46,7 +46,7 @@ pub fn print(
     let (candidates, request) = (Arc::new(candidates), Arc::new(request));
 
     let (files, own_format, output_file) = (candidates.clone(), format.clone(), OutputFile::find());
-    let scan = Scan::start(candidates.files.len(), &cancel, move |batches| {
+    let scan = Scan::start(&candidates, &cancel, move |batches| {
         let mut reader = Reader::new(&files, &request, &searcher.lock());
         reader.output_file = output_file.clone();
         let mut printer = Printer::new(&own_format, &reader.searcher);

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 use everfind_query::{CancelToken, Error};
 use parking_lot::{Condvar, Mutex};
 
+use super::candidates::Candidates;
+
 /// Results that may wait for the reader.
 const MAX_WAITING_BYTES: usize = 8 << 20;
 /// Neighbouring files share a folder, so one thread opens them more quickly.
@@ -60,16 +62,19 @@ struct Results<T> {
 }
 
 impl<T: Send + 'static> Scan<T> {
-    /// Runs `work` on as many threads as are of use for so many files.
+    /// Runs `work` on as many threads as are of use for these files.
     pub fn start(
-        files: usize,
+        candidates: &Candidates,
         cancel: &CancelToken,
         work: impl Fn(Batches<T>) + Send + Sync + 'static,
     ) -> Result<Scan<T>, Error> {
         // Asking reads several files.
         static CORES: LazyLock<usize> =
             LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-        let threads = if files > 1 { CORES.min(MAX_THREADS).min(files) } else { files };
+        let files = candidates.files.len();
+        // A few of the first files fill a page. More threads would only read ahead of it in vain.
+        let is_short = candidates.is_cut || files <= 1;
+        let threads = files.min(if is_short { 1 } else { CORES.min(MAX_THREADS) });
         let (batches, error) = (VecDeque::new(), None);
         let state = State { next_file: 0, first_batch: 0, batches, waiting_bytes: 0, error };
         let scan = Scan(Arc::new(Shared {

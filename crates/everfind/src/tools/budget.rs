@@ -57,13 +57,14 @@ impl Budget {
         }
     }
 
-    /// Whether a reply of these two forms is within it.
-    pub fn holds(self, text: &str, payload: &impl Serialize) -> bool {
+    /// How much of it a reply of these two forms takes: over 1 if the reply is too large.
+    pub fn share_of(self, text: &str, payload: &impl Serialize) -> f64 {
         let (text, payload) = (json_bytes(&text), json_bytes(payload));
-        match self {
-            Budget::Large => text.max(payload) <= self.bytes(),
-            _ => text + payload + ENVELOPE_BYTES <= self.bytes(),
-        }
+        let bytes = match self {
+            Budget::Large => text.max(payload),
+            _ => text + payload + ENVELOPE_BYTES,
+        };
+        bytes as f64 / self.bytes() as f64
     }
 
     /// The first of `notes`. They appear in both forms, and take at most half of a reply.

@@ -142,15 +142,24 @@ pub fn with_groups(mut summary: Summary, shown: usize) -> Summary {
 
 /// The reply with the most items, from one up to `all`, that is within the budget.
 pub fn fitted(all: usize, budget: Budget, render: impl Fn(usize) -> Reply) -> Option<Reply> {
-    let fitting =
-        |shown| Some(render(shown)).filter(|reply| budget.holds(&reply.text, &reply.payload));
-    fitting(all).or_else(|| {
-        let counts: Vec<usize> = (1..all).collect();
-        match counts.partition_point(|&shown| fitting(shown).is_some()) {
-            0 => None,
-            shown => fitting(shown),
+    const ESTIMATES: usize = 4;
+    let (mut fitting, mut best, mut too_many, mut shown) = (0, None, all + 1, all);
+    for attempt in 1.. {
+        let reply = render(shown);
+        let share = budget.share_of(&reply.text, &reply.payload);
+        match share <= 1.0 {
+            true => (fitting, best) = (shown, Some(reply)),
+            false => too_many = shown,
         }
-    })
+        if fitting + 1 >= too_many {
+            break;
+        }
+        // Most items are of about one size. Where they are not, halving finds the number.
+        let in_proportion = (shown as f64 / share) as usize;
+        shown = if attempt <= ESTIMATES { in_proportion } else { fitting.midpoint(too_many) };
+        shown = shown.clamp(fitting + 1, too_many - 1);
+    }
+    best
 }
 
 /// Warns a reader who sees only the object, just before the list of names.
