@@ -19,6 +19,8 @@ pub struct Pattern {
     pub whole_line: bool,
     /// A match may span lines (`-U`).
     pub multiline: bool,
+    /// A line may end in CRLF, whose CR is then no part of it (`--crlf`).
+    pub crlf: bool,
     /// The lines that do not match are wanted (`-v`).
     pub invert: bool,
 }
@@ -91,9 +93,12 @@ impl Pattern {
             .case_smart(self.case == Case::Smart)
             .word(self.word && !self.whole_line)
             .whole_line(self.whole_line)
-            .line_terminator((!self.multiline).then_some(b'\n'))
+            .crlf(self.crlf)
             .ban_byte((!allows_nul).then_some(0))
             .size_limit(MAX_PROGRAM_BYTES);
+        if self.multiline || !self.crlf {
+            builder.line_terminator((!self.multiline).then_some(b'\n'));
+        }
         builder.build_many(&self.alternatives).map_err(|error| match error.kind() {
             ErrorKind::NotAllowed(_) => PatternError::LineBreak,
             ErrorKind::Banned(_) => PatternError::Nul,

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use grep_matcher::LineTerminator;
 use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 
@@ -82,6 +83,9 @@ impl LineSearcher {
             .after_context(options.after_context)
             .max_matches(options.max_count)
             .heap_limit(options.max_buffer_bytes);
+        if pattern.crlf {
+            builder.line_terminator(LineTerminator::crlf());
+        }
         let matcher = pattern.compile(options.all_text)?;
         Ok(LineSearcher { matcher, texts: TextSearcher::new(builder) })
     }

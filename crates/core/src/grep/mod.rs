@@ -7,6 +7,7 @@
 mod candidates;
 mod filter;
 mod ignore_files;
+mod line_ends;
 mod lister;
 mod matches;
 mod output_file;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use everfind_content::lines::{Line, Pattern};
 use everfind_query::{CancelToken, Warning};
 
+use super::line_ends;
 use super::matches::{FileMatches, Matches};
 use super::repair::{self, Repair};
 use super::request::{GrepRequest, Report};
@@ -51,6 +52,7 @@ pub struct GrepPage {
 impl Everfind {
     /// Like [`grep`](Everfind::grep), but it returns one page, and searches for what was meant by an
     /// invalid regex such as `update(`, by grep's `a\|b` and by a type such as `rs`. A note says so.
+    /// `$` and `\n` also fit a line that ends in CRLF.
     ///
     /// ```
     /// # use everfind_core::{CancelToken, Everfind, grep::GrepRequest};
@@ -198,7 +200,8 @@ impl Search<'_> {
     }
 
     fn page(&self, pattern: &Pattern) -> Result<GrepPage> {
-        let request = GrepRequest { pattern: pattern.clone(), ..self.request.grep.clone() };
+        let request =
+            GrepRequest { pattern: line_ends::either(pattern), ..self.request.grep.clone() };
         let GrepRequest { report, offset, before_context, after_context, .. } = request;
         let (mut files, mut bytes) = (Vec::new(), 0);
         let mut keep = |file: FileMatches| {
@@ -278,6 +281,7 @@ impl Search<'_> {
         let mut pattern = Pattern::new(regex);
         pattern.case = request.pattern.case;
         pattern.literal = regex_syntax::parse(regex).is_err();
+        let pattern = line_ends::either(&pattern);
         let request =
             GrepRequest { pattern, max_line_bytes: Some(0), max_count: None, ..request.clone() };
         let mut numbers = HashMap::new();

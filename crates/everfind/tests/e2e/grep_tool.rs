@@ -146,6 +146,36 @@ fn a_pattern_in_another_dialect_gets_the_answer_that_was_meant_and_a_note() {
 }
 
 #[test]
+fn a_file_with_crlf_has_the_lines_of_the_same_file_with_lf() {
+    let (tree, text) = (Tree::new(), "one\n\ntwo \none.\nend");
+    tree.write("lf.txt", text);
+    tree.write("crlf.txt", text.replace('\n', "\r\n"));
+    let mut server = tree.mcp();
+    let mut lines = |mut arguments: Value, file: &str| {
+        arguments["scope"] = file.into();
+        places(&grep(&mut server, arguments)).concat().replace(file, "")
+    };
+    for (arguments, expected) in [
+        (json!({ "pattern": "^one$" }), ":1"),
+        (json!({ "pattern": "one." }), ":4"),
+        (json!({ "pattern": "^$" }), ":2"),
+        (json!({ "pattern": r"\s+$" }), ":3"),
+        (json!({ "pattern": "o", "exclude_pattern": "e$" }), ":3:4"),
+        (json!({ "pattern": r"one\n+two" }), ":1:2:3"),
+        (json!({ "pattern": r"two.*$\x0A^one", "multiline": true }), ":3:4"),
+        (json!({ "pattern": "one.\nend", "literal": true }), ":4:5"),
+    ] {
+        for file in ["lf.txt", "crlf.txt"] {
+            assert_eq!(lines(arguments.clone(), file), expected, "{arguments} in {file}");
+        }
+    }
+    for pattern in [r"\r$", r"[\r]"] {
+        let found = ["lf.txt", "crlf.txt"].map(|file| lines(json!({ "pattern": pattern }), file));
+        assert_eq!(found, ["", ":1:2:3:4"], "{pattern}");
+    }
+}
+
+#[test]
 fn pages_hold_each_line_once_and_stay_small() {
     let tree = Tree::new();
     let text = format!("needle {}\nhay\n", "x".repeat(150)).repeat(40);

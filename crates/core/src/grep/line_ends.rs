@@ -1,0 +1,61 @@
+//! Has a pattern find in a file with CRLF what it finds in the same file with LF.
+
+use std::ops::Range;
+
+use everfind_content::lines::Pattern;
+use regex_syntax::ast::{self, Ast};
+
+/// The pattern with `$` and `\n` fitting either line end. One that names a CR is left as it is.
+pub fn either(pattern: &Pattern) -> Pattern {
+    let mut pattern = pattern.clone();
+    let as_regex = |text: &String| match pattern.literal {
+        true => regex_syntax::escape(text),
+        false => text.clone(),
+    };
+    let regexes: Vec<_> = pattern.alternatives.iter().map(as_regex).collect();
+    pattern.crlf = regexes.iter().all(|regex| places(regex, '\r').is_empty());
+    let has_line_break = regexes.iter().any(|regex| !places(regex, '\n').is_empty());
+    if pattern.crlf && pattern.multiline && has_line_break {
+        pattern.literal = false;
+        pattern.alternatives = regexes.into_iter().map(with_optional_cr).collect();
+    }
+    pattern
+}
+
+fn with_optional_cr(mut regex: String) -> String {
+    for place in places(&regex, '\n').into_iter().rev() {
+        regex.replace_range(place, r"(?:\r?\n)");
+    }
+    regex
+}
+
+/// Where the regex has this character, however it is spelled, outside its classes.
+fn places(regex: &str, character: char) -> Vec<Range<usize>> {
+    let parsed = ast::parse::Parser::new().parse(regex).ok();
+    let found =
+        parsed.and_then(|it| ast::visit(&it, Finder { character, places: Vec::new() }).ok());
+    found.unwrap_or_default()
+}
+
+struct Finder {
+    character: char,
+    places: Vec<Range<usize>>,
+}
+
+impl ast::Visitor for Finder {
+    type Output = Vec<Range<usize>>;
+    type Err = ();
+
+    fn visit_pre(&mut self, node: &Ast) -> Result<(), ()> {
+        if let Ast::Literal(literal) = node
+            && literal.c == self.character
+        {
+            self.places.push(literal.span.start.offset..literal.span.end.offset);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Self::Output, ()> {
+        Ok(self.places)
+    }
+}
