@@ -1,13 +1,14 @@
 //! Selects the scopes of a request: those that it names, or else the default of whoever asks.
 
 use everfind_query::escape::{clipped, list};
-use everfind_query::{Filter, Scope};
+use everfind_query::{Filter, RawPath, Scope};
 
 use super::named::{added, named, named_or, scope_at};
 use super::nesting::outermost;
 use super::{content_guard, links, unplugged};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::paths;
 use crate::profile::DefaultScope;
 use crate::request::Request;
 
@@ -67,17 +68,33 @@ fn default_scope(context: Context) -> Result<Selection> {
         DefaultScope::Everywhere(_) if backends.everything_runs() => {}
         DefaultScope::Everywhere(folders) if !folders.is_empty() => {
             selection.scopes = named(resolver, folders)?;
-            let folders = list(selection.scopes.iter().map(|it| clipped(it.path.as_bytes())), 3);
+            let folders = first_few(&selection.scopes);
             let note = format!("Searched only {folders}; name a folder to look elsewhere.");
             selection.note_if_empty = Some(note);
         }
-        _ => match added(resolver, backends.index.added_roots()) {
+        default => match added(resolver, backends.index.added_roots()) {
             none if none.is_empty() => selection.scopes = named(resolver, &[".".into()])?,
             mut scopes => {
                 scopes.extend(links::leading_here(context, &scopes));
                 selection.scopes = outermost(scopes, &resolver.policy.exclude);
+                let is_usual = matches!(default, DefaultScope::Added);
+                selection.note_if_empty =
+                    note_on_current_folder(&selection.scopes).filter(|_| is_usual);
             }
         },
     }
     Ok(selection)
+}
+
+/// Whoever stands outside the added folders may expect to search where they are.
+fn note_on_current_folder(scopes: &[Scope]) -> Option<String> {
+    let here = RawPath::from(paths::current_folder()?.as_path());
+    scopes.iter().all(|scope| here.below(&scope.path).is_none()).then(|| {
+        let folders = first_few(scopes);
+        format!("Searched only {folders}; to search the current folder, write `--in .`.")
+    })
+}
+
+fn first_few(scopes: &[Scope]) -> String {
+    list(scopes.iter().map(|scope| clipped(scope.path.as_bytes())), 3)
 }

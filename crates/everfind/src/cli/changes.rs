@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use serde_json::json;
 
 use super::args::{ChangesArgs, ChangesFlags};
+use super::folder_words;
 use super::listing::escaped_if;
 use super::outcome::{Outcome, SUCCESS, exit_status};
 use super::output::{self, FAINT, Output};
@@ -26,7 +27,9 @@ pub fn run(ChangesArgs { scope, query, flags }: &ChangesArgs) -> Outcome {
         None => Since::default(),
     };
     let wants_cursor = since == Since::Now;
-    let session = Session::open(scope)?;
+    let (mut scope, query) = (scope.clone(), &mut query.clone());
+    folder_words::take_all(query, &mut scope);
+    let session = Session::open(&scope)?;
     let mut request = ChangesRequest::since(since);
     request.entries = session.request(query)?;
     request.kinds = flags.kinds.iter().map(|&kind| kind.into()).collect();

@@ -26,12 +26,14 @@ pub fn run(command: &DaemonCommand) -> Outcome {
         DaemonCommand::Run => host::run_daemon(everfind).map_err(failed)?,
         DaemonCommand::Enable => {
             let entry = printable_path(&login::enable()?);
-            writeln!(io::stdout(), "Wrote {entry}\nThe daemon will start at each login.")?;
+            writeln!(io::stdout(), "Wrote {entry}")?;
             if login::lacks_manager() {
                 output::note(
                     "systemd is not running here, so nothing will read that file. \
                      Put `everfind daemon start` in ~/.profile instead.",
                 );
+            } else {
+                writeln!(io::stdout(), "The daemon will start at each login.")?;
             }
         }
         DaemonCommand::Disable => match login::disable()? {

@@ -9,22 +9,22 @@ Examples:
 
 pub const SEARCH: &str = "\
 Examples:
-  everfind search report 2024 ext:pdf              Both words in the name, and a PDF
-  everfind search 'src/**/*.{ts,tsx}' project:     A glob, less what is ignored or vendored
-  everfind search 'size:>1gb' --sort size -l       The largest files first
-  everfind search dm:today --in ~/notes            What changed today in one folder
-  everfind search ext:rs content:unsafe            Read the files that the other terms leave
-  everfind search -e log -X wc -l                  Hand the paths to another program
-  everfind search -e wav -x flac {} -o {.}.flac    Run a command for each match
-  everfind search dupe:content 'size:>1mb' ~       Files with the same bytes, in groups
+  everfind search report 2024 ext:pdf            Both words in a PDF's name
+  everfind search 'src/**/*.{ts,tsx}' project:   Not ignored, and not vendored
+  everfind search 'size:>1gb' --sort size -l     The largest files first
+  everfind search dm:today --in ~/notes          Modified today, in one folder
+  everfind search ext:rs content:unsafe          Rust files that hold a text
+  everfind search -e log -X wc -l                One command for all matches
+  everfind search -e wav -x flac {} -o {.}.flac  A command for each match
+  everfind search dupe:content 'size:>1mb' ~     Files with the same bytes
   everfind search --in /mnt/usb --format efu >usb.efu
-  everfind search holiday --file-list usb.efu      Search that drive while it is unplugged
+  everfind search holiday --file-list usb.efu    That drive, while unplugged
 
 Exit status: 0 if something matched, 1 if nothing did, 2 on an error or if the search was cut short.";
 
 pub const PICK: &str = "\
 Examples:
-  everfind pick annual report                Start with a query; F1 lists the keys
+  everfind pick annual report                Start with a query; F1 gives help
   vim \"$(everfind pick)\"                     Captured, it prints the path
   everfind pick -0 ext:jpg | xargs -0 ls -l  Mark several with Tab
 
@@ -51,11 +51,11 @@ Examples:
 
 pub const CHANGES: &str = "\
 Examples:
-  everfind changes --since 10m project:              What changed lately, less what git ignores
-  everfind changes --kind deleted --since today      What did I delete?
+  everfind changes --since 10m project:          Less what git ignores
+  everfind changes --kind deleted --since today  What did I delete?
   start=$(everfind changes --since now); ./install.sh
-  everfind changes --since \"$start\"                  All that the installer wrote, moved and removed
-  everfind changes --follow ext:log                  Watch as it happens
+  everfind changes --since \"$start\"              All that the installer did
+  everfind changes --follow ext:log              Watch as it happens
 
 A ~ after a time says that it is approximate.
 Exit status: 0, even if nothing changed; 2 on an error or if the answer was cut short.";
@@ -74,6 +74,6 @@ Any other folder is indexed on first use, into a cache that never changes the de
 
 pub const INSTALL: &str = "\
 Examples:
-  everfind install                                 List the hosts on this machine
-  everfind install claude --root ~/code            Let Claude Code search one folder
-  everfind install codex --root ~ --dry-run        Show what would change";
+  everfind install                           List the hosts on this machine
+  everfind install claude --root ~/code      Let Claude Code search one folder
+  everfind install codex --root ~ --dry-run  Show what would change";

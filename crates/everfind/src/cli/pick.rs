@@ -52,8 +52,8 @@ pub fn run(arguments: &PickArgs) -> Outcome {
         None if tty::output().is_err() => {
             let query = printable(request.query.as_bytes()).replace('\'', r"'\''");
             return Err(failed(format!(
-                "there is no terminal to pick in; to list the matches, run: everfind search '{query}'\n\
-                 `everfind --help` lists the commands."
+                "there is no terminal to pick in. `everfind --help` lists the commands; to list the \
+                 matches, run: everfind search '{query}'"
             )));
         }
         None => {

@@ -44,6 +44,27 @@ fn folders_after_the_pattern_are_the_scope() {
 
     assert_eq!(relative(&tree, "docs", &["."]).len(), 3, "alone, it is the pattern");
     assert!(tree.run(["search", "pdf", "docs"]).exits(1).stderr.contains("`--in docs`"));
+    assert!(tree.run(["search", "pdf", "./dcos"]).exits(1).stderr.contains("no folder `./dcos`"));
+}
+
+#[test]
+fn a_folder_alone_is_the_scope_of_changes() {
+    let tree = Tree::with_files(["here/a", "there/b"]);
+    let cursor = tree.cursor();
+    tree.remove("here/a");
+    tree.remove("there/b");
+    let run = tree.run(["changes", "-0", "--since", &cursor, "./here"]).success();
+    assert_eq!(run.stdout, format!("{}\0", tree.text("here/a")));
+}
+
+#[test]
+fn an_empty_answer_says_so_if_the_current_folder_was_not_searched() {
+    let tree = Tree::with_files(["added/a", "other/wanted"]);
+    tree.run(["index", "add", "added"]).success();
+    let notes = |here| {
+        tree.command(["search", "wanted"]).current_dir(tree.path(here)).run().exits(1).stderr
+    };
+    assert!(notes("other").contains("`--in .`") && notes("added").is_empty());
 }
 
 #[test]

@@ -12,6 +12,28 @@ fn help_teaches_by_example() {
 }
 
 #[test]
+fn help_fits_80_columns_with_no_example_broken() {
+    let tree = Tree::new();
+    for verb in ["search", "pick", "count", "grep", "changes", "du", "index", "install", "es"] {
+        let help =
+            |width| tree.command([verb, "--help"]).env("COLUMNS", width).run().success().stdout;
+        let narrow = help("80");
+        assert_eq!(narrow.lines().find(|line| line.chars().count() > 80), None);
+        for example in help("200").lines().filter(|line| line.starts_with("  everfind ")) {
+            assert!(narrow.contains(example) && example.len() <= 80, "{example}");
+        }
+    }
+}
+
+#[test]
+fn grep_names_the_way_out_of_a_flag_or_a_regex_that_it_lacks() {
+    let tree = Tree::with_files(["a"]);
+    let message = tree.run(["grep", "-P", "x"]).error();
+    assert!(message.contains("ripgrep's flags") && !message.contains("-- -P"), "{message}");
+    assert!(tree.run(["grep", "add(", "a"]).error().contains("literally with -F"));
+}
+
+#[test]
 fn flags_that_contradict_each_other_are_refused() {
     let tree = Tree::new();
     for flags in [["--asc", "--desc"], ["--json", "-0"], ["-l", "--format=csv"]] {

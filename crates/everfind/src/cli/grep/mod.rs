@@ -11,7 +11,7 @@ use everfind_core::{CancelToken, Error, Gap, Unread, Warning};
 
 use super::args::ScopeArgs;
 use super::args::grep::{Color, GrepArgs};
-use super::outcome::{ERROR, NOTHING_FOUND, Outcome, SUCCESS};
+use super::outcome::{ERROR, NOTHING_FOUND, Outcome, SUCCESS, failed};
 use super::output::{self, Output};
 use super::session::Session;
 
@@ -43,6 +43,7 @@ pub fn run(arguments: &GrepArgs) -> Outcome {
     let cancel = CancelToken::default();
     let summary = match session.everfind.grep_to(request, &format, &mut output.writer, &cancel) {
         Err(Error::Output { kind, cause }) => return Err(io::Error::new(kind, cause).into()),
+        Err(error @ Error::Regex { .. }) => return Err(failed(format!("{error} with -F"))),
         summary => summary?,
     };
 
