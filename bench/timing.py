@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -46,6 +46,14 @@ def medians(*contestants: Callable[[], float], seconds: float, least: int = 3) -
     while len(rounds) < least or (time.monotonic() < deadline and len(rounds) < 200):
         rounds.append([contestant() for contestant in contestants])
     return [median(times) for times in zip(*rounds, strict=True)]
+
+
+def evict(files: Iterable[Path]) -> None:
+    """Drops these files from the page cache. The machine's other caches are left alone."""
+    os.sync()
+    for path in files:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def percentile(times: Sequence[float], share: float) -> float:

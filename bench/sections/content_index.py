@@ -146,12 +146,23 @@ def cost(stage: Stage) -> None:
         growth = memory(pid, "RssAnon") - memory_before
         stage.amount("its further memory, mapped pages aside", growth / 1e6, "MB", 30)
 
-    def scaled(name: str, folder: Path) -> None:
+    growth_of_build(stage)
+
+
+def growth_of_build(stage: Stage) -> None:
+    """Each tree is read from the disk, since a machine need not keep the largest cached."""
+
+    def uncached(folder: Path) -> tuple[float, float]:
         with stage.newcomer() as everfind:
-            ours, share = build(everfind, folder), text_bytes(folder) / text
-            peak = memory(everfind.daemon_pid(), "VmHWM") / 1e6
-        work = f"the build at {name}, with {peak:.0f} MB at the peak"
-        stage.within(work, ours, ("in proportion", seconds * share), 1.25)
+            timing.evict(files_below(folder))
+            return build(everfind, folder), memory(everfind.daemon_pid(), "VmHWM") / 1e6
+
+    seconds_a_byte = uncached(stage.root)[0] / text_bytes(stage.root)
+
+    def scaled(name: str, folder: Path) -> None:
+        ours, peak = uncached(folder)
+        work = f"the build from the disk at {name}, with {peak:.0f} MB at the peak"
+        stage.within(work, ours, ("in proportion", seconds_a_byte * text_bytes(folder)), 1.25)
 
     with stage.scratch() as scratch:
         for number, path in enumerate(files_below(stage.root)[::10]):
@@ -161,7 +172,6 @@ def cost(stage: Stage) -> None:
     copies = stage.work / "copies"
     for name in "abc":
         shutil.copytree(stage.root, copies / name, symlinks=True)
-    os.sync()
     scaled("three times the size", copies)
     shutil.rmtree(copies)
 
@@ -264,10 +274,7 @@ def cold_cache(stage: Stage, everfind: Everfind, pattern: str, truth: Truth) -> 
     """The pages of the tree and of the indexes are dropped. Folders and inodes stay cached."""
 
     def evict() -> None:
-        os.sync()
-        for path in (*files_below(stage.root), *everfind.saved_files()):
-            with path.open("rb") as file:
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        timing.evict((*files_below(stage.root), *everfind.saved_files()))
 
     everfind.stop()
     evict()

@@ -1,11 +1,10 @@
 """Building an index, what it takes to keep, and starting from the saved one."""
 
-import os
 import shutil
 import time
 
 from bench import timing
-from bench.everfind import Everfind, await_quiet, cpu_seconds, memory
+from bench.everfind import await_quiet, cpu_seconds, memory
 from bench.oracle import TOML
 from bench.stage import Stage
 
@@ -84,14 +83,6 @@ def idle(stage: Stage) -> None:
     stage.note("the daemon between two searches", f"{share:.4f}% of a core", *target)
 
 
-def evict(everfind: Everfind) -> None:
-    """Drops the saved index from the page cache. The machine's other caches are left alone."""
-    for path in everfind.saved_files():
-        with path.open("rb") as file:
-            os.fsync(file)
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-
-
 def restart(stage: Stage) -> None:
     """A name query from the saved index: with no daemon, and starting one with a cold cache."""
     everfind, walk = stage.warm(), ("walk", stage.walk_seconds)
@@ -104,7 +95,7 @@ def restart(stage: Stage) -> None:
 
     def cold_start() -> float:
         everfind.stop()
-        evict(everfind)
+        timing.evict(everfind.saved_files())
         return count()
 
     (alone,) = timing.medians(lambda: count(EVERFIND_NO_DAEMON="1"), seconds=3)
