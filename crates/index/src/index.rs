@@ -16,9 +16,10 @@ use crate::{Id, Meta, ROOT, Snapshot, Stamp, bits};
 #[derive(Clone)]
 pub struct Index {
     root: RawPath,
+    pub(crate) overlay: Overlay,
+    /// It is dropped after the overlay, so the end of a [numbering](Index::numbering) frees both.
     snapshot: Arc<Snapshot>,
     pub(crate) first_added: Id,
-    pub(crate) overlay: Overlay,
     pub(crate) deny_cache: Arc<DenyCache>,
     /// When the journal last saw some entries change. Only a search that asks sets it, in its copy.
     pub change_times: Option<Vec<(Id, Micros)>>,

@@ -1,10 +1,11 @@
 //! Decides when a root is compacted and saved, and has that done in the background.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use everfind_fs::{mounts, system};
-use everfind_index::Index;
+use everfind_index::{Index, Snapshot};
 use everfind_query::RawPath;
 use parking_lot::MutexGuard;
 
@@ -22,6 +23,7 @@ const SOME_CHANGES: usize = 2_000;
 const IDLE_DELAY: Duration = Duration::from_secs(60);
 /// A burst lasts until this long passes with no more than [`SOME_CHANGES`].
 const BURST_GAP: Duration = Duration::from_secs(1);
+const RELEASE_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Saver {
@@ -129,14 +131,15 @@ pub fn request_save(shared: &Shared) {
 }
 
 /// Commits a finished compaction, if there is one, and says whether ids have changed.
-pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool {
+pub fn commit_compacted(shared: &Arc<Shared>, state: &mut MutexGuard<State>) -> bool {
     let compacted = shared.save.lock().compacted.take();
     let Some(Compacted { snapshot, saved, changes, requests }) = compacted else { return false };
     let is_renumbered = snapshot.is_some();
     if let Some(snapshot) = snapshot {
         MutexGuard::unlocked(state, || {
+            let old = shared.index.current().numbering();
             shared.index.commit(ChangeSet::Compact(snapshot));
-            system::release_memory();
+            release_memory_after(old, shared);
         });
     }
     if let Some(Ok((_, position))) = &saved {
@@ -147,4 +150,17 @@ pub fn commit_compacted(shared: &Shared, state: &mut MutexGuard<State>) -> bool 
         None => shared.save.lock().finish_in_memory(changes),
     }
     is_renumbered
+}
+
+/// Returns the old index's memory to the system. A search or a check may still hold that index.
+fn release_memory_after(old: Weak<Snapshot>, shared: &Arc<Shared>) {
+    if old.strong_count() == 0 {
+        return system::release_memory();
+    }
+    let _ = shared.spawn("release", move |shared| {
+        while old.strong_count() > 0 && !shared.is_closed() {
+            thread::sleep(RELEASE_INTERVAL);
+        }
+        system::release_memory();
+    });
 }
