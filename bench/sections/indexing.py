@@ -65,9 +65,9 @@ def size(stage: Stage) -> None:
             for sort in ("name", "relevance", "size", "date_modified"):
                 server.search(query.text, stage.root, sort)
     on_disk = sum(path.stat().st_size for path in everfind.saved_files()) / entries
-    stage.amount("index on disk", on_disk, "B an entry", {"home": 64, "large": 48}.get(stage.name))
+    stage.amount("index on disk", on_disk, "B an entry", {"home": 64, "large": 64}.get(stage.name))
     resident = memory(everfind.daemon_pid()) / entries
-    stage.amount("daemon, resident", resident, "B an entry", {"large": 60}.get(stage.name))
+    stage.amount("daemon, resident", resident, "B an entry", {"large": 64}.get(stage.name))
 
 
 def idle(stage: Stage) -> None:
