@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use everfind_content::lines::Pattern;
+use regex_syntax::ParserBuilder;
 use regex_syntax::ast::{self, Ast};
 
 /// The pattern with `$` and `\n` fitting either line end. One that names a CR is left as it is.
@@ -13,13 +14,21 @@ pub fn either(pattern: &Pattern) -> Pattern {
         false => text.clone(),
     };
     let regexes: Vec<_> = pattern.alternatives.iter().map(as_regex).collect();
-    pattern.crlf = regexes.iter().all(|regex| places(regex, '\r').is_empty());
+    // Under `crlf`, ripgrep's searcher tests such anchors against a line that still has its lone LF.
+    let has_text_anchor = !pattern.multiline && regexes.iter().any(|it| has_text_anchor(it));
+    pattern.crlf = !has_text_anchor && regexes.iter().all(|it| places(it, '\r').is_empty());
     let has_line_break = regexes.iter().any(|regex| !places(regex, '\n').is_empty());
     if pattern.crlf && pattern.multiline && has_line_break {
         pattern.literal = false;
         pattern.alternatives = regexes.into_iter().map(with_optional_cr).collect();
     }
     pattern
+}
+
+/// Whether it has `\A` or `\z`.
+fn has_text_anchor(regex: &str) -> bool {
+    let parsed = ParserBuilder::new().multi_line(true).utf8(false).build().parse(regex);
+    parsed.is_ok_and(|it| it.properties().look_set().contains_anchor_haystack())
 }
 
 fn with_optional_cr(mut regex: String) -> String {

@@ -169,6 +169,7 @@ fn a_file_with_crlf_has_the_lines_of_the_same_file_with_lf() {
             assert_eq!(lines(arguments.clone(), file), expected, "{arguments} in {file}");
         }
     }
+    assert_eq!(lines(json!({ "pattern": r"one\z|\A\z" }), "lf.txt"), ":1:2");
     for pattern in [r"\r$", r"[\r]"] {
         let found = ["lf.txt", "crlf.txt"].map(|file| lines(json!({ "pattern": pattern }), file));
         assert_eq!(found, ["", ":1:2:3:4"], "{pattern}");
