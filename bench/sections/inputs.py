@@ -21,8 +21,8 @@ class Trial:
         self.everfind = everfind
         self.folder = folder
 
-    def files(self, count: int, text: str = "", below: str = "") -> list[Path]:
-        paths = [self.folder / below / f"d{n // 100}" / f"{word(n)}.txt" for n in range(count)]
+    def files(self, count: int, text: str = "") -> list[Path]:
+        paths = [self.folder / f"d{n // 100}" / f"{word(n)}.txt" for n in range(count)]
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)

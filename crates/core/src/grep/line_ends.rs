@@ -6,7 +6,8 @@ use everfind_content::lines::Pattern;
 use regex_syntax::ParserBuilder;
 use regex_syntax::ast::{self, Ast};
 
-/// The pattern with `$` and `\n` fitting either line end. One that names a CR is left as it is.
+/// The pattern with `$` and `\n` fitting either line end. It stays as it is if it names a CR, or
+/// has `\A` or `\z` and is not multiline.
 pub fn either(pattern: &Pattern) -> Pattern {
     let mut pattern = pattern.clone();
     let as_regex = |text: &String| match pattern.literal {
@@ -17,8 +18,8 @@ pub fn either(pattern: &Pattern) -> Pattern {
     // Under `crlf`, ripgrep's searcher tests such anchors against a line that still has its lone LF.
     let has_text_anchor = !pattern.multiline && regexes.iter().any(|it| has_text_anchor(it));
     pattern.crlf = !has_text_anchor && regexes.iter().all(|it| places(it, '\r').is_empty());
-    let has_line_break = regexes.iter().any(|regex| !places(regex, '\n').is_empty());
-    if pattern.crlf && pattern.multiline && has_line_break {
+    let has_line_break = |regex: &String| !places(regex, '\n').is_empty();
+    if pattern.crlf && pattern.multiline && regexes.iter().any(has_line_break) {
         pattern.literal = false;
         pattern.alternatives = regexes.into_iter().map(with_optional_cr).collect();
     }

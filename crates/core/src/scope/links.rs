@@ -171,7 +171,7 @@ fn way_to(here: &Path, added: &[Scope], resolver: Resolver) -> Option<PathBuf> {
     (way[0].path == here && resolver.check_not_denied(target).is_ok()).then(|| target.clone())
 }
 
-fn is_inside(path: &Path, folders: &[Scope]) -> bool {
+pub(super) fn is_inside(path: &Path, folders: &[Scope]) -> bool {
     let path = RawPath::from(path);
     folders.iter().any(|folder| path.below(&folder.path).is_some())
 }

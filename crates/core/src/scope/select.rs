@@ -1,7 +1,7 @@
 //! Selects the scopes of a request: those that it names, or else the default of whoever asks.
 
 use everfind_query::escape::{clipped, list};
-use everfind_query::{Filter, RawPath, Scope};
+use everfind_query::{Filter, Scope};
 
 use super::named::{added, named, named_or, scope_at};
 use super::nesting::outermost;
@@ -77,9 +77,9 @@ fn default_scope(context: Context) -> Result<Selection> {
             mut scopes => {
                 scopes.extend(links::leading_here(context, &scopes));
                 selection.scopes = outermost(scopes, &resolver.policy.exclude);
-                let is_usual = matches!(default, DefaultScope::Added);
-                selection.note_if_empty =
-                    note_on_current_folder(&selection.scopes).filter(|_| is_usual);
+                if matches!(default, DefaultScope::Added) {
+                    selection.note_if_empty = note_on_current_folder(&selection.scopes);
+                }
             }
         },
     }
@@ -88,8 +88,7 @@ fn default_scope(context: Context) -> Result<Selection> {
 
 /// Whoever stands outside the added folders may expect to search where they are.
 fn note_on_current_folder(scopes: &[Scope]) -> Option<String> {
-    let here = RawPath::from(paths::current_folder()?.as_path());
-    scopes.iter().all(|scope| here.below(&scope.path).is_none()).then(|| {
+    (!links::is_inside(&paths::current_folder()?, scopes)).then(|| {
         let folders = first_few(scopes);
         format!("Searched only {folders}; to search the current folder, write `--in .`.")
     })

@@ -111,8 +111,8 @@ impl Word {
     /// punctuation and in at most one letter: added, dropped, replaced or swapped with the next.
     #[inline]
     pub(super) fn typos<L: Letter>(&self, text: &[L]) -> impl Iterator<Item = Range<usize>> {
-        let verdict = self.prefilter.as_ref().and_then(|it| it.test(text));
-        let is_far = verdict.is_some_and(|it| !it.may_have_typo);
+        let verdict = || self.prefilter.as_ref()?.test(text);
+        let is_far = self.bare.is_empty() || verdict().is_some_and(|it| !it.may_have_typo);
         self.typos_from(if is_far { 0..0 } else { 0..text.len() }, text)
     }
 
